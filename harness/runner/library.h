@@ -1,0 +1,9 @@
+// Loads a shared object: with dlopen, or with our own loader where there is no C library.
+#pragma once
+
+#include <stddef.h>
+
+// Each returns the address of the exported `symbol`, or NULL and a reason.
+const void *library_from_path(const char *path, const char *symbol, const char **reason);
+const void *library_from_image(const void *image, size_t bytes, const char *symbol,
+                               const char **reason);

@@ -1,0 +1,33 @@
+#include "harness/runner/library.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+const void *library_from_path(const char *path, const char *symbol, const char **reason) {
+  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  if (!library) {
+    *reason = dlerror();
+    return NULL;
+  }
+  const void *address = dlsym(library, symbol);
+  if (!address) {
+    static char missing[128];
+    snprintf(missing, sizeof missing, "it does not export %s", symbol);
+    *reason = missing;
+  }
+  return address;
+}
+
+const void *library_from_image(const void *image, size_t bytes, const char *symbol,
+                               const char **reason) {
+  const int file = memfd_create("backend", MFD_CLOEXEC);
+  if (file < 0 || write(file, image, bytes) != (ssize_t)bytes) {
+    *reason = "the target cannot hold it in memory";
+    return NULL;
+  }
+  char path[32];
+  snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+  return library_from_path(path, symbol, reason);
+}

@@ -1,0 +1,27 @@
+// What the runner's freestanding core needs from the machine under it.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "harness/runner/protocol.h"
+
+// Move exactly `bytes` from or to the harness, and end the runner once it is gone.
+void platform_read(void *data, size_t bytes);
+void platform_write(const void *data, size_t bytes);
+
+// Writable memory between two inaccessible WIRE_PAGEs, or NULL. `bytes` is a multiple of WIRE_PAGE.
+// The memory is WIRE_SHARED_FD's at *shared_offset, or private zeros if that is NULL.
+void *platform_map(size_t bytes, const uint64_t *shared_offset);
+void platform_unmap(void *memory, size_t bytes);
+bool platform_allow_execution(void *memory, size_t bytes);
+
+uint64_t platform_nanoseconds(void);
+
+// Arranges for runner_report_fault(SIGALRM) after `seconds`, where it can. 0 cancels.
+void platform_set_deadline(uint32_t seconds);
+
+// Fills all but the greeting of a zeroed struct.
+void platform_describe(wire_hello *hello);
+
+_Noreturn void platform_exit(void);

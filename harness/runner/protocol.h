@@ -1,0 +1,104 @@
+// What the harness and a runner say to each other: little-endian structs with the same layout on
+// 32-bit and 64-bit targets. The runner sends `wire_hello`, then one `wire_reply` per request.
+#pragma once
+
+#include <stdint.h>
+
+#include <ulpbench/backend.h>
+
+enum {
+  WIRE_OPERANDS = 6,
+  WIRE_SCRATCH_SLOT = WIRE_OPERANDS,
+  WIRE_SLOTS = WIRE_OPERANDS + 1,
+  WIRE_PARAMS = 16,
+  WIRE_NAME_BYTES = 64,
+  WIRE_TEXT_BYTES = 256,
+  WIRE_PATH_BYTES = 4096,
+  WIRE_MAX_KERNELS = 16384,
+  WIRE_PAGE = 65536, // the largest page of any target; slots and guards are multiples of it
+  WIRE_SHARED_FD = 3,
+};
+
+#define WIRE_GREETING "\x01ulpbench-runner"
+#define WIRE_REPLY_MARK 0x52504c55u
+
+typedef struct {
+  char greeting[16];              // lets the harness skip a launcher's banner
+  uint32_t translated;            // an emulator, not the CPU, executes the runner's code
+  uint32_t vector_bits;           // of scalable vectors, or 0
+  char features[WIRE_TEXT_BYTES]; // separated by spaces
+  char machine[WIRE_TEXT_BYTES];  // the host's name, or empty
+} wire_hello;
+
+enum {
+  WIRE_LOAD_PATH = 1, // `bytes` of path follow; the reply is followed by `value` rows
+  WIRE_LOAD_IMAGE,    // the same, but the shared object itself follows
+  WIRE_PREPARE,       // the reply's `value` is the scratch size
+  WIRE_RUN,           // `repeat` calls; the reply's `value` is their time in nanoseconds
+  WIRE_COPY,          // as WIRE_RUN, of a copy of `bytes` from slot 0 to the scratch slot
+};
+
+// A slot is a region with an inaccessible page at each end.
+typedef struct {
+  uint64_t shared_offset; // in WIRE_SHARED_FD
+  uint64_t bytes;
+  // Without shared memory, this window follows the request (if `send`) and the reply (if `fetch`).
+  uint64_t window_start;
+  uint64_t window_bytes;
+  uint32_t send;
+  uint32_t fetch;
+} wire_slot;
+
+typedef struct {
+  uint32_t slot;
+  uint32_t type;
+  uint64_t offset; // of element 0 in the slot, in bytes
+  uint64_t rank;
+  uint64_t shape[ULPB_MAX_RANK];
+  int64_t stride[ULPB_MAX_RANK];
+} wire_tensor;
+
+typedef struct {
+  uint32_t command;
+  uint32_t kernel;
+  uint32_t shared;
+  uint32_t deadline_seconds; // after which the runner ends itself, even if the harness is gone
+  uint32_t axis;
+  uint32_t input_count;
+  uint32_t output_count;
+  uint32_t param_count;
+  uint64_t bytes;
+  uint64_t repeat;
+  uint64_t scratch_offset;
+  wire_slot slots[WIRE_SLOTS];
+  wire_tensor operands[WIRE_OPERANDS]; // inputs, then outputs
+  double params[WIRE_PARAMS];
+} wire_request;
+
+enum {
+  WIRE_DONE = 1,
+  WIRE_REFUSED,     // by `prepare`, or the library is no backend; `text` says why
+  WIRE_UNAVAILABLE, // the runner cannot do it, through no fault of the backend; it then exits
+  WIRE_FAULT,       // `value` is Linux's signal number; the runner then exits
+};
+
+typedef struct {
+  uint32_t mark;
+  uint32_t status;
+  uint64_t value;
+  int64_t fault_slot; // whose guard was touched, or -1
+  int64_t fault_offset;
+  char text[WIRE_TEXT_BYTES];
+} wire_reply;
+
+typedef struct {
+  char op[WIRE_NAME_BYTES];
+  char types[WIRE_NAME_BYTES];
+  char variant[WIRE_NAME_BYTES];
+  char features[WIRE_TEXT_BYTES];
+  uint32_t prepares;
+  uint32_t claims;
+  ulpb_claim claim;
+} wire_row;
+
+_Static_assert(sizeof(wire_request) == 1184 && sizeof(wire_row) == 504, "one layout everywhere");

@@ -1,0 +1,229 @@
+#include "harness/runner/serve.h"
+
+#include "harness/runner/library.h"
+#include "harness/runner/platform.h"
+
+typedef struct {
+  uint8_t *memory;
+  uint64_t bytes;
+  uint64_t shared_offset;
+} slot;
+
+static slot slots[WIRE_SLOTS];
+static const ulpb_backend *backend;
+static _Alignas(128) uint8_t state[ULPB_STATE_BYTES];
+
+void runner_append(char *buffer, size_t capacity, const char *text) {
+  size_t length = 0;
+  while (buffer[length]) {
+    length++;
+  }
+  while (text && *text && length + 1 < capacity) {
+    buffer[length++] = *text++;
+  }
+  buffer[length] = '\0';
+}
+
+static void reply(uint32_t status, uint64_t value, const char *text) {
+  wire_reply message = {.mark = WIRE_REPLY_MARK, .status = status, .value = value};
+  runner_append(message.text, sizeof message.text, text);
+  platform_set_deadline(0);
+  platform_write(&message, sizeof message);
+}
+
+void runner_report_fault(int signal, uintptr_t address) {
+  wire_reply message = {
+      .mark = WIRE_REPLY_MARK, .status = WIRE_FAULT, .value = (uint64_t)signal, .fault_slot = -1};
+  for (int i = 0; i < WIRE_SLOTS; i++) {
+    const int64_t offset = (intptr_t)(address - (uintptr_t)slots[i].memory);
+    if (slots[i].memory && offset >= -WIRE_PAGE && offset < (int64_t)slots[i].bytes + WIRE_PAGE) {
+      message.fault_slot = i;
+      message.fault_offset = offset;
+    }
+  }
+  platform_write(&message, sizeof message);
+  platform_exit();
+}
+
+static uint8_t *map_or_exit(uint64_t bytes, const uint64_t *shared_offset) {
+  uint8_t *memory = bytes < SIZE_MAX / 2 ? platform_map((size_t)bytes, shared_offset) : NULL;
+  if (!memory) {
+    reply(WIRE_UNAVAILABLE, 0, "the target has too little memory");
+    platform_exit();
+  }
+  return memory;
+}
+
+static const ulpb_kernel *kernel_at(uint32_t index) {
+  return (const void *)((const uint8_t *)backend->kernels + (size_t)index * backend->kernel_size);
+}
+
+static const char *table_defect(void) {
+  if (backend->size < sizeof(ulpb_backend) || backend->kernel_size < sizeof(ulpb_kernel) ||
+      backend->kernel_count > WIRE_MAX_KERNELS || !backend->kernels) {
+    return "its table has impossible sizes";
+  }
+  for (uint32_t i = 0; i < backend->kernel_count; i++) {
+    const ulpb_kernel *kernel = kernel_at(i);
+    if (!kernel->op || !kernel->types || !kernel->variant || !kernel->run) {
+      return "a row lacks its op, types, variant or run";
+    }
+    if (kernel->claim && kernel->claim->size < sizeof(ulpb_claim)) {
+      return "a claim's size is not sizeof(ulpb_claim)";
+    }
+  }
+  return NULL;
+}
+
+static void send_row(const ulpb_kernel *kernel) {
+  wire_row row = {.prepares = kernel->prepare != NULL, .claims = kernel->claim != NULL};
+  runner_append(row.op, sizeof row.op, kernel->op);
+  runner_append(row.types, sizeof row.types, kernel->types);
+  runner_append(row.variant, sizeof row.variant, kernel->variant);
+  runner_append(row.features, sizeof row.features, kernel->features);
+  if (kernel->claim) {
+    row.claim = *kernel->claim;
+  }
+  platform_write(&row, sizeof row);
+}
+
+static void load(const wire_request *request) {
+  const char *symbol = "ulpbench_backend";
+  const char *reason = NULL;
+  const uint64_t room = (request->bytes / WIRE_PAGE + 1) * WIRE_PAGE;
+  uint8_t *payload = map_or_exit(room, NULL);
+  platform_read(payload, (size_t)request->bytes);
+  platform_set_deadline(request->deadline_seconds);
+  backend = request->command == WIRE_LOAD_PATH
+                ? library_from_path((const char *)payload, symbol, &reason)
+                : library_from_image(payload, (size_t)request->bytes, symbol, &reason);
+  platform_unmap(payload, (size_t)room);
+  if (backend) {
+    reason = table_defect();
+  }
+  if (!backend || reason) {
+    reply(WIRE_REFUSED, 0, reason);
+    return;
+  }
+  reply(WIRE_DONE, backend->kernel_count, backend->compiler);
+  for (uint32_t i = 0; i < backend->kernel_count; i++) {
+    send_row(kernel_at(i));
+  }
+}
+
+static void receive_slots(const wire_request *request) {
+  for (int i = 0; i < WIRE_SLOTS; i++) {
+    const wire_slot *wanted = &request->slots[i];
+    if (wanted->bytes != slots[i].bytes || wanted->shared_offset != slots[i].shared_offset) {
+      if (slots[i].memory) {
+        platform_unmap(slots[i].memory, (size_t)slots[i].bytes);
+      }
+      slots[i] = (slot){map_or_exit(wanted->bytes, request->shared ? &wanted->shared_offset : NULL),
+                        wanted->bytes, wanted->shared_offset};
+    }
+    if (wanted->send && !request->shared) {
+      platform_read(slots[i].memory + wanted->window_start, (size_t)wanted->window_bytes);
+    }
+  }
+}
+
+static void send_slots(const wire_request *request) {
+  for (int i = 0; i < WIRE_SLOTS; i++) {
+    const wire_slot *wanted = &request->slots[i];
+    if (wanted->fetch && !request->shared) {
+      platform_write(slots[i].memory + wanted->window_start, (size_t)wanted->window_bytes);
+    }
+  }
+}
+
+static void serial_for(const ulpb_call *call, ulpb_task *task, void *context, size_t count) {
+  (void)call;
+  for (size_t i = 0; i < count; i++) {
+    task(context, i);
+  }
+}
+
+static ulpb_tensor view_of(const wire_tensor *wire, bool with_data) {
+  ulpb_tensor view = {.size = sizeof view, .type = wire->type, .rank = (uint32_t)wire->rank};
+  view.data = with_data ? slots[wire->slot].memory + wire->offset : NULL;
+  for (uint32_t i = 0; i < view.rank; i++) {
+    view.shape[i] = (size_t)wire->shape[i];
+    view.stride[i] = (ptrdiff_t)wire->stride[i];
+  }
+  return view;
+}
+
+static void copy_input(const ulpb_call *call) {
+  __builtin_memcpy(call->scratch, slots[0].memory, *(const size_t *)call->state);
+}
+
+static uint64_t time_calls(void (*run)(const ulpb_call *), const ulpb_call *call, uint64_t repeat) {
+  // Hidden from the optimiser, so that the copy too is a real call each time.
+  __asm__ volatile("" : "+r"(run));
+  const uint64_t start = platform_nanoseconds();
+  for (uint64_t i = 0; i < repeat; i++) {
+    run(call);
+  }
+  return platform_nanoseconds() - start;
+}
+
+static void call_kernel(const wire_request *request) {
+  const bool running = request->command != WIRE_PREPARE;
+  if (running) {
+    receive_slots(request);
+  }
+  ulpb_tensor views[WIRE_OPERANDS];
+  const ulpb_tensor *operands[WIRE_OPERANDS];
+  for (uint32_t i = 0; i < request->input_count + request->output_count; i++) {
+    views[i] = view_of(&request->operands[i], running);
+    operands[i] = &views[i];
+  }
+  ulpb_call call = {
+      .size = sizeof call,
+      .axis = request->axis,
+      .input_count = request->input_count,
+      .output_count = request->output_count,
+      .param_count = request->param_count,
+      .threads = 1,
+      .inputs = operands,
+      .outputs = operands + request->input_count,
+      .params = request->params,
+      .state = state,
+      .parallel_for = serial_for,
+  };
+  platform_set_deadline(request->deadline_seconds);
+  size_t bytes = 0;
+  if (!running) {
+    const char *refusal = kernel_at(request->kernel)->prepare(&call, &bytes);
+    reply(refusal ? WIRE_REFUSED : WIRE_DONE, bytes, refusal);
+    return;
+  }
+  if (slots[WIRE_SCRATCH_SLOT].memory) {
+    call.scratch = slots[WIRE_SCRATCH_SLOT].memory + request->scratch_offset;
+  }
+  void (*run)(const ulpb_call *) = copy_input;
+  if (request->command == WIRE_COPY) {
+    bytes = (size_t)request->bytes;
+    call.state = &bytes;
+  } else {
+    run = kernel_at(request->kernel)->run;
+  }
+  reply(WIRE_DONE, time_calls(run, &call, request->repeat), NULL);
+  send_slots(request);
+}
+
+void runner_serve(void) {
+  wire_hello hello = {0};
+  __builtin_memcpy(hello.greeting, WIRE_GREETING, sizeof hello.greeting);
+  platform_describe(&hello);
+  platform_write(&hello, sizeof hello);
+  for (;;) {
+    wire_request request;
+    platform_read(&request, sizeof request);
+    if (request.command == WIRE_LOAD_PATH || request.command == WIRE_LOAD_IMAGE) {
+      load(&request);
+    } else {
+      call_kernel(&request);
+    }
+  }
+}
