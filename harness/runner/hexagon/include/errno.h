@@ -1,0 +1,5 @@
+#pragma once
+
+enum { EINTR = 4 };
+
+extern int errno;

@@ -1,0 +1,3 @@
+#pragma once
+
+int waitpid(int process, int *status, int options);
