@@ -112,3 +112,13 @@ static inline void nest_put_longest_first(nest *loops) {
     }
   }
 }
+
+// A dense tensor as rows along its last axis. There are none if it is empty.
+static inline size_t dense_rows(const ulpb_tensor *tensor, size_t *length) {
+  *length = tensor->rank ? tensor->shape[tensor->rank - 1] : 1;
+  size_t rows = *length != 0;
+  for (uint32_t dimension = 0; dimension + 1 < tensor->rank; dimension++) {
+    rows *= tensor->shape[dimension];
+  }
+  return rows;
+}

@@ -1,0 +1,11 @@
+#include "backends/avx512/scalef.h"
+#include "backends/kernels/shared_rows.h"
+
+#define FEATURES "avx512f avx512dq"
+
+DEFINE_EXP(exp_default, EXP_BY_SCALEF)
+
+static const ulpb_kernel ROWS[] = {F32_ROW("exp", "default", exp_default, 2, ANY_LAYOUT)
+                                       SHARED_ROWS};
+
+ULPB_EXPORT(ROWS);

@@ -1,0 +1,89 @@
+// exp of each element, over the whole range, with subnormal results kept.
+#pragma once
+
+#include "backends/kernels/exp_core.h"
+#include "backends/kernels/nest.h"
+#include "backends/kernels/strip.h"
+
+// e^x rounds to 0 below the first and to +inf above the second. NaN passes through.
+INLINE vf32 exp_clamp(vf32 x) { return v_min(v_set(89), v_max(v_set(-104.5f), x)); }
+
+// Computes e^x 2^-+64, which is a normal number, and lets the last product overflow or underflow.
+INLINE vf32 exp_anywhere(exp_method method, vf32 x) {
+  const vmask negative = v_less(x, v_set(0));
+  const vf32 anchor =
+      v_select(negative, v_set(exp_anchor(method, 64)), v_set(exp_anchor(method, -64)));
+  return v_mul(exp_scaled(method, exp_clamp(x), anchor),
+               v_select(negative, v_set(0x1p-64f), v_set(0x1p64f)));
+}
+
+// The same bits as exp_anywhere, in fewer steps if no lane is extreme.
+INLINE void exp_of_four(exp_method method, vf32 *a, vf32 *b, vf32 *c, vf32 *d) {
+  const vf32 limit = v_set(87);
+  const vmask extreme = v_either(v_either(v_less(limit, v_abs(*a)), v_less(limit, v_abs(*b))),
+                                 v_either(v_less(limit, v_abs(*c)), v_less(limit, v_abs(*d))));
+  if (__builtin_expect(v_any(extreme), 0)) {
+    *a = exp_anywhere(method, *a);
+    *b = exp_anywhere(method, *b);
+    *c = exp_anywhere(method, *c);
+    *d = exp_anywhere(method, *d);
+    return;
+  }
+  const vf32 anchor = v_set(exp_anchor(method, 0));
+  *a = exp_scaled(method, *a, anchor);
+  *b = exp_scaled(method, *b, anchor);
+  *c = exp_scaled(method, *c, anchor);
+  *d = exp_scaled(method, *d, anchor);
+}
+
+typedef struct {
+  exp_method method;
+  vf32 (*anywhere)(exp_method method, vf32 x);
+  void (*four)(exp_method method, vf32 *a, vf32 *b, vf32 *c, vf32 *d);
+} exp_recipe;
+
+#define EXP_RECIPE(method) ((exp_recipe){method, exp_anywhere, exp_of_four})
+
+INLINE void exp_strip(exp_recipe recipe, strip s) {
+  size_t at = 0;
+  for (; s.kind == ROW && at + 4 * v_lanes() <= s.length; at += 4 * v_lanes()) {
+    vf32 a, b, c, d;
+    strip_load4(s, at, &a, &b, &c, &d);
+    recipe.four(recipe.method, &a, &b, &c, &d);
+    strip_store4(s, at, a, b, c, d);
+  }
+  for (; at + v_lanes() <= s.length; at += v_lanes()) {
+    strip_store(s, at, false, recipe.anywhere(recipe.method, strip_load(s, at, false)));
+  }
+  if (strip_tail(s)) {
+    strip_store(s, at, true, recipe.anywhere(recipe.method, strip_load(s, at, true)));
+  }
+}
+
+INLINE void exp_run(exp_recipe recipe, const ulpb_call *call) {
+  nest loops;
+  if (!nest_open(&loops, call, NO_AXIS, 1, 1)) {
+    return;
+  }
+  if (loops.around[0].count < v_lanes()) {
+    nest_put_longest_first(&loops);
+  }
+  const loop inner = loops.around[0];
+  do {
+    strip s = {.x = (const float *)call->inputs[0]->data + loops.offset[0],
+               .y = (float *)call->outputs[0]->data + loops.offset[1],
+               .x_step = inner.step[0],
+               .y_step = inner.step[1],
+               .length = inner.count};
+    if (s.x_step == 1 && s.y_step == 1) {
+      s.kind = ROW;
+      exp_strip(recipe, s);
+    } else {
+      s.kind = SPREAD_ROW;
+      exp_strip(recipe, s);
+    }
+  } while (nest_next(&loops));
+}
+
+#define DEFINE_EXP(name, recipe)                                                                   \
+  static void name(const ulpb_call *call) { exp_run(recipe, call); }

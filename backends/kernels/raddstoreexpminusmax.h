@@ -1,0 +1,104 @@
+// For each dense row: y = e^(x - max), and the sum of y.
+#pragma once
+
+#include "backends/kernels/exp_core.h"
+#include "backends/kernels/nest.h"
+
+// Accumulators are emptied into a double after this many vectors, so error stays flat with length.
+enum { SUM_BLOCK = 64 };
+
+// A term passes through its accumulator, up to 4 leftover vectors, the tree over accumulators (2)
+// and lanes (6), and the last rounding.
+#define SUM_DEPTH(accumulators) (SUM_BLOCK / (accumulators) + 13)
+
+typedef struct {
+  exp_method method;
+  size_t unroll, accumulators; // 1, 2 or 4
+} sum_recipe;
+
+INLINE vf32 exp_below_max(exp_method method, vf32 x, vf32 max) {
+  const vf32 least_normal = v_set(-0x1.5d589ep6f); // the least d with e^d >= 2^-126
+  const vf32 d = v_sub(x, max);
+  return v_select(v_less(d, least_normal), v_set(0),
+                  exp_scaled(method, d, v_set(exp_anchor(method, 0))));
+}
+
+INLINE float store_and_sum_block(sum_recipe recipe, const float *x, float *y, size_t n, vf32 max) {
+  vf32 sum0 = v_set(0), sum1 = sum0, sum2 = sum0, sum3 = sum0;
+  vf32 *const sums[] = {&sum0, &sum1, &sum2, &sum3};
+  size_t at = 0;
+#pragma GCC unroll 1
+  for (; at + recipe.unroll * v_lanes() <= n; at += recipe.unroll * v_lanes()) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < recipe.unroll; i++) {
+      const vf32 e = exp_below_max(recipe.method, v_load(x + at + i * v_lanes()), max);
+      v_store(y + at + i * v_lanes(), e);
+      *sums[i % recipe.accumulators] = v_add(*sums[i % recipe.accumulators], e);
+    }
+  }
+  if (recipe.accumulators > 1) {
+    sum0 = v_add(sum0, sum1);
+  }
+  if (recipe.accumulators > 2) {
+    sum0 = v_add(sum0, v_add(sum2, sum3));
+  }
+  for (; at + v_lanes() <= n; at += v_lanes()) {
+    const vf32 e = exp_below_max(recipe.method, v_load(x + at), max);
+    v_store(y + at, e);
+    sum0 = v_add(sum0, e);
+  }
+  if (at < n) {
+    const vf32 e = exp_below_max(recipe.method, v_load_first(x + at, n - at, -V_INFINITY), max);
+    v_store_first(y + at, n - at, e);
+    sum0 = v_add(sum0, e);
+  }
+  return v_reduce_add(sum0);
+}
+
+INLINE void raddstoreexpminusmax(sum_recipe recipe, const ulpb_call *call) {
+  size_t length = 0;
+  const size_t rows = dense_rows(call->inputs[0], &length);
+  const size_t block = SUM_BLOCK * v_lanes();
+  for (size_t row = 0; row < rows; row++) {
+    const float *x = (const float *)call->inputs[0]->data + row * length;
+    float *y = (float *)call->outputs[0]->data + row * length;
+    const vf32 max = v_set(((const float *)call->inputs[1]->data)[row]);
+    double sum = 0;
+    for (size_t at = 0; at < length; at += block) {
+      sum += store_and_sum_block(recipe, x + at, y + at, length - at < block ? length - at : block,
+                                 max);
+    }
+    ((float *)call->outputs[1]->data)[row] = (float)sum;
+  }
+}
+
+// Applies X(algorithm, method, max_ulp, unroll, accumulators) to each way of running one algorithm.
+#define SUM_VARIANTS(X, ...)                                                                       \
+  X(__VA_ARGS__, 1, 1)                                                                             \
+  X(__VA_ARGS__, 2, 1)                                                                             \
+  X(__VA_ARGS__, 2, 2)                                                                             \
+  X(__VA_ARGS__, 4, 1)                                                                             \
+  X(__VA_ARGS__, 4, 2)                                                                             \
+  X(__VA_ARGS__, 4, 4)
+
+#define DEFINE_SUM_VARIANT(algorithm, method, max_ulp, unroll, accumulators)                       \
+  static void algorithm##_u##unroll##_acc##accumulators(const ulpb_call *call) {                   \
+    raddstoreexpminusmax((sum_recipe){method, unroll, accumulators}, call);                        \
+  }
+
+// FEATURES is the including table's.
+#define SUM_ROW(name, function, bound, accumulators)                                               \
+  {.op = "raddstoreexpminusmax",                                                                   \
+   .types = "f32",                                                                                 \
+   .variant = (name),                                                                              \
+   .features = FEATURES,                                                                           \
+   .claim = &(const ulpb_claim){.size = sizeof(ulpb_claim),                                        \
+                                .flags = ULPB_IN_PLACE | ULPB_FLUSHES_SUBNORMALS |                 \
+                                         ULPB_ROUNDS_DIFFERENCE,                                   \
+                                .max_ulp = (bound),                                                \
+                                .sum_depth = SUM_DEPTH(accumulators)},                             \
+   .run = (function)},
+
+#define SUM_VARIANT_ROW(algorithm, method, max_ulp, unroll, accumulators)                          \
+  SUM_ROW(#algorithm "_u" #unroll "_acc" #accumulators, algorithm##_u##unroll##_acc##accumulators, \
+          max_ulp, accumulators)

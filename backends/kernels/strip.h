@@ -1,0 +1,96 @@
+// A strip is the run of vectors that one pass walks: along one line, or across several at once.
+#pragma once
+
+#include "backends/simd/simd.h"
+
+typedef enum {
+  ROW,         // one contiguous line; the lanes are neighbours on it
+  SPREAD_ROW,  // the same at any step
+  COLUMNS,     // a line per lane, side by side in memory
+  FEW_COLUMNS, // the same with only `width` lanes
+} walk;
+
+typedef struct {
+  walk kind;
+  const float *x;
+  float *y;
+  ptrdiff_t x_step, y_step; // along the line
+  size_t length;
+  size_t width;
+} strip;
+
+INLINE bool is_row(walk kind) { return kind == ROW || kind == SPREAD_ROW; }
+
+// How far one vector advances along the line.
+INLINE size_t strip_advance(strip s) { return is_row(s.kind) ? v_lanes() : 1; }
+
+// The elements of a row after its last whole vector.
+INLINE size_t strip_tail(strip s) { return is_row(s.kind) ? s.length % v_lanes() : 0; }
+
+// Loads the vector at element `at`, which is the row's tail if `tail`. Lanes past a row's end hold
+// -inf, which adds nothing to a maximum or to a sum of exponentials.
+INLINE vf32 strip_load_from(strip s, const float *line, ptrdiff_t step, size_t at, bool tail) {
+  const float *p = line + (ptrdiff_t)at * (s.kind == ROW ? 1 : step);
+  if (s.kind == SPREAD_ROW) {
+    return v_gather(p, step, tail ? strip_tail(s) : v_lanes(), -V_INFINITY);
+  }
+  if (s.kind == FEW_COLUMNS) {
+    return v_load_first(p, s.width, 0);
+  }
+  return tail ? v_load_first(p, strip_tail(s), -V_INFINITY) : v_load(p);
+}
+
+INLINE vf32 strip_load(strip s, size_t at, bool tail) {
+  return strip_load_from(s, s.x, s.x_step, at, tail);
+}
+
+INLINE void strip_store(strip s, size_t at, bool tail, vf32 v) {
+  float *p = s.y + (ptrdiff_t)at * (s.kind == ROW ? 1 : s.y_step);
+  if (s.kind == SPREAD_ROW) {
+    v_scatter(p, s.y_step, tail ? strip_tail(s) : v_lanes(), v);
+  } else if (s.kind == FEW_COLUMNS || tail) {
+    v_store_first(p, tail ? strip_tail(s) : s.width, v);
+  } else {
+    v_store(p, v);
+  }
+}
+
+// Loads the whole vector at `at` and the three after it.
+INLINE void strip_load4(strip s, size_t at, vf32 *a, vf32 *b, vf32 *c, vf32 *d) {
+  *a = strip_load(s, at, false);
+  *b = strip_load(s, at + strip_advance(s), false);
+  *c = strip_load(s, at + 2 * strip_advance(s), false);
+  *d = strip_load(s, at + 3 * strip_advance(s), false);
+}
+
+INLINE void strip_store4(strip s, size_t at, vf32 a, vf32 b, vf32 c, vf32 d) {
+  strip_store(s, at, false, a);
+  strip_store(s, at + strip_advance(s), false, b);
+  strip_store(s, at + 2 * strip_advance(s), false, c);
+  strip_store(s, at + 3 * strip_advance(s), false, d);
+}
+
+// The largest value in each lane. If `saw_nan` is given, it tells where NaN was met.
+INLINE vf32 strip_max(strip s, vmask *saw_nan) {
+  const size_t advance = strip_advance(s);
+  vf32 even = strip_tail(s) ? strip_load(s, s.length - strip_tail(s), true) : v_set(-V_INFINITY);
+  vf32 odd = even;
+  vmask nan = v_unordered(even, even);
+  size_t at = 0;
+  for (; at + 4 * advance <= s.length; at += 4 * advance) {
+    vf32 a, b, c, d;
+    strip_load4(s, at, &a, &b, &c, &d);
+    nan = v_either(nan, v_either(v_unordered(a, b), v_unordered(c, d)));
+    even = v_max(even, v_max(a, b));
+    odd = v_max(odd, v_max(c, d));
+  }
+  for (; at + advance <= s.length; at += advance) {
+    const vf32 a = strip_load(s, at, false);
+    nan = v_either(nan, v_unordered(a, a));
+    even = v_max(even, a);
+  }
+  if (saw_nan) {
+    *saw_nan = nan;
+  }
+  return v_max(even, odd);
+}

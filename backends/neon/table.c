@@ -1,0 +1,10 @@
+#include "backends/kernels/shared_rows.h"
+
+#define FEATURES "neon"
+
+DEFINE_EXP(exp_default, EXP_RECIPE(EXP_FAST))
+
+static const ulpb_kernel ROWS[] = {F32_ROW("exp", "default", exp_default, 2, ANY_LAYOUT)
+                                       SHARED_ROWS};
+
+ULPB_EXPORT(ROWS);

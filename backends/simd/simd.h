@@ -1,0 +1,38 @@
+// The vector layer. The build names one instruction set's header as SIMD_HEADER, which defines:
+//
+//   vf32, vf64, vmask       floats; half as many doubles; one flag per float. They may be sizeless,
+//                           so they cannot sit in arrays or structs.
+//   V_MAX_LANES             a constant that v_lanes() never exceeds
+//   V_FAST_LOOKUP           1 if v_lookup8 costs about as much as an addition
+//   V_MAX_KEEPS_NAN         1 if v_max and v_reduce_max return NaN for any NaN operand
+//
+//   v_lanes()               floats per vector, a power of two
+//   v_set(x)  v_load(p)  v_store(p, v)                    p needs only a float's alignment
+//   v_load_first(p, n, fill)  v_store_first(p, n, v)      touch n < v_lanes() floats and no more
+//   v_gather(p, step, n, fill)  v_scatter(p, step, n, v)  the same at p[i * step], n <= v_lanes()
+//   v_load_quads(p, step, q0..q3)  v_store_quads(...)     lane i of qk is p[i * step + k]
+//
+//   v_add  v_sub  v_mul  v_div  v_abs
+//   v_fma(a, b, c)          a * b + c, rounded once
+//   v_max(a, b)  v_min(a, b)     NaN if b is NaN; either operand if only a is
+//   v_reduce_max(v)  v_reduce_add(v)     the sum is a balanced tree
+//   v_less  v_equal  v_unordered  v_either(m, m)  v_any(m)  v_select(m, yes, no)
+//
+//   On the bits of each lane, as an integer:
+//   v_bits_set(u)  v_bits_add  v_bits_sub  v_bits_shift_left(v, count)  v_bits_to_float (signed)
+//   v_lookup8(table, v)     the bits table[v % 8]
+//
+//   v_widen_low  v_widen_high  v_narrow(low, high)        between a vf32 and two vf64
+//   w_set  w_load  w_store  w_add  w_sub  w_mul  w_div  w_reduce_add(low, high)
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Bodies marked so take constants, and fold to straight code with every vector in a register.
+#define INLINE static inline __attribute__((always_inline))
+
+#define V_INFINITY __builtin_inff()
+
+#include SIMD_HEADER

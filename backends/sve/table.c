@@ -1,0 +1,12 @@
+#include "backends/kernels/shared_rows.h"
+#include "backends/sve/fexpa.h"
+
+#define FEATURES "sve"
+
+DEFINE_EXP(exp_default, EXP_RECIPE(EXP_FAST))
+DEFINE_EXP(exp_fexpa, EXP_RECIPE(EXP_FEXPA))
+
+static const ulpb_kernel ROWS[] = {F32_ROW("exp", "default", exp_default, 2, ANY_LAYOUT) F32_ROW(
+    "exp", "fexpa", exp_fexpa, 2, ANY_LAYOUT) SHARED_ROWS};
+
+ULPB_EXPORT(ROWS);
