@@ -1,0 +1,17 @@
+// The kernels in integer HVX, which every chip from v66 on has.
+#pragma once
+
+#include <ulpbench/backend.h>
+
+void hvx_exp(const ulpb_call *call);
+void hvx_softmax(const ulpb_call *call);
+void hvx_log_softmax(const ulpb_call *call);
+void hvx_rmax(const ulpb_call *call);
+
+// X(vectors in an iteration, accumulators)
+#define HVX_UNROLLINGS(X) X(1, 1) X(2, 1) X(2, 2) X(4, 1) X(4, 2) X(4, 4)
+
+#define DECLARE(unroll, accumulators)                                                              \
+  void hvx_raddstoreexpminusmax_u##unroll##_acc##accumulators(const ulpb_call *call);
+HVX_UNROLLINGS(DECLARE)
+#undef DECLARE

@@ -1,0 +1,117 @@
+// log_softmax as -((max - x) + log(1 + s)), where s sums e^(x - max) over all but one maximum.
+// At that maximum the result is about -s, however small, so s is summed relative to the second
+// largest element and scaled afterwards.
+//
+// Worst case, in u: s errs by 0.5 from the gaps, 0.55 from two uses of exp_core.h, and 0.4 from
+// summing and scaling. The logarithm does not magnify that, and adds 0.25. The two parts have one
+// sign, and adding them costs 0.2. That is 1.9, and 2.4 ULP after the last rounding.
+#include "backends/hvx/exp_core.h"
+#include "backends/hvx/kernels.h"
+#include "backends/hvx/log1p.h"
+#include "backends/hvx/sum.h"
+
+// 2^29 terms this far below the maximum still sum to less than the smallest normal number.
+enum { SECOND_REACH = 120 };
+
+// Keys. The second equals the first if that occurs twice.
+typedef struct {
+  words first, second;
+} podium;
+
+HVX_INLINE void enter(podium *best, words key) {
+  best->second = larger(best->second, smaller(best->first, key));
+  best->first = larger(best->first, key);
+}
+
+HVX_INLINE words podium_step(void *state, words x, size_t slot) {
+  (void)slot;
+  enter(state, choose(is_above(x, every(F32_MINUS_INFINITY)), every(F32_NAN), f32_key(x)));
+  return x;
+}
+
+static void podium_pass(void *state, BLOCK_PARAMETERS) {
+  podium best = *(podium *)state;
+  map_block(&best, BLOCK_ARGUMENTS, podium_step, 4, false);
+  *(podium *)state = best;
+}
+
+HVX_INLINE podium row_podium(const rows *group) {
+  const words lowest = f32_key(every(F32_MINUS_INFINITY));
+  podium best = {lowest, lowest};
+  sweep(group, &group->x, NULL, podium_pass, &best);
+  if (!group->across) {
+    for (int by = 1; by < LANES; by *= 2) {
+      best.second = larger(best.second, rotate_lanes(best.second, by));
+      enter(&best, rotate_lanes(best.first, by));
+    }
+  }
+  return best;
+}
+
+typedef struct {
+  words maximum, second;
+  origin top;
+  block_sum block;
+  row_sum sum;
+} summation;
+
+// The maximum counts as the second, which makes its term exactly 1.
+HVX_INLINE words term_step(void *state, words x, size_t slot) {
+  (void)slot;
+  summation *terms = state;
+  const words capped = choose(is_equal(x, terms->maximum), terms->second, x);
+  const reduced d = reduce(gap_below(&terms->top, capped));
+  add_term(&terms->block, exp_of_minus(d.r), d.k);
+  return x;
+}
+
+static void term_pass(void *state, BLOCK_PARAMETERS) {
+  summation *row = state;
+  summation terms = {.maximum = row->maximum, .second = row->second, .top = row->top};
+  map_block(&terms, BLOCK_ARGUMENTS, term_step, 4, false);
+  add_block(&row->sum, terms.block);
+}
+
+HVX_INLINE wide sum_of_others(const rows *group, words maximum, words second) {
+  summation terms;
+  terms.maximum = maximum;
+  terms.second = second;
+  terms.top = origin_at(second, NORMAL_REACH);
+  terms.sum = empty_sum();
+  sweep(group, &group->x, NULL, term_pass, &terms);
+  const wide others = wide_add(row_total(group, terms.sum), wide_integer(-1));
+  const origin top = origin_at(maximum, SECOND_REACH);
+  const reduced d = reduce(gap_below(&top, second));
+  return wide_choose(is_within_reach(&top, second),
+                     wide_multiply(others, (wide){exp_of_minus(d.r), -d.k}), wide_zero());
+}
+
+typedef struct {
+  wide maximum, logarithm;
+  words undefined; // F32_NAN or 0
+} offsets;
+
+HVX_INLINE words result_step(void *state, words x, size_t slot) {
+  (void)slot;
+  const offsets *row = state;
+  const wide gap = wide_add(row->maximum, wide_from_f32(x ^ INT32_MIN));
+  const words size = wide_to_f32(wide_add(gap, row->logarithm));
+  const words y = choose(is_equal(size, every(0)), size, size | INT32_MIN);
+  return choose(is_equal(x, every(F32_MINUS_INFINITY)), x, y) | row->undefined;
+}
+
+static void result_pass(void *state, BLOCK_PARAMETERS) {
+  offsets row = *(const offsets *)state;
+  map_block(&row, BLOCK_ARGUMENTS, result_step, 4, true);
+}
+
+static void log_softmax_rows(const rows *group) {
+  const podium best = row_podium(group);
+  const words maximum = f32_key(best.first);
+  offsets row = {wide_from_f32(maximum),
+                 wide_log1p(sum_of_others(group, maximum, f32_key(best.second))),
+                 choose(is_not_finite(maximum), every(F32_NAN), every(0))};
+  sweep(group, &group->x, &group->y, result_pass, &row);
+}
+
+void hvx_log_softmax(const ulpb_call *call) { for_each_row(call, HAS_Y, log_softmax_rows); }

@@ -1,0 +1,42 @@
+#include "backends/hvx/rmax.h"
+
+#include "backends/hvx/kernels.h"
+
+// Of the bit patterns as signed integers, which is cheaper than making keys.
+typedef struct {
+  words highest, lowest;
+  predicate minus_nan;
+} extremes;
+
+HVX_INLINE words note_extremes(void *state, words x, size_t slot) {
+  (void)slot;
+  extremes *seen = state;
+  seen->highest = larger(seen->highest, x);
+  seen->lowest = smaller(seen->lowest, x);
+  seen->minus_nan = Q6_Q_vcmp_gtor_QVuwVuw(seen->minus_nan, x, every(F32_MINUS_INFINITY));
+  return x;
+}
+
+static void maximum_pass(void *state, BLOCK_PARAMETERS) {
+  words *key = state;
+  extremes seen = {every(INT32_MIN), every(INT32_MAX), Q6_Q_vsetq_R(0)};
+  map_block(&seen, BLOCK_ARGUMENTS, note_extremes, 8, false);
+  // The maximum is the highest pattern, or the lowest if all are negative.
+  const words found = larger(f32_key(seen.highest), f32_key(seen.lowest));
+  *key = larger(*key, choose(seen.minus_nan, every(F32_NAN), found));
+}
+
+words row_maximum(const rows *group) {
+  words key = every(INT32_MIN);
+  sweep(group, &group->x, NULL, maximum_pass, &key);
+  if (!group->across) {
+    for (int by = 1; by < LANES; by *= 2) {
+      key = larger(key, rotate_lanes(key, by));
+    }
+  }
+  return f32_key(key);
+}
+
+static void rmax_rows(const rows *group) { store_result(group, row_maximum(group)); }
+
+void hvx_rmax(const ulpb_call *call) { for_each_row(call, HAS_RESULT, rmax_rows); }

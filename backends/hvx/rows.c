@@ -1,0 +1,219 @@
+#include "backends/hvx/rows.h"
+
+// Aligned room for the vectors that are partial, or scattered in memory.
+typedef float tile[BLOCK_VECTORS * LANES] __attribute__((aligned(VECTOR_BYTES)));
+
+static void copy_elements(float *restrict to, ptrdiff_t to_step, const float *restrict from,
+                          ptrdiff_t from_step, size_t count) {
+  for (size_t i = 0; i < count; i++, to += to_step, from += from_step) {
+    *to = *from;
+  }
+}
+
+static void gather(float *restrict to, const strip *from, size_t first, size_t end, size_t lanes) {
+  const words padding = every(F32_MINUS_INFINITY);
+  const ptrdiff_t step = from->vector_step;
+  const float *source = from->data + (ptrdiff_t)first * step;
+  if (from->lane_step != 1) {
+    for (size_t i = first; i < end; i++, source += step, to += LANES) {
+      store_words(to, padding);
+      copy_elements(to, 1, source, from->lane_step, lanes);
+    }
+  } else if (lanes < LANES) {
+    for (size_t i = first; i < end; i++, source += step, to += LANES) {
+      store_words(to, load_first_words(source, lanes, padding));
+    }
+  } else {
+    for (size_t i = first; i < end; i++, source += step, to += LANES) {
+      store_words(to, load_words(source));
+    }
+  }
+}
+
+static void scatter(const float *restrict from, const strip *to, size_t first, size_t end,
+                    size_t lanes) {
+  const ptrdiff_t step = to->vector_step;
+  float *target = to->data + (ptrdiff_t)first * step;
+  if (to->lane_step != 1) {
+    for (size_t i = first; i < end; i++, target += step, from += LANES) {
+      copy_elements(target, to->lane_step, from, 1, lanes);
+    }
+  } else if (lanes < LANES) {
+    for (size_t i = first; i < end; i++, target += step, from += LANES) {
+      store_first_words(target, lanes, load_words(from));
+    }
+  } else {
+    for (size_t i = first; i < end; i++, target += step, from += LANES) {
+      store_words(target, load_words(from));
+    }
+  }
+}
+
+// Where the vectors before `end` stop having group->lanes lanes. At most one follows.
+static size_t even_end(const rows *group, size_t end) {
+  return end - (end == group->vectors && group->last_lanes < group->lanes);
+}
+
+HVX_INLINE void fill(float *room, const rows *group, const strip *from, size_t first, size_t end) {
+  const size_t last = even_end(group, end);
+  if (first < last) {
+    gather(room, from, first, last, group->lanes);
+  }
+  if (last < end) {
+    gather(room + (last - first) * LANES, from, last, end, group->last_lanes);
+  }
+}
+
+HVX_INLINE void drain(const float *room, const rows *group, const strip *to, size_t first,
+                      size_t end) {
+  const size_t last = even_end(group, end);
+  if (first < last) {
+    scatter(room, to, first, last, group->lanes);
+  }
+  if (last < end) {
+    scatter(room + (last - first) * LANES, to, last, end, group->last_lanes);
+  }
+}
+
+void sweep_indirect(const rows *group, const strip *from, const strip *to, block_pass *pass,
+                    void *state) {
+  tile room;
+  for (size_t first = group->direct_vectors; first < group->vectors; first += BLOCK_VECTORS) {
+    const size_t left = group->vectors - first;
+    const size_t count = left < BLOCK_VECTORS ? left : BLOCK_VECTORS;
+    fill(room, group, from, first, first + count);
+    pass(state, room, LANES, to ? room : NULL, LANES, count);
+    if (to) {
+      drain(room, group, to, first, first + count);
+    }
+  }
+}
+
+words load_given(const rows *group) {
+  if (!group->across) {
+    return every(*(const uint32_t __attribute__((may_alias)) *)group->given.data);
+  }
+  float given[LANES];
+  gather(given, &group->given, 0, 1, group->lanes);
+  return load_words(given);
+}
+
+void store_result(const rows *group, words result) {
+  if (!group->across) {
+    store_first_words(group->result.data, 1, result);
+    return;
+  }
+  float results[LANES];
+  store_words(results, result);
+  scatter(results, &group->result, 0, 1, group->lanes);
+}
+
+// Copies the rows in and out once, rather than once for each pass.
+static __attribute__((noinline)) void run_in_tile(rows *group, rows_kernel *kernel) {
+  tile room;
+  const strip x = group->x;
+  const strip y = group->y;
+  const size_t direct_vectors = group->direct_vectors;
+  fill(room, group, &x, 0, group->vectors);
+  group->x = group->y = (strip){room, LANES, 1};
+  group->direct_vectors = group->vectors;
+  kernel(group);
+  group->x = x;
+  group->y = y;
+  group->direct_vectors = direct_vectors;
+  if (y.data) {
+    drain(room, group, &y, 0, group->vectors);
+  }
+}
+
+static bool is_dense(const loop *candidate, size_t y) {
+  return candidate->step[0] == 1 && candidate->step[y] == 1;
+}
+
+// A row along the lanes has a fixed cost, and a scattered vector costs a copy of each element.
+static bool goes_across(const nest *loops, size_t y) {
+  const size_t side_by_side = loops->around[0].count < LANES ? loops->around[0].count : LANES;
+  return loops->along.count <= 2 * side_by_side ||
+         (!is_dense(&loops->along, y) && is_dense(&loops->around[0], y) && side_by_side >= 8);
+}
+
+static void set_lanes(rows *group, size_t length, size_t side_by_side, bool dense) {
+  group->vectors = group->across ? length : (length + LANES - 1) / LANES;
+  group->lanes = group->across ? side_by_side : LANES;
+  group->last_lanes = group->across ? side_by_side : (length - 1) % LANES + 1;
+  group->direct_vectors =
+      dense && group->lanes == LANES ? group->vectors - (group->last_lanes < LANES) : 0;
+}
+
+static void walk(const ulpb_call *call, nest *loops, unsigned operands, rows_kernel *kernel) {
+  rows group = {0};
+  strip *strips[MAX_OPERANDS] = {&group.x};
+  size_t count = 1;
+  if (operands & HAS_GIVEN) {
+    strips[count++] = &group.given;
+  }
+  const size_t inputs = count;
+  const size_t y = operands & HAS_Y ? inputs : 0;
+  if (operands & HAS_Y) {
+    strips[count++] = &group.y;
+  }
+  if (operands & HAS_RESULT) {
+    strips[count++] = &group.result;
+  }
+
+  group.across = goes_across(loops, y);
+  const loop *beside = &loops->around[0];
+  const loop *lanes = group.across ? beside : &loops->along;
+  const size_t rows_at_once = group.across ? LANES : 1;
+  for (size_t i = 0; i < count; i++) {
+    strips[i]->vector_step = loops->along.step[i] * (group.across ? 1 : LANES);
+    strips[i]->lane_step = lanes->step[i];
+  }
+  do {
+    for (size_t i = 0; i < count; i++) {
+      const ulpb_tensor *tensor = i < inputs ? call->inputs[i] : call->outputs[i - inputs];
+      strips[i]->data = (float *)tensor->data + loops->offset[i];
+    }
+    for (size_t row = 0; row < beside->count; row += rows_at_once) {
+      const size_t left = beside->count - row;
+      if (row == 0 || left < rows_at_once) {
+        set_lanes(&group, loops->along.count, left < LANES ? left : LANES, is_dense(lanes, y));
+      }
+      if (group.direct_vectors < group.vectors && group.vectors <= BLOCK_VECTORS) {
+        run_in_tile(&group, kernel);
+      } else {
+        kernel(&group);
+      }
+      for (size_t i = 0; i < count; i++) {
+        strips[i]->data += beside->step[i] * (ptrdiff_t)rows_at_once;
+      }
+    }
+  } while (nest_next(loops));
+}
+
+static bool open_loops(nest *loops, const ulpb_call *call, uint32_t axis) {
+  if (!nest_open(loops, call, axis, call->input_count, call->output_count)) {
+    return false;
+  }
+  if (loops->around[0].count < 8) {
+    nest_put_longest_first(loops);
+  }
+  return true;
+}
+
+void for_each_row(const ulpb_call *call, unsigned operands, rows_kernel *kernel) {
+  nest loops;
+  if (open_loops(&loops, call, call->axis)) {
+    walk(call, &loops, operands, kernel);
+  }
+}
+
+void for_each_run(const ulpb_call *call, rows_kernel *kernel) {
+  nest loops;
+  if (open_loops(&loops, call, NO_AXIS)) {
+    const loop single = loops.along;
+    loops.along = loops.around[0];
+    loops.around[0] = single;
+    walk(call, &loops, HAS_Y, kernel);
+  }
+}

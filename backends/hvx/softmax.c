@@ -1,0 +1,76 @@
+// softmax in three passes: the maximum; the terms, parked in y, and their sum; the quotients.
+//
+// Worst case, in u: a term errs by 0.25 from its gap (the maximum's share cancels) and 0.26 from
+// exp_core.h. So does the sum, which adds 0.25 of its own. Parking costs 0.75, and the division
+// 0.12. That is 2.2, and 2.7 ULP after the last rounding.
+#include "backends/hvx/exp_core.h"
+#include "backends/hvx/kernels.h"
+#include "backends/hvx/rmax.h"
+#include "backends/hvx/sum.h"
+
+// A parked term p 2^-k is p in Q24, above k.
+enum { K_BITS = 7, K_MASK = (1 << K_BITS) - 1 };
+
+HVX_INLINE words park(words p, words k) { return Q6_Vw_vaslacc_VwVwR(k, p >> 6, K_BITS); }
+
+// Takes the middle of the interval that p was cut from.
+HVX_INLINE wide unpark(words parked) {
+  const words k = parked & K_MASK;
+  return (wide){Q6_Vuw_vavg_VuwVuw(parked - k, every(1 << (K_BITS - 1))), -k};
+}
+
+typedef struct {
+  origin top;
+  block_sum block;
+  row_sum sum;
+} summation;
+
+HVX_INLINE words term_step(void *state, words x, size_t slot) {
+  (void)slot;
+  summation *terms = state;
+  const reduced d = reduce(gap_below(&terms->top, x));
+  const words p = exp_of_minus(d.r);
+  add_term(&terms->block, p, d.k);
+  return park(p, d.k);
+}
+
+static void term_pass(void *state, BLOCK_PARAMETERS) {
+  summation *row = state;
+  summation terms = {.top = row->top};
+  map_block(&terms, BLOCK_ARGUMENTS, term_step, 4, true);
+  add_block(&row->sum, terms.block);
+}
+
+typedef struct {
+  wide reciprocal;
+  words flushed_up_to, flushed_to;
+} division;
+
+HVX_INLINE words quotient_step(void *state, words parked, size_t slot) {
+  (void)slot;
+  const division *by = state;
+  const words y = wide_to_normal_f32(wide_multiply(unpark(parked), by->reciprocal));
+  return choose(is_greater(y, by->flushed_up_to), y, by->flushed_to);
+}
+
+static void quotient_pass(void *state, BLOCK_PARAMETERS) {
+  division by = *(const division *)state;
+  map_block(&by, BLOCK_ARGUMENTS, quotient_step, 4, true);
+}
+
+static void softmax_rows(const rows *group) {
+  const words maximum = row_maximum(group);
+  summation terms;
+  terms.top = origin_at(maximum, NORMAL_REACH);
+  terms.sum = empty_sum();
+  sweep(group, &group->x, &group->y, term_pass, &terms);
+
+  // Our error can put a normal result up to 3 steps below the smallest normal, so those stay.
+  const predicate undefined = is_not_finite(maximum);
+  division by = {wide_reciprocal(row_total(group, terms.sum)),
+                 choose(undefined, every(INT32_MAX), every(F32_SMALLEST_NORMAL - 4)),
+                 choose(undefined, every(F32_NAN), every(0))};
+  sweep(group, &group->y, &group->y, quotient_pass, &by);
+}
+
+void hvx_softmax(const ulpb_call *call) { for_each_row(call, HAS_Y, softmax_rows); }

@@ -1,0 +1,51 @@
+// Sums of up to 2^29 terms p 2^-k, with p in Q30 and below 3/2. Each term is cut to Q50 and nothing
+// else is lost, so 10 million of them err by less than 0.15 u of a sum of 1.
+#pragma once
+
+#include "backends/hvx/rows.h"
+
+enum { LIMB_BITS = 25, LIMB_MASK = (1 << LIMB_BITS) - 1 };
+
+// Of one block. The Q50 sum wraps, which saves carrying: the Q25 sum says what it has lost.
+typedef struct {
+  words coarse, fine;
+} block_sum;
+
+_Static_assert(BLOCK_VECTORS * 3 / 2 + 1 < 1 << (32 - LIMB_BITS), "a block's Q25 sum must fit");
+
+HVX_INLINE void add_term(block_sum *sum, words p, words k) {
+  sum->coarse += shift_right(p, smaller(k + (30 - LIMB_BITS), every(31)));
+  sum->fine += shift_left(p, larger((2 * LIMB_BITS - 30) - k, every(-31)));
+}
+
+typedef struct {
+  words whole, high, low; // Q0, Q25 and Q50
+} row_sum;
+
+HVX_INLINE row_sum empty_sum(void) { return (row_sum){every(0), every(0), every(0)}; }
+
+HVX_INLINE row_sum carry(row_sum sum) {
+  const words high = sum.high + high_bits(sum.low, LIMB_BITS);
+  return (row_sum){sum.whole + high_bits(high, LIMB_BITS), high & LIMB_MASK, sum.low & LIMB_MASK};
+}
+
+HVX_INLINE void add_block(row_sum *sum, block_sum block) {
+  *sum = carry((row_sum){sum->whole, sum->high + block.coarse,
+                         sum->low + block.fine - (block.coarse << LIMB_BITS)});
+}
+
+// Within 2^-29, if it is 0 or at least 1/2.
+HVX_INLINE wide row_total(const rows *group, row_sum sum) {
+  if (!group->across) {
+    for (int by = 1; by < LANES; by *= 2) {
+      sum.whole += rotate_lanes(sum.whole, by);
+      sum.high += rotate_lanes(sum.high, by);
+      sum.low += rotate_lanes(sum.low, by);
+    }
+    sum = carry(sum);
+  }
+  const words fraction = sum.high << (31 - LIMB_BITS) | sum.low >> (2 * LIMB_BITS - 31); // Q31
+  const words spare_bits = Q6_Vw_vnormamt_Vw(sum.whole);
+  return wide_normalise(shift_left(sum.whole, spare_bits) | shift_right(fraction, 31 - spare_bits),
+                        30 - spare_bits);
+}

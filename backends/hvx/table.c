@@ -1,0 +1,27 @@
+#include "backends/hvx/kernels.h"
+
+#define CLAIM(ulp, more_flags, depth)                                                              \
+  {.size = sizeof(ulpb_claim),                                                                     \
+   .flags = ULPB_IN_PLACE | ULPB_STRIDED | (more_flags),                                           \
+   .max_ulp = (ulp),                                                                               \
+   .sum_depth = (depth)}
+
+static const ulpb_claim EXP = CLAIM(1, 0, 0);
+static const ulpb_claim SOFTMAX = CLAIM(3, ULPB_FLUSHES_SUBNORMALS, 0);
+static const ulpb_claim TERMS = CLAIM(1.5, ULPB_FLUSHES_SUBNORMALS, 2);
+static const ulpb_claim EXACT = {.size = sizeof(ulpb_claim), .flags = ULPB_STRIDED};
+
+#define ROW(op, variant, claim, run) {op, "f32", variant, "hvx", &(claim), run, NULL}
+#define FIXED_ROW(unroll, accumulators)                                                            \
+  ROW("raddstoreexpminusmax", "fixed_u" #unroll "_acc" #accumulators, TERMS,                       \
+      hvx_raddstoreexpminusmax_u##unroll##_acc##accumulators),
+
+static const ulpb_kernel KERNELS[] = {
+    ROW("exp", "default", EXP, hvx_exp),
+    ROW("softmax", "default", SOFTMAX, hvx_softmax),
+    ROW("log_softmax", "default", SOFTMAX, hvx_log_softmax),
+    ROW("rmax", "default", EXACT, hvx_rmax),
+    ROW("raddstoreexpminusmax", "default", TERMS, hvx_raddstoreexpminusmax_u4_acc1),
+    HVX_UNROLLINGS(FIXED_ROW)};
+
+ULPB_EXPORT(KERNELS);
