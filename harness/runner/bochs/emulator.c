@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -29,6 +29,7 @@ static GStrv command_line(void) {
       words,
       // A low `ips` makes the disk's fixed delays last few instructions.
       "cpu: model=corei7_icelake_u, ips=1000000, reset_on_triple_fault=0", "clock: sync=none",
+      // The guest needs no BIOS, but Bochs insists on a file for the VGA's.
       "romimage: file=" PATH_OF(GUEST_FD), "vgaromimage: file=/dev/null",
       "pci: enabled=1, chipset=i440fx", "ata0-master: type=disk, mode=flat, path=" PATH_OF(DISK_FD),
       "boot: disk", "port_e9_hack: enabled=1",
@@ -40,8 +41,15 @@ static GStrv command_line(void) {
   return g_strv_builder_end(words);
 }
 
-static void tie_to_launcher(void *launcher) {
+// Clearing a larger screen could fill the unread terminal, and block Bochs for good.
+static GStrv plain_terminal_environment(void) {
+  GStrv environment = g_environ_setenv(g_get_environ(), "TERM", "dumb", TRUE);
+  return g_environ_unsetenv(g_environ_unsetenv(environment, "LINES"), "COLUMNS");
+}
+
+static void confine(void *launcher) {
   setsid(); // away from the user's terminal
+  setrlimit(RLIMIT_CORE, &(struct rlimit){0});
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != *(const pid_t *)launcher) {
     _exit(1);
@@ -79,11 +87,11 @@ gboolean emulator_start(emulator *bochs, const char *guest_path, GError **error)
   const int ours[] = {guest, disk, commands};
   const int theirs[] = {GUEST_FD, DISK_FD, COMMANDS_FD};
   g_auto(GStrv) arguments = command_line();
-  g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "TERM", "dumb", TRUE);
+  g_auto(GStrv) environment = plain_terminal_environment();
   pid_t launcher = getpid();
   const gboolean started = g_spawn_async_with_pipes_and_fds(
       NULL, (const char *const *)arguments, (const char *const *)environment,
-      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, tie_to_launcher, &launcher, -1, output[1],
+      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, confine, &launcher, -1, output[1],
       bochs->log, ours, theirs, G_N_ELEMENTS(ours), &bochs->process, NULL, NULL, NULL, error);
   close(output[1]);
   return started;
@@ -100,27 +108,24 @@ void emulator_kill(const emulator *bochs) {
   reap(bochs);
 }
 
-// The first panic is the cause. What fails before Bochs can panic, such as curses, speaks last.
-static char *cause_in(const char *log) {
-  static const char *const PATTERNS[] = {">>PANIC<< (.+)", "following message:\\s+(.+)",
-                                         "(\\S.*)\\s*\\z"};
-  for (size_t i = 0; i < G_N_ELEMENTS(PATTERNS); i++) {
-    g_autoptr(GRegex) pattern = g_regex_new(PATTERNS[i], G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (g_regex_match(pattern, log, 0, &match)) {
-      return g_match_info_fetch(match, 1);
-    }
-  }
-  return NULL;
+static char *first_capture(const char *expression, const char *log) {
+  g_autoptr(GRegex) pattern = g_regex_new(expression, G_REGEX_RAW, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  return log && g_regex_match(pattern, log, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
 char *emulator_explain_exit(const emulator *bochs) {
   const int status = reap(bochs);
+  g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", bochs->log);
+  g_autofree char *log = NULL;
+  g_file_get_contents(path, &log, NULL, NULL);
+  char *panic = first_capture("(?:>>PANIC<<|following message:)\\s+(.+)", log);
+  if (panic) {
+    return panic;
+  }
   if (WIFSIGNALED(status)) {
     return g_strdup(g_strsignal(WTERMSIG(status)));
   }
-  g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", bochs->log);
-  g_autofree char *log = NULL;
-  char *cause = g_file_get_contents(path, &log, NULL, NULL) ? cause_in(log) : NULL;
-  return cause ? cause : g_strdup_printf("exit status %d", WEXITSTATUS(status));
+  char *last_line = first_capture("(\\S.*)\\s*\\z", log); // from the dynamic linker, or curses
+  return last_line ? last_line : g_strdup_printf("exit status %d", WEXITSTATUS(status));
 }

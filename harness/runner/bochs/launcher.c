@@ -60,18 +60,18 @@ int main(void) {
   g_autofree char *guest_path = self ? g_strconcat(self, "-guest.img", NULL) : NULL;
   emulator bochs;
   if (!guest_path || !emulator_start(&bochs, guest_path, &error)) {
-    g_printerr("cannot start Bochs: %s\n", error->message);
+    fprintf(stderr, "cannot start Bochs: %s\n", error->message);
     return 1;
   }
   const progress end = serve(&bochs);
   if (end == BOCHS_EXITED) {
     g_autofree char *cause = emulator_explain_exit(&bochs);
-    g_printerr("Bochs stopped: %s\n", cause);
+    fprintf(stderr, "Bochs stopped: %s\n", cause);
     return 1;
   }
   emulator_kill(&bochs);
   if (end == MAILBOX_DAMAGED) {
-    g_printerr("the runner in Bochs was overwritten\n");
+    fprintf(stderr, "the runner in Bochs was overwritten\n");
     return 1;
   }
   return 0;
