@@ -3,7 +3,7 @@
 // Qn means n fraction bits, and u is 2^-24: a relative error of u costs at most 1 ULP.
 #pragma once
 
-#include "backends/hvx/soft_float.h"
+#include "backends/simd/hvx_soft_float.h"
 
 enum { GAP_BITS = 25 }; // a gap d is unsigned Q25, and at most 120
 
@@ -22,7 +22,7 @@ HVX_INLINE reduced reduce_finely(words gap, words fraction) {
 HVX_INLINE reduced reduce(words gap) { return reduce_finely(gap, gap << (32 - GAP_BITS)); }
 
 // e^-r in Q30, between 2/3 and 3/2, and exactly 1 at 0. The fit errs by 0.10 u, and the arithmetic
-// by 0.06 u. A product with 16 bits takes one instruction, not two, so the polynomial sees only the
+// by 0.07 u. A product with 16 bits takes one instruction, not two, so the polynomial sees only the
 // high half of r. The low half is so small that it contributes a factor of 1 - low.
 HVX_INLINE words exp_of_minus(words r) {
   static const int32_t COEFFICIENTS[] = {23197,     -281472,    2796369, -22369046,

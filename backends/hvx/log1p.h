@@ -1,7 +1,7 @@
 // log(1 + s), accurate relative to itself. Constants: scripts/sollya/hvx_exp.sollya.
 #pragma once
 
-#include "backends/hvx/soft_float.h"
+#include "backends/simd/hvx_soft_float.h"
 
 // For 0 <= s < 2^31, within 2^-26. With 1 + s = 2^j (1 + f), it is j ln(2) + f q(f).
 HVX_INLINE wide wide_log1p(wide s) {

@@ -2,9 +2,10 @@
 // At that maximum the result is about -s, however small, so s is summed relative to the second
 // largest element and scaled afterwards.
 //
-// Worst case, in u: s errs by 0.5 from the gaps, 0.55 from two uses of exp_core.h, and 0.4 from
+// Worst case, in u: s errs by 0.5 from the gaps, 0.55 from two uses of exp_core.h, and 0.25 from
 // summing and scaling. The logarithm does not magnify that, and adds 0.25. The two parts have one
-// sign, and adding them costs 0.2. That is 1.9, and 2.4 ULP after the last rounding.
+// sign, and adding them costs 0.2. That is 1.8, and 2.3 ULP after the last rounding, on rows of up
+// to 10 million. Longer ones lose up to 2 more in sum.h.
 #include "backends/hvx/exp_core.h"
 #include "backends/hvx/kernels.h"
 #include "backends/hvx/log1p.h"

@@ -2,7 +2,8 @@
 // largest term, and the fixed-point sum is kept relative to that.
 //
 // Worst case: y errs by 0.5 u from its gap and 0.26 u from exp_core.h, so by 1.3 ULP when rounded.
-// The sum adds 0.3 u and one rounding. Being in integers, it is the same in every variant.
+// The sum adds one rounding, and up to 3 u on the longest rows. Being in integers, it is the same
+// in every variant.
 #include "backends/hvx/exp_core.h"
 #include "backends/hvx/kernels.h"
 #include "backends/hvx/rmax.h"

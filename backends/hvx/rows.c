@@ -1,7 +1,11 @@
 #include "backends/hvx/rows.h"
 
+// Rows this short go across the lanes even if that takes a copy of each element.
+enum { SHORT_ROW_VECTORS = 3, TILE_VECTORS = SHORT_ROW_VECTORS * LANES };
+_Static_assert(TILE_VECTORS - BLOCK_VECTORS >= 0, "a tile must hold a block");
+
 // Aligned room for the vectors that are partial, or scattered in memory.
-typedef float tile[BLOCK_VECTORS * LANES] __attribute__((aligned(VECTOR_BYTES)));
+typedef float tile[TILE_VECTORS * LANES] __attribute__((aligned(VECTOR_BYTES)));
 
 static void copy_elements(float *restrict to, ptrdiff_t to_step, const float *restrict from,
                           ptrdiff_t from_step, size_t count) {
@@ -133,7 +137,7 @@ static bool is_dense(const loop *candidate, size_t y) {
 // A row along the lanes has a fixed cost, and a scattered vector costs a copy of each element.
 static bool goes_across(const nest *loops, size_t y) {
   const size_t side_by_side = loops->around[0].count < LANES ? loops->around[0].count : LANES;
-  return loops->along.count <= 2 * side_by_side ||
+  return loops->along.count <= SHORT_ROW_VECTORS * side_by_side ||
          (!is_dense(&loops->along, y) && is_dense(&loops->around[0], y) && side_by_side >= 8);
 }
 
@@ -143,6 +147,27 @@ static void set_lanes(rows *group, size_t length, size_t side_by_side, bool dens
   group->last_lanes = group->across ? side_by_side : (length - 1) % LANES + 1;
   group->direct_vectors =
       dense && group->lanes == LANES ? group->vectors - (group->last_lanes < LANES) : 0;
+}
+
+// Runs the kernel on the rows of around[0]. `strips` are the group's, in the order of the operands.
+static void run_side_by_side(rows *group, strip *const *strips, size_t operands, const nest *loops,
+                             bool dense, rows_kernel *kernel) {
+  const loop *beside = &loops->around[0];
+  const size_t rows_at_once = group->across ? LANES : 1;
+  for (size_t row = 0; row < beside->count; row += rows_at_once) {
+    const size_t left = beside->count - row;
+    if (row == 0 || left < rows_at_once) {
+      set_lanes(group, loops->along.count, left < LANES ? left : LANES, dense);
+    }
+    if (group->direct_vectors < group->vectors && group->vectors <= TILE_VECTORS) {
+      run_in_tile(group, kernel);
+    } else {
+      kernel(group);
+    }
+    for (size_t i = 0; i < operands; i++) {
+      strips[i]->data += beside->step[i] * (ptrdiff_t)rows_at_once;
+    }
+  }
 }
 
 static void walk(const ulpb_call *call, nest *loops, unsigned operands, rows_kernel *kernel) {
@@ -162,32 +187,14 @@ static void walk(const ulpb_call *call, nest *loops, unsigned operands, rows_ker
   }
 
   group.across = goes_across(loops, y);
-  const loop *beside = &loops->around[0];
-  const loop *lanes = group.across ? beside : &loops->along;
-  const size_t rows_at_once = group.across ? LANES : 1;
-  for (size_t i = 0; i < count; i++) {
-    strips[i]->vector_step = loops->along.step[i] * (group.across ? 1 : LANES);
-    strips[i]->lane_step = lanes->step[i];
-  }
+  const loop *lanes = group.across ? &loops->around[0] : &loops->along;
   do {
     for (size_t i = 0; i < count; i++) {
       const ulpb_tensor *tensor = i < inputs ? call->inputs[i] : call->outputs[i - inputs];
-      strips[i]->data = (float *)tensor->data + loops->offset[i];
+      *strips[i] = (strip){(float *)tensor->data + loops->offset[i],
+                           loops->along.step[i] * (group.across ? 1 : LANES), lanes->step[i]};
     }
-    for (size_t row = 0; row < beside->count; row += rows_at_once) {
-      const size_t left = beside->count - row;
-      if (row == 0 || left < rows_at_once) {
-        set_lanes(&group, loops->along.count, left < LANES ? left : LANES, is_dense(lanes, y));
-      }
-      if (group.direct_vectors < group.vectors && group.vectors <= BLOCK_VECTORS) {
-        run_in_tile(&group, kernel);
-      } else {
-        kernel(&group);
-      }
-      for (size_t i = 0; i < count; i++) {
-        strips[i]->data += beside->step[i] * (ptrdiff_t)rows_at_once;
-      }
-    }
+    run_side_by_side(&group, strips, count, loops, is_dense(lanes, y), kernel);
   } while (nest_next(loops));
 }
 

@@ -3,10 +3,10 @@
 
 #include <stdbool.h>
 
-#include "backends/hvx/soft_float.h"
 #include "backends/kernels/nest.h"
+#include "backends/simd/hvx_soft_float.h"
 
-enum { BLOCK_VECTORS = 64 };
+enum { BLOCK_VECTORS = 32 };
 
 // One operand as vectors. Steps are in elements.
 typedef struct {

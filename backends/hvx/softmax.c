@@ -1,8 +1,9 @@
 // softmax in three passes: the maximum; the terms, parked in y, and their sum; the quotients.
 //
 // Worst case, in u: a term errs by 0.25 from its gap (the maximum's share cancels) and 0.26 from
-// exp_core.h. So does the sum, which adds 0.25 of its own. Parking costs 0.75, and the division
-// 0.12. That is 2.2, and 2.7 ULP after the last rounding.
+// exp_core.h. So does the sum, which adds 0.07 of its own. Parking costs 0.75, and the division
+// 0.12. That is 2.0, and 2.5 ULP after the last rounding, on rows of up to 10 million. Longer ones
+// lose up to 2 more in sum.h.
 #include "backends/hvx/exp_core.h"
 #include "backends/hvx/kernels.h"
 #include "backends/hvx/rmax.h"

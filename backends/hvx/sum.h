@@ -1,17 +1,17 @@
-// Sums of up to 2^29 terms p 2^-k, with p in Q30 and below 3/2. Each term is cut to Q50 and nothing
-// else is lost, so 10 million of them err by less than 0.15 u of a sum of 1.
+// Sums of up to 2^29 terms p 2^-k, with p in Q30 and below 3/2. Each term is cut to Q52 and nothing
+// else is lost, so a sum of 1 errs by 0.04 u with 10 million terms, and by 2 u with 2^29.
 #pragma once
 
 #include "backends/hvx/rows.h"
 
-enum { LIMB_BITS = 25, LIMB_MASK = (1 << LIMB_BITS) - 1 };
+enum { LIMB_BITS = 26, LIMB_MASK = (1 << LIMB_BITS) - 1 };
 
-// Of one block. The Q50 sum wraps, which saves carrying: the Q25 sum says what it has lost.
+// Of one block. The Q52 sum wraps, which saves carrying: the Q26 sum says what it has lost.
 typedef struct {
   words coarse, fine;
 } block_sum;
 
-_Static_assert(BLOCK_VECTORS * 3 / 2 + 1 < 1 << (32 - LIMB_BITS), "a block's Q25 sum must fit");
+_Static_assert(BLOCK_VECTORS * 3 / 2 + 1 < 1 << (32 - LIMB_BITS), "a block's Q26 sum must fit");
 
 HVX_INLINE void add_term(block_sum *sum, words p, words k) {
   sum->coarse += shift_right(p, smaller(k + (30 - LIMB_BITS), every(31)));
@@ -19,7 +19,7 @@ HVX_INLINE void add_term(block_sum *sum, words p, words k) {
 }
 
 typedef struct {
-  words whole, high, low; // Q0, Q25 and Q50
+  words whole, high, low; // Q0, Q26 and Q52
 } row_sum;
 
 HVX_INLINE row_sum empty_sum(void) { return (row_sum){every(0), every(0), every(0)}; }

@@ -7,8 +7,8 @@
    .sum_depth = (depth)}
 
 static const ulpb_claim EXP = CLAIM(1, 0, 0);
-static const ulpb_claim SOFTMAX = CLAIM(3, ULPB_FLUSHES_SUBNORMALS, 0);
-static const ulpb_claim TERMS = CLAIM(1.5, ULPB_FLUSHES_SUBNORMALS, 2);
+static const ulpb_claim SOFTMAX = CLAIM(4.5, ULPB_FLUSHES_SUBNORMALS, 0);
+static const ulpb_claim TERMS = CLAIM(1.5, ULPB_FLUSHES_SUBNORMALS, 8);
 static const ulpb_claim EXACT = {.size = sizeof(ulpb_claim), .flags = ULPB_STRIDED};
 
 #define ROW(op, variant, claim, run) {op, "f32", variant, "hvx", &(claim), run, NULL}
