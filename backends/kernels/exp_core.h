@@ -11,6 +11,12 @@
 
 #define LOG2_E 0x1.715476p0f
 
+// The steps that rely on IEEE rounding, cancellation or underflow. A layer whose v_fma falls short
+// of that supplies its own.
+#ifndef v_fma_strict
+#define v_fma_strict v_fma
+#endif
+
 typedef struct {
   float entries;
   vf32 (*power)(vf32 t);          // 2^n, if that is a normal number
@@ -21,12 +27,12 @@ typedef struct {
 INLINE float exp_anchor(exp_method method, float k) { return 0x1.8p23f / method.entries + 127 + k; }
 
 INLINE vf32 exp_reduce(vf32 x, vf32 n) {
-  return v_fma(n, v_set(0x1.05c61p-29f), v_fma(n, v_set(-0x1.62e43p-1f), x));
+  return v_fma(n, v_set(0x1.05c61p-29f), v_fma_strict(n, v_set(-0x1.62e43p-1f), x));
 }
 
 // e^x 2^k = *power (1 + the result), for |x| < 2^11.
 INLINE vf32 exp_split(exp_method method, vf32 x, vf32 anchor, vf32 *power) {
-  const vf32 t = v_fma(x, v_set(LOG2_E), anchor);
+  const vf32 t = v_fma_strict(x, v_set(LOG2_E), anchor);
   *power = method.power(t);
   return method.excess(exp_reduce(x, v_sub(t, anchor)), t);
 }
@@ -34,7 +40,7 @@ INLINE vf32 exp_split(exp_method method, vf32 x, vf32 anchor, vf32 *power) {
 INLINE vf32 exp_scaled(exp_method method, vf32 x, vf32 anchor) {
   vf32 power;
   const vf32 excess = exp_split(method, x, anchor, &power);
-  return v_fma(power, excess, power);
+  return v_fma_strict(power, excess, power);
 }
 
 INLINE vf32 linear(vf32 r, float slope, float offset) {

@@ -5,6 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+const bool LIBRARY_OPENS_FILES = true;
+
 const void *library_from_path(const char *path, const char *symbol, const char **reason) {
   void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   if (!library) {

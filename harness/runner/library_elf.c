@@ -223,6 +223,8 @@ const void *library_from_image(const void *image, size_t bytes, const char *symb
   return address;
 }
 
+const bool LIBRARY_OPENS_FILES = false;
+
 const void *library_from_path(const char *path, const char *symbol, const char **reason) {
   (void)path;
   (void)symbol;

@@ -21,7 +21,7 @@ uint64_t platform_nanoseconds(void);
 // Arranges for runner_report_fault(SIGALRM) after `seconds`, where it can. 0 cancels.
 void platform_set_deadline(uint32_t seconds);
 
-// Fills all but the greeting of a zeroed struct.
+// Fills the fields that describe the machine, which start as zeros.
 void platform_describe(wire_hello *hello);
 
 _Noreturn void platform_exit(void);

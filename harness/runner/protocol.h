@@ -13,7 +13,6 @@ enum {
   WIRE_PARAMS = 16,
   WIRE_NAME_BYTES = 64,
   WIRE_TEXT_BYTES = 256,
-  WIRE_PATH_BYTES = 4096,
   WIRE_MAX_KERNELS = 16384,
   WIRE_PAGE = 65536, // the largest page of any target; slots and guards are multiples of it
   WIRE_SHARED_FD = 3,
@@ -25,6 +24,7 @@ enum {
 typedef struct {
   char greeting[16];              // lets the harness skip a launcher's banner
   uint32_t translated;            // an emulator, not the CPU, executes the runner's code
+  uint32_t opens_files;           // takes WIRE_LOAD_PATH
   uint32_t vector_bits;           // of scalable vectors, or 0
   char features[WIRE_TEXT_BYTES]; // separated by spaces
   char machine[WIRE_TEXT_BYTES];  // the host's name, or empty
@@ -35,7 +35,7 @@ enum {
   WIRE_LOAD_IMAGE,    // the same, but the shared object itself follows
   WIRE_PREPARE,       // the reply's `value` is the scratch size
   WIRE_RUN,           // `repeat` calls; the reply's `value` is their time in nanoseconds
-  WIRE_COPY,          // as WIRE_RUN, of a copy of `bytes` from slot 0 to the scratch slot
+  WIRE_COPY,          // as WIRE_RUN, of a copy of `bytes` from the first input to the scratch
 };
 
 // A slot is a region with an inaccessible page at each end.

@@ -154,7 +154,7 @@ static ulpb_tensor view_of(const wire_tensor *wire, bool with_data) {
 }
 
 static void copy_input(const ulpb_call *call) {
-  __builtin_memcpy(call->scratch, slots[0].memory, *(const size_t *)call->state);
+  __builtin_memcpy(call->scratch, call->inputs[0]->data, *(const size_t *)call->state);
 }
 
 static uint64_t time_calls(void (*run)(const ulpb_call *), const ulpb_call *call, uint64_t repeat) {
@@ -213,7 +213,7 @@ static void call_kernel(const wire_request *request) {
 }
 
 void runner_serve(void) {
-  wire_hello hello = {0};
+  wire_hello hello = {.opens_files = LIBRARY_OPENS_FILES};
   __builtin_memcpy(hello.greeting, WIRE_GREETING, sizeof hello.greeting);
   platform_describe(&hello);
   platform_write(&hello, sizeof hello);

@@ -1,0 +1,94 @@
+#include "harness/backend_files.h"
+
+#include "harness/errors.h"
+#include "harness/io/files.h"
+
+static void add_once(GPtrArray *paths, const char *path) {
+  char *absolute = g_canonicalize_filename(path, NULL);
+  if (g_ptr_array_find_with_equal_func(paths, absolute, g_str_equal, NULL)) {
+    g_free(absolute);
+  } else {
+    g_ptr_array_add(paths, absolute);
+  }
+}
+
+static int by_name(const void *a, const void *b) {
+  return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static GPtrArray *libraries_in(const char *folder) {
+  GPtrArray *found = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+  for (const char *name = NULL; entries && (name = g_dir_read_name(entries));) {
+    if (g_str_has_suffix(name, ".so")) {
+      g_ptr_array_add(found, g_build_filename(folder, name, NULL));
+    }
+  }
+  g_ptr_array_sort(found, by_name);
+  return found;
+}
+
+static void add_folder(GPtrArray *paths, const char *folder) {
+  g_autoptr(GPtrArray) found = libraries_in(folder);
+  if (!found->len) {
+    die("%s holds no backend (*.so)", folder);
+  }
+  for (guint i = 0; i < found->len; i++) {
+    add_once(paths, found->pdata[i]);
+  }
+}
+
+static char *own_backend(const char *name) {
+  static const char *const FOLDERS[] = {"backends", "backends/faulty"};
+  g_autofree char *lower = g_ascii_strdown(name, -1);
+  g_autofree char *file = g_strconcat(lower, ".so", NULL);
+  for (size_t i = 0; i < G_N_ELEMENTS(FOLDERS) && !strchr(name, '/'); i++) {
+    g_autofree char *path = own_file(FOLDERS[i], file);
+    if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+      return g_steal_pointer(&path);
+    }
+  }
+  return NULL;
+}
+
+_Noreturn static void die_of_unknown(const char *name) {
+  if (strpbrk(name, "/.")) {
+    die("%s: No such file or directory", name);
+  }
+  GStrv own = backend_files(NULL);
+  GString *names = g_string_new(NULL);
+  for (size_t i = 0; own[i]; i++) {
+    g_string_append_printf(names, "%s%s", i ? ", " : "", backend_name(own, i));
+  }
+  die("unknown backend '%s'; there are %s", name, names->str);
+}
+
+GStrv backend_files(GStrv named) { // NOLINT(misc-no-recursion): once, for the message above
+  GPtrArray *paths = g_ptr_array_new();
+  if (!named) {
+    g_autofree char *folder = own_file("backends", NULL);
+    add_folder(paths, folder);
+  }
+  for (; named && *named; named++) {
+    g_autofree char *own = own_backend(*named);
+    if (own) {
+      add_once(paths, own);
+    } else if (g_file_test(*named, G_FILE_TEST_IS_DIR)) {
+      add_folder(paths, *named);
+    } else if (g_file_test(*named, G_FILE_TEST_EXISTS)) {
+      add_once(paths, *named);
+    } else {
+      die_of_unknown(*named);
+    }
+  }
+  g_ptr_array_add(paths, NULL);
+  return (GStrv)g_ptr_array_free(paths, FALSE);
+}
+
+char *backend_name(GStrv paths, size_t index) {
+  char *name = distinct_ending(paths, index);
+  if (g_str_has_suffix(name, ".so")) {
+    name[strlen(name) - strlen(".so")] = '\0';
+  }
+  return name;
+}

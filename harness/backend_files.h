@@ -1,0 +1,12 @@
+// Finds the shared objects that --backend names.
+#pragma once
+
+#include <glib.h>
+
+// The absolute paths for some names, files and folders; our own backends' if `named` is NULL. Dies
+// on one that names nothing.
+GStrv backend_files(GStrv named);
+
+// What results call the backend at paths[index]: its file name without ".so", and with as many
+// folders as tell it from the others.
+char *backend_name(GStrv paths, size_t index);

@@ -1,0 +1,223 @@
+#include "harness/bench/measure.h"
+
+#include "harness/bench/timer.h"
+#include "harness/errors.h"
+#include "harness/evidence.h"
+#include "harness/ledger.h"
+#include "harness/stage.h"
+#include "reports/results.h"
+#include "reports/statistics.h"
+
+enum { MOST_ROUNDS = 15, LEAST_ROUNDS = 5, MOST_COUNTED_ELEMENTS = 1 << 21 };
+#define ROUND_SECONDS 1e-3
+#define SLOW_CALL_SECONDS 0.02 // no cache holds such a problem, and it needs no warming
+
+typedef struct {
+  ledger *book;
+  stage staged;
+  double one_call; // seconds
+} contender;
+
+typedef struct {
+  const options *given;
+  const problem *which;
+  dataset *data;
+  GArray *contenders;
+  GHashTable *sessions; // by site: kernels of one backend share their tensors
+} contest;
+
+static double sample(void *context, size_t index, uint64_t calls) {
+  const contest *c = context;
+  contender *next = &g_array_index(c->contenders, contender, index);
+  GError *error = NULL;
+  uint64_t nanoseconds = 0;
+  if (!next->staged.runner->runner || next->book->failure) {
+    return -1;
+  }
+  if ((next->one_call > SLOW_CALL_SECONDS || stage_time(&next->staged, 1, &nanoseconds, &error)) &&
+      stage_time(&next->staged, calls, &nanoseconds, &error)) {
+    return (double)MAX(nanoseconds, 1) * 1e-9;
+  }
+  ledger_note(next->book, error, c->which, 0);
+  return -1;
+}
+
+static gboolean set_stage(contest *c, const kernel *subject, stage *staged, GError **error) {
+  session *runner = g_hash_table_lookup(c->sessions, subject->place);
+  if (!runner && (runner = site_borrow(subject->place, error))) {
+    g_hash_table_insert(c->sessions, subject->place, runner);
+  }
+  if (runner && !runner->runner) {
+    return fail(error, ERROR_UNAVAILABLE, "another kernel ended the runner");
+  }
+  return runner &&
+         stage_set(staged, subject, runner, c->data, c->which->where, c->given->timeout, error);
+}
+
+static gboolean give_back(void *place, void *runner, void *unused) {
+  (void)unused;
+  site_give_back(place, runner);
+  return TRUE;
+}
+
+// The difference between one call and none. The kernel has run before, so nothing is set up in it.
+static void count_instructions(contest *c, ledger *book) {
+  g_auto(stage) staged = {0};
+  GError *error = NULL;
+  static const uint64_t CALLS[] = {0, 0, 1};
+  uint64_t counts[G_N_ELEMENTS(CALLS)] = {0};
+  set_stage(c, book->subject, &staged, &error);
+  for (size_t i = 0; i < G_N_ELEMENTS(CALLS) && !error; i++) {
+    uint64_t unused = 0;
+    stage_time(&staged, CALLS[i], &unused, &error);
+    counts[i] = *staged.runner->counter;
+  }
+  g_hash_table_foreach_remove(c->sessions, give_back, NULL);
+  if (error) {
+    ledger_note(book, error, c->which, 0);
+    return;
+  }
+  const uint64_t count = (counts[2] - counts[1]) - (counts[1] - counts[0]);
+  put_text(book->result, "count_unit", book->subject->place->where->count_unit);
+  put_count(book->result, "count", count);
+  put_number(book->result, "count_per_element",
+             (double)count / (double)shape_elements(&c->which->extents));
+}
+
+static void enter(contest *c, ledger *book, bool is_copy) {
+  contender next = {.book = book};
+  GError *error = NULL;
+  uint64_t nanoseconds = 0;
+  if (set_stage(c, book->subject, &next.staged, &error) && is_copy) {
+    stage_become_copy(&next.staged);
+  }
+  if (error || !stage_time(&next.staged, 1, &nanoseconds, &error)) {
+    ledger_note(book, error, c->which, 0);
+    return;
+  }
+  next.one_call = (double)nanoseconds * 1e-9;
+  g_array_append_val(c->contenders, next);
+}
+
+static void put_speed(const contest *c, json_t *result, double *seconds, size_t rounds,
+                      double copy_seconds) {
+  const double elements = (double)shape_elements(&c->which->extents);
+  json_t *samples = json_array();
+  for (size_t round = 0; round < rounds; round++) {
+    json_array_append_new(samples, json_real(seconds[round] * 1e9 / elements));
+  }
+  const summary time = summarise(seconds, rounds);
+  const double gigabytes = (double)dataset_bytes_moved(c->data) * 1e-9;
+  put_number(result, "ns_per_element", time.median * 1e9 / elements);
+  put_number(result, "elements_per_second", elements / time.median);
+  put_number(result, "gb_per_second", gigabytes / time.median);
+  put_number(result, "spread_percent", 100 * time.spread);
+  put_number(result, "copy_ns_per_element", copy_seconds * 1e9 / elements);
+  put_number(result, "copy_gb_per_second", gigabytes / copy_seconds);
+  json_object_set_new(result, "samples_ns_per_element", samples);
+}
+
+static bool all_positive(const double *values, size_t count) {
+  while (count && values[count - 1] > 0) {
+    count--;
+  }
+  return count == 0;
+}
+
+// Returns whether every contender lasted. One that did not may have taken a shared runner with it.
+static bool run_rounds(contest *c) {
+  const size_t count = c->contenders->len;
+  size_t rounds = MOST_ROUNDS;
+  for (size_t i = 0; i < count; i++) {
+    rounds = g_array_index(c->contenders, contender, i).one_call > SLOW_CALL_SECONDS ? LEAST_ROUNDS
+                                                                                     : rounds;
+  }
+  g_autofree double *seconds = g_new0(double, count *rounds);
+  timer_compare(count, rounds, ROUND_SECONDS, sample, c, seconds);
+  if (!all_positive(seconds, count * rounds)) {
+    return false;
+  }
+  const double copy_seconds = summarise(seconds + (count - 1) * rounds, rounds).median;
+  for (size_t i = 0; i + 1 < count; i++) {
+    put_speed(c, g_array_index(c->contenders, contender, i).book->result, seconds + i * rounds,
+              rounds, copy_seconds);
+  }
+  return true;
+}
+
+static bool is_sound(const ledger *book) {
+  return book->problems && !book->failure && !book->obstacle;
+}
+
+// Starts again without a kernel that fails on the way.
+static void time_natives(contest *c, const GPtrArray *books) {
+  for (bool lasted = false; !lasted;) {
+    lasted = true;
+    ledger *last = NULL;
+    for (guint i = 0; i < books->len && lasted; i++) {
+      ledger *book = books->pdata[i];
+      if (is_sound(book) && !site_is_emulated(book->subject->place)) {
+        enter(c, last = book, false);
+        lasted = is_sound(book);
+      }
+    }
+    if (last && lasted) {
+      enter(c, last, true);
+      lasted = is_sound(last) && run_rounds(c);
+    }
+    g_array_set_size(c->contenders, 0);
+    g_hash_table_foreach_remove(c->sessions, give_back, NULL);
+  }
+}
+
+static const char *reason_not_to_measure(const kernel *subject, const problem *which) {
+  if (!shape_elements(&which->extents)) {
+    return "the tensor is empty";
+  }
+  if (!site_is_emulated(subject->place)) {
+    return NULL;
+  }
+  if (!subject->place->where->counts) {
+    return "emulated time is no throughput, and this target counts no instructions";
+  }
+  return shape_elements(&which->extents) > MOST_COUNTED_ELEMENTS
+             ? "counting is limited to 2^21 elements"
+             : NULL;
+}
+
+static ledger *open_ledger(const kernel *subject, const problem *which) {
+  json_t *result = kernel_result(subject, "bench");
+  put_problem(result, which->file ? which->file->name : which->source->name, which);
+  ledger *book = ledger_new(subject, result, subject->row->claims ? -1 : G_MAXDOUBLE);
+  const char *reason = reason_not_to_measure(subject, which);
+  if (reason) {
+    fail(&book->obstacle, ERROR_UNAVAILABLE, "%s", reason);
+  }
+  return book;
+}
+
+void measure_family(const options *given, const GPtrArray *family, const problem *which,
+                    json_t *results) {
+  g_autoptr(dataset) data = problem_inputs(which);
+  g_autoptr(GPtrArray) books = g_ptr_array_new_with_free_func((GDestroyNotify)ledger_free);
+  g_autoptr(GArray) contenders = g_array_new(FALSE, FALSE, sizeof(contender));
+  g_autoptr(GHashTable) sessions = g_hash_table_new(NULL, NULL);
+  contest c = {given, which, data, contenders, sessions};
+  dataset_estimate(data);
+  for (guint i = 0; i < family->len; i++) {
+    ledger *book = open_ledger(family->pdata[i], which);
+    g_ptr_array_add(books, book);
+    if (!book->obstacle) {
+      ledger_try(book, which, data, 0, given->timeout);
+    }
+    if (is_sound(book) && site_is_emulated(book->subject->place)) {
+      count_instructions(&c, book);
+    }
+  }
+  time_natives(&c, books);
+  for (guint i = 0; i < books->len; i++) {
+    json_t *result = ledger_close(books->pdata[i]);
+    json_object_del(result, "histogram");
+    json_array_append_new(results, result);
+  }
+}

@@ -1,0 +1,9 @@
+// Times kernels side by side on one problem, or counts their instructions where they are emulated.
+#pragma once
+
+#include "harness/catalog.h"
+#include "harness/problem.h"
+
+// Appends one result per kernel. A kernel is first checked on the problem, and timed if it passes.
+void measure_family(const options *given, const GPtrArray *family, const problem *which,
+                    json_t *results);

@@ -1,0 +1,77 @@
+#include "harness/bench/timer.h"
+
+#include <benchmark/benchmark.h>
+
+#include <string>
+#include <vector>
+
+namespace {
+
+class Collector : public benchmark::BenchmarkReporter {
+public:
+  Collector(size_t rounds, double *seconds_per_call) : rounds(rounds), seconds(seconds_per_call) {}
+
+  bool ReportContext(const Context & /*context*/) override { return true; }
+
+  void ReportRuns(const std::vector<Run> &runs) override {
+    for (const Run &run : runs) {
+      if (run.run_type == Run::RT_Iteration && run.real_accumulated_time > 0) {
+        seconds[std::stoul(run.run_name.function_name) * rounds + run.repetition_index] =
+            run.real_accumulated_time / static_cast<double>(run.iterations);
+      }
+    }
+  }
+
+private:
+  size_t rounds;
+  double *seconds;
+};
+
+// Flags win over the BENCHMARK_* variables that a user's CI may have set for its own benchmarks.
+void initialise() {
+  static std::vector<std::string> flags = {
+      "ulpbench",
+      "--benchmark_enable_random_interleaving=true",
+      "--benchmark_list_tests=false",
+      "--benchmark_display_aggregates_only=false",
+      "--benchmark_report_aggregates_only=false",
+      "--benchmark_min_warmup_time=0",
+      "--benchmark_perf_counters=",
+      "--benchmark_out=",
+  };
+  std::vector<char *> arguments;
+  arguments.reserve(flags.size());
+  for (std::string &flag : flags) {
+    arguments.push_back(flag.data());
+  }
+  int count = static_cast<int>(arguments.size());
+  benchmark::Initialize(&count, arguments.data());
+}
+
+} // namespace
+
+void timer_compare(size_t contenders, size_t rounds, double round_seconds, timer_sample *sample,
+                   void *context, double *seconds_per_call) {
+  initialise();
+  for (size_t contender = 0; contender < contenders; contender++) {
+    // One request runs a whole batch, so no traffic with the runner is ever timed.
+    const auto batch = [=](benchmark::State &state) {
+      while (state.KeepRunningBatch(state.max_iterations)) {
+        const double seconds = sample(context, contender, state.max_iterations);
+        if (seconds < 0) {
+          state.SkipWithError("");
+          break;
+        }
+        state.SetIterationTime(seconds);
+      }
+    };
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
+    benchmark::RegisterBenchmark(std::to_string(contender).c_str(), batch)
+        ->UseManualTime()
+        ->MinTime(round_seconds)
+        ->Repetitions(static_cast<int>(rounds));
+  }
+  Collector collector(rounds, seconds_per_call);
+  benchmark::RunSpecifiedBenchmarks(&collector, ".");
+  benchmark::ClearRegisteredBenchmarks();
+}

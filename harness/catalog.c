@@ -1,0 +1,236 @@
+#include "harness/catalog.h"
+
+#include "harness/backend_files.h"
+#include "harness/errors.h"
+#include "harness/io/files.h"
+#include "harness/machine.h"
+#include "harness/selection.h"
+#include "reports/results.h"
+
+typedef struct {
+  char *name, *path;
+  GBytes *image;
+  const architecture *arch;
+  site *first;           // whose table is the backend's
+  GHashTable *emulators; // by vector length
+} backend;
+
+typedef struct {
+  const options *given;
+  catalog_flags flags;
+  catalog *result;
+} builder;
+
+static void backend_free(void *pointer) {
+  backend *library = pointer;
+  if (!library->first->where->packages) {
+    site_free(library->first);
+  }
+  g_hash_table_unref(library->emulators);
+  g_bytes_unref(library->image);
+  g_free(library->name);
+  g_free(library->path);
+  g_free(library);
+}
+
+static void kernel_free(void *pointer) {
+  g_free(((kernel *)pointer)->skip);
+  g_free(pointer);
+}
+
+static site *emulator_for(const builder *b, backend *library, unsigned vector_bits) {
+  void *key = GUINT_TO_POINTER(MAX(vector_bits, 128));
+  if (!g_hash_table_contains(library->emulators, key)) {
+    target *where = target_emulator(library->arch, vector_bits, b->flags & COUNT_INSTRUCTIONS);
+    g_hash_table_insert(library->emulators, key, site_open(library->path, library->image, where));
+  }
+  return g_hash_table_lookup(library->emulators, key);
+}
+
+static site *open_first_site(const builder *b, backend *library) {
+  if (b->given->launcher) {
+    g_autoptr(GError) error = NULL;
+    target *where =
+        target_behind_launcher(library->arch, b->given->launcher, b->given->emulate, &error);
+    if (!where) {
+      die("--launcher: %s", error->message);
+    }
+    return site_open(library->path, library->image, where);
+  }
+  if (architecture_is_host(library->arch) && !b->given->emulate) {
+    return site_open(library->path, library->image, target_native(library->arch));
+  }
+  return emulator_for(b, library, 0);
+}
+
+static backend *backend_open(const builder *b, GStrv paths, size_t index) {
+  backend *library = g_new0(backend, 1);
+  library->name = backend_name(paths, index);
+  library->path = g_strdup(paths[index]);
+  library->emulators = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)site_free);
+  GError *error = NULL;
+  library->image = read_file(library->path, &error);
+  library->arch = library->image ? architecture_of(library->image, &error) : NULL;
+  if (library->arch) {
+    library->first = open_first_site(b, library);
+    error = library->first->unavailable;
+  }
+  if (error && !g_error_matches(error, HARNESS_ERROR, ERROR_UNAVAILABLE)) {
+    die("%s is no backend: %s", library->path, error->message);
+  }
+  return library;
+}
+
+static char *reason_to_skip(const kernel *k) {
+  if (k->place->unavailable) {
+    return g_strdup(k->place->unavailable->message);
+  }
+  if (!k->op) {
+    return g_strdup_printf("there is no operation '%s'", k->row->op);
+  }
+  if (!k->types.input || !k->types.output || !k->types.input->encode || !k->types.output->encode) {
+    return g_strdup_printf("%s has no reference for the types '%s'", k->op->name, k->row->types);
+  }
+  g_autofree char *missing = first_missing_feature(k->row->features, k->place->hello.features);
+  return missing ? g_strdup_printf("built, never run: %s lacks %s", k->place->where->name, missing)
+                 : NULL;
+}
+
+static void add_kernel(const builder *b, kernel k, site *place, bool scalable) {
+  k.place = place;
+  k.vector_bits = scalable ? place->hello.vector_bits : 0;
+  k.skip = reason_to_skip(&k);
+  g_ptr_array_add(b->result->kernels, g_memdup2(&k, sizeof k));
+}
+
+// On this CPU if cpuinfo finds the features there, else on the emulator.
+static void add_row(const builder *b, backend *library, uint32_t index) {
+  const wire_row *row = &g_array_index(library->first->rows, wire_row, index);
+  kernel k = {.backend = library->name, .row = row, .index = index, .op = operation_named(row->op)};
+  type_pair_parse(row->types, &k.types);
+  const unsigned *lengths = architecture_vector_lengths(library->arch, row->features);
+  const bool elsewhere = b->given->launcher || library->first->where->emulated;
+  site *place =
+      elsewhere || machine_has(row->features) ? library->first : emulator_for(b, library, 0);
+  add_kernel(b, k, place, *lengths);
+  for (; *lengths && (b->flags & EACH_VECTOR_LENGTH) && !b->given->launcher; lengths++) {
+    if (*lengths != place->hello.vector_bits && !place->unavailable) {
+      add_kernel(b, k, emulator_for(b, library, *lengths), true);
+    }
+  }
+}
+
+catalog *catalog_open(const options *given, catalog_flags flags) {
+  selection_check(given);
+  catalog *selected = g_new0(catalog, 1);
+  selected->kernels = g_ptr_array_new_with_free_func(kernel_free);
+  selected->backends = g_ptr_array_new_with_free_func(backend_free);
+  const builder b = {given, flags, selected};
+  g_auto(GStrv) paths = backend_files(given->backends);
+  g_autoptr(GPtrArray) all_rows = g_ptr_array_new();
+  for (size_t i = 0; paths[i]; i++) {
+    backend *library = backend_open(&b, paths, i);
+    g_ptr_array_add(selected->backends, library);
+    if (library->first->unavailable) {
+      add_kernel(&b, (kernel){.backend = library->name}, library->first, false);
+      continue;
+    }
+    for (guint index = 0; index < library->first->rows->len; index++) {
+      wire_row *row = &g_array_index(library->first->rows, wire_row, index);
+      g_ptr_array_add(all_rows, row);
+      if (selection_takes(given, row)) {
+        add_row(&b, library, index);
+      }
+    }
+  }
+  if (all_rows->len) {
+    selection_check_variants(given, all_rows);
+  }
+  if (!selected->kernels->len) {
+    die("no kernel matches this selection; see ulpbench list");
+  }
+  return selected;
+}
+
+void catalog_free(catalog *selected) {
+  g_ptr_array_unref(selected->kernels);
+  g_ptr_array_unref(selected->backends);
+  g_free(selected);
+}
+
+static gboolean in_family(const void *family, const void *member) {
+  const kernel *first = ((const GPtrArray *)family)->pdata[0];
+  const kernel *k = member;
+  return first->op == k->op && type_pair_equal(first->types, k->types);
+}
+
+GPtrArray *catalog_families(const catalog *selected) {
+  GPtrArray *families = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+  for (guint i = 0; i < selected->kernels->len; i++) {
+    kernel *k = selected->kernels->pdata[i];
+    guint family = families->len;
+    if (k->skip) {
+      continue;
+    }
+    if (!g_ptr_array_find_with_equal_func(families, k, in_family, &family)) {
+      g_ptr_array_add(families, g_ptr_array_new());
+    }
+    g_ptr_array_add(families->pdata[family], k);
+  }
+  return families;
+}
+
+static json_t *claim_as_json(const ulpb_claim *claim) {
+  json_t *json = json_object();
+  put_number(json, "max_ulp", claim->max_ulp);
+  put_flag(json, "in_place", claim->flags & ULPB_IN_PLACE);
+  put_flag(json, "strided", claim->flags & ULPB_STRIDED);
+  put_flag(json, "flushes_subnormals", claim->flags & ULPB_FLUSHES_SUBNORMALS);
+  put_flag(json, "rounds_difference", claim->flags & ULPB_ROUNDS_DIFFERENCE);
+  if (claim->flags & ULPB_BOUNDED_DOMAIN) {
+    put_format(json, "domain", "[%g, %g]", claim->input_min, claim->input_max);
+  }
+  const struct {
+    const char *name;
+    uint32_t value;
+  } counts[] = {{"alignment", claim->alignment},
+                {"overread", claim->overread},
+                {"sum_depth", claim->sum_depth}};
+  for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
+    if (counts[i].value) {
+      put_count(json, counts[i].name, counts[i].value);
+    }
+  }
+  return json;
+}
+
+json_t *kernel_result(const kernel *which, const char *kind) {
+  json_t *result = json_object();
+  put_text(result, "kind", kind);
+  put_text(result, "backend", which->backend);
+  if (which->row) {
+    put_text(result, "op", which->row->op);
+    put_text(result, "types", which->row->types);
+    put_text(result, "variant", which->row->variant);
+    put_text(result, "features", which->row->features);
+  }
+  put_text(result, "execution", site_is_emulated(which->place) ? "emulated" : "native");
+  put_text(result, "target", which->place->where->name);
+  if (which->vector_bits) {
+    put_count(result, "vector_bits", which->vector_bits);
+  }
+  put_text(result, "compiler", which->place->compiler);
+  if (which->row && which->row->claims) {
+    json_object_set_new(result, "claim", claim_as_json(&which->row->claim));
+  }
+  return result;
+}
+
+void catalog_add_skips(const catalog *selected, const char *kind, json_t *results) {
+  for (guint i = 0; i < selected->kernels->len; i++) {
+    const kernel *k = selected->kernels->pdata[i];
+    if (k->skip) {
+      json_array_append_new(results, with_verdict(kernel_result(k, kind), "skip", k->skip));
+    }
+  }
+}

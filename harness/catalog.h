@@ -1,0 +1,45 @@
+// The kernels that the command line selects, each with the place where it will run.
+#pragma once
+
+#include <jansson.h>
+
+#include "harness/options.h"
+#include "harness/targets/site.h"
+#include "reference/operation.h"
+
+typedef struct {
+  const char *backend;
+  site *place;
+  char *skip; // why it cannot run, or NULL
+
+  // Unset if the backend's table could not be read.
+  const wire_row *row;
+  uint32_t index; // in that table
+  const operation *op;
+  type_pair types;
+  unsigned vector_bits; // if it is scalable
+} kernel;
+
+typedef struct {
+  GPtrArray *kernels;
+  GPtrArray *backends;
+} catalog;
+
+typedef enum {
+  EACH_VECTOR_LENGTH = 1 << 0, // a scalable kernel appears once per length
+  COUNT_INSTRUCTIONS = 1 << 1,
+} catalog_flags;
+
+// Dies on an unknown name, a library that is no backend, and an empty selection.
+catalog *catalog_open(const options *given, catalog_flags flags);
+void catalog_free(catalog *selected);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(catalog, catalog_free)
+
+// Groups the kernels that can run by operation and types: an array of arrays.
+GPtrArray *catalog_families(const catalog *selected);
+
+// The start of a result: which kernel, and where it runs.
+json_t *kernel_result(const kernel *which, const char *kind);
+
+// Appends a skip for each kernel that cannot run.
+void catalog_add_skips(const catalog *selected, const char *kind, json_t *results);

@@ -1,0 +1,46 @@
+#include "harness/errors.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+const char *fault_name(const GError *error) {
+  static const char *const NAMES[] = {
+      [FAULT_CRASH] = "crash",
+      [FAULT_HANG] = "hang",
+      [FAULT_OUT_OF_BOUNDS] = "out_of_bounds",
+      [FAULT_INPUT_MODIFIED] = "input_modified",
+      [FAULT_UNWRITTEN] = "unwritten",
+      [FAULT_SPECIAL_VALUE] = "special_value",
+      [FAULT_ACCURACY] = "accuracy",
+  };
+  return NAMES[error->code];
+}
+
+gboolean fail(GError **error, error_code code, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_propagate_error(error, g_error_new_valist(HARNESS_ERROR, code, format, arguments));
+  va_end(arguments);
+  return FALSE;
+}
+
+G_GNUC_PRINTF(1, 0) static void print_line(const char *format, va_list arguments) {
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  fprintf(stderr, "ulpbench: %s\n", g_strdelimit(text, "\n\r\033", ' '));
+}
+
+void tell(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  print_line(format, arguments);
+  va_end(arguments);
+}
+
+void die(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  print_line(format, arguments);
+  va_end(arguments);
+  fflush(stdout);
+  _exit(STATUS_MISUSE); // runners end when their pipes close
+}

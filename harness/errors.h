@@ -1,0 +1,36 @@
+// How things go wrong: through the user's call, the target, or the kernel.
+#pragma once
+
+#include <glib.h>
+
+enum { STATUS_PASSED = 0, STATUS_FAILED = 1, STATUS_MISUSE = 2 };
+
+#define HARNESS_ERROR g_quark_from_static_string("ulpbench")
+
+typedef enum {
+  ERROR_BAD_INPUT,   // a file or library is not what it should be
+  ERROR_UNAVAILABLE, // an emulator or launcher is missing or broken
+  ERROR_REFUSED,     // the kernel does not take this problem
+  // The rest are the kernel's faults.
+  FAULT_CRASH,
+  FAULT_HANG,
+  FAULT_OUT_OF_BOUNDS,
+  FAULT_INPUT_MODIFIED,
+  FAULT_UNWRITTEN,
+  FAULT_SPECIAL_VALUE,
+  FAULT_ACCURACY,
+} error_code;
+
+static inline gboolean is_fault(const GError *error) { return error && error->code >= FAULT_CRASH; }
+
+// The name of a fault's kind in result files.
+const char *fault_name(const GError *error);
+
+// Sets the error and returns FALSE.
+gboolean fail(GError **error, error_code code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+// Prints one line to stderr.
+void tell(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+// The same, and exits with STATUS_MISUSE.
+_Noreturn void die(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -1,0 +1,110 @@
+#include "harness/layout.h"
+
+#include <glib.h>
+
+const char *const LAYOUT_NAMES[LAYOUT_COUNT] = {"dense", "padded", "stepped", "transposed",
+                                                "reversed"};
+
+view view_of(const shape *extents, layout kind) {
+  view result = {.extents = *extents, .span = 1};
+  size_t stride = kind == LAYOUT_STEPPED ? 3 : 1;
+  for (size_t level = 0; level < extents->rank; level++) {
+    const size_t dimension = kind == LAYOUT_TRANSPOSED ? level : extents->rank - 1 - level;
+    const size_t extent = MAX(extents->extent[dimension], 1);
+    result.stride[dimension] = kind == LAYOUT_REVERSED ? -(ptrdiff_t)stride : (ptrdiff_t)stride;
+    result.span += (extent - 1) * stride;
+    stride = stride * extent + (kind == LAYOUT_PADDED ? 5 : 0);
+  }
+  result.origin = kind == LAYOUT_REVERSED ? result.span - 1 : 0;
+  if (shape_elements(extents) == 0) {
+    result.origin = result.span = 0;
+  }
+  return result;
+}
+
+// The dimension that varies at the given rate in line order; 0 is the fastest.
+static size_t dimension_at(const shape *extents, size_t axis, size_t rate) {
+  const size_t from_last = extents->rank - rate;
+  if (rate == 0) {
+    return axis;
+  }
+  return from_last > axis ? from_last : from_last - 1;
+}
+
+bool view_is_in_line_order(const view *elements, size_t axis) {
+  size_t expected = 1;
+  for (size_t rate = 0; rate < elements->extents.rank; rate++) {
+    const size_t dimension = dimension_at(&elements->extents, axis, rate);
+    if (elements->extents.extent[dimension] > 1 &&
+        elements->stride[dimension] != (ptrdiff_t)expected) {
+      return false;
+    }
+    expected *= elements->extents.extent[dimension];
+  }
+  return true;
+}
+
+static void indices_of(const shape *extents, size_t axis, size_t index, size_t indices[]) {
+  for (size_t rate = 0; rate < extents->rank; rate++) {
+    const size_t dimension = dimension_at(extents, axis, rate);
+    indices[dimension] = index % extents->extent[dimension];
+    index /= extents->extent[dimension];
+  }
+}
+
+static void copy_line(char *to, ptrdiff_t to_step, const char *from, ptrdiff_t from_step,
+                      size_t length, size_t bytes) {
+  if (to_step == from_step) {
+    memcpy(to, from, length * bytes);
+    return;
+  }
+  for (ptrdiff_t i = 0; i < (ptrdiff_t)length; i++) {
+    if (bytes == 4) { // a constant size saves a call per element
+      memcpy(to + i * to_step, from + i * from_step, 4);
+    } else {
+      memcpy(to + i * to_step, from + i * from_step, bytes);
+    }
+  }
+}
+
+static void copy(const view *elements, size_t axis, size_t bytes, char *to, const char *from,
+                 bool into_view) {
+  const size_t count = shape_elements(&elements->extents);
+  const bool whole = view_is_in_line_order(elements, axis);
+  const size_t length = whole ? count : elements->extents.extent[axis];
+  const ptrdiff_t size = (ptrdiff_t)bytes;
+  const ptrdiff_t step = whole ? size : elements->stride[axis] * size;
+  for (size_t start = 0; start < count; start += length) {
+    size_t indices[ULPB_MAX_RANK] = {0};
+    indices_of(&elements->extents, axis, start, indices);
+    ptrdiff_t at = (ptrdiff_t)elements->origin;
+    for (size_t dimension = 0; dimension < elements->extents.rank; dimension++) {
+      at += (ptrdiff_t)indices[dimension] * elements->stride[dimension];
+    }
+    if (into_view) {
+      copy_line(to + at * size, step, from + start * bytes, size, length, bytes);
+    } else {
+      copy_line(to + start * bytes, size, from + at * size, step, length, bytes);
+    }
+  }
+}
+
+void view_read(const view *elements, size_t axis, size_t element_bytes, const void *memory,
+               void *lines) {
+  copy(elements, axis, element_bytes, lines, memory, false);
+}
+
+void view_write(const view *elements, size_t axis, size_t element_bytes, void *memory,
+                const void *lines) {
+  copy(elements, axis, element_bytes, memory, lines, true);
+}
+
+char *position_text(const shape *extents, size_t axis, size_t index) {
+  size_t indices[ULPB_MAX_RANK] = {0};
+  indices_of(extents, axis, index, indices);
+  GString *text = g_string_new("[");
+  for (size_t dimension = 0; dimension < extents->rank; dimension++) {
+    g_string_append_printf(text, "%s%zu", dimension ? ", " : "", indices[dimension]);
+  }
+  return g_string_free(g_string_append_c(text, ']'), FALSE);
+}

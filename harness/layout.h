@@ -1,0 +1,37 @@
+// How a tensor's elements lie in memory, and copies between that and line-by-line order.
+#pragma once
+
+#include "reference/shape.h"
+
+typedef enum {
+  LAYOUT_DENSE,
+  LAYOUT_PADDED,     // a window of a larger tensor
+  LAYOUT_STEPPED,    // every third element
+  LAYOUT_TRANSPOSED, // Fortran order
+  LAYOUT_REVERSED,   // negative strides
+  LAYOUT_COUNT,
+} layout;
+
+extern const char *const LAYOUT_NAMES[LAYOUT_COUNT];
+
+// All in elements.
+typedef struct {
+  shape extents;
+  ptrdiff_t stride[ULPB_MAX_RANK];
+  size_t origin; // of element 0, from the lowest address
+  size_t span;   // from the lowest address to just past the highest
+} view;
+
+view view_of(const shape *extents, layout kind);
+
+// Whether memory already holds the elements line by line.
+bool view_is_in_line_order(const view *elements, size_t axis);
+
+// `memory` is the lowest address of the view.
+void view_read(const view *elements, size_t axis, size_t element_bytes, const void *memory,
+               void *lines);
+void view_write(const view *elements, size_t axis, size_t element_bytes, void *memory,
+                const void *lines);
+
+// The indices of element number `index` in line order, as in "[2, 0, 17]".
+char *position_text(const shape *extents, size_t axis, size_t index);

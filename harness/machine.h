@@ -1,0 +1,12 @@
+// This machine, according to cpuinfo.
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+
+// The first of the `needed` CPU features that is not `present`, or NULL. Spaces separate them.
+char *first_missing_feature(const char *needed, const char *present);
+
+bool machine_has(const char *features);
+
+json_t *machine_describe(void);

@@ -1,0 +1,37 @@
+#include "harness/outcome.h"
+
+#include <stdio.h>
+
+#include "harness/errors.h"
+#include "harness/io/files.h"
+#include "harness/machine.h"
+#include "reports/results.h"
+#include "reports/text.h"
+
+json_t *outcome_begin(const options *given) {
+  json_t *document = document_new();
+  json_object_set_new(document, "machine", machine_describe());
+  json_object_set_new(document, "seed", json_integer(given->seed));
+  return document;
+}
+
+int outcome_end(const options *given, json_t *document) {
+  put_flag(document, "complete", true);
+  if (given->json) {
+    g_autofree char *text = document_text(document);
+    write_file(given->json, text, strlen(text));
+  }
+  const gboolean stdout_is_taken =
+      given->json && (strcmp(given->json, "-") == 0 || strcmp(given->json, "/dev/stdout") == 0);
+  print_document(stdout_is_taken ? stderr : stdout, document, given->verbose);
+  const verdict_counts counts = count_verdicts(document_results(document));
+  json_decref(document);
+  if (counts.failed) {
+    return STATUS_FAILED;
+  }
+  if (counts.skipped && !counts.passed && !counts.listed) {
+    tell("everything was skipped");
+    return STATUS_MISUSE;
+  }
+  return STATUS_PASSED;
+}

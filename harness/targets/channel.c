@@ -1,0 +1,142 @@
+#include "harness/targets/channel.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib-unix.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { STDERR_KEPT = 1024, MOST_BANNER_BYTES = 1 << 20, GRACE_US = 500000 };
+
+struct channel {
+  GPid pid; // 0 once it has ended
+  int wait_status;
+  int to, from, errors;
+  GString *stderr_tail;
+};
+
+channel *channel_spawn(const char *const *argv, int passed_fd, int child_fd, GError **error) {
+  channel child = {0};
+  if (!g_spawn_async_with_pipes_and_fds(
+          NULL, argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
+          NULL, NULL, -1, -1, -1, &passed_fd, &child_fd, passed_fd >= 0, &child.pid, &child.to,
+          &child.from, &child.errors, error)) {
+    return NULL;
+  }
+  g_unix_set_fd_nonblocking(child.to, TRUE, NULL);
+  g_unix_set_fd_nonblocking(child.errors, TRUE, NULL);
+  child.stderr_tail = g_string_new(NULL);
+  return g_memdup2(&child, sizeof child);
+}
+
+// A child that talks on stderr must not block on it. Returns whether there may be more.
+static gboolean drain_stderr(channel *child) {
+  char text[65536];
+  const ssize_t length = child->errors < 0 ? -1 : read(child->errors, text, sizeof text);
+  if (length == 0) {
+    close(child->errors);
+    child->errors = -1;
+  }
+  g_string_append_len(child->stderr_tail, text, MAX(length, 0));
+  g_string_erase(child->stderr_tail, 0, MAX((gssize)child->stderr_tail->len - STDERR_KEPT, 0));
+  return length > 0;
+}
+
+static gboolean wait_until_ready(channel *child, int fd, short event, double seconds) {
+  const gint64 deadline = g_get_monotonic_time() + (gint64)(seconds * 1e6);
+  for (gint64 left = 1; left > 0; left = deadline - g_get_monotonic_time()) {
+    struct pollfd watched[] = {{fd, event, 0}, {child->errors, POLLIN, 0}};
+    const gint64 milliseconds = (deadline - g_get_monotonic_time()) / 1000 + 1;
+    poll(watched, G_N_ELEMENTS(watched), (int)CLAMP(milliseconds, 0, G_MAXINT));
+    if (watched[1].revents) {
+      drain_stderr(child);
+    }
+    if (watched[0].revents) {
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+channel_status channel_send(channel *child, const void *data, size_t bytes, double seconds) {
+  for (size_t done = 0; done < bytes;) {
+    const ssize_t moved = write(child->to, (const char *)data + done, bytes - done);
+    if (moved >= 0) {
+      done += (size_t)moved;
+    } else if (errno != EAGAIN && errno != EINTR) {
+      return CHANNEL_CLOSED;
+    } else if (!wait_until_ready(child, child->to, POLLOUT, seconds)) {
+      return CHANNEL_LATE;
+    }
+  }
+  return CHANNEL_OK;
+}
+
+channel_status channel_receive(channel *child, void *data, size_t bytes, double seconds) {
+  for (size_t done = 0; done < bytes;) {
+    if (!wait_until_ready(child, child->from, POLLIN, seconds)) {
+      return CHANNEL_LATE;
+    }
+    const ssize_t moved = read(child->from, (char *)data + done, bytes - done);
+    if (moved <= 0) {
+      return CHANNEL_CLOSED;
+    }
+    done += (size_t)moved;
+  }
+  return CHANNEL_OK;
+}
+
+channel_status channel_skip_past(channel *child, const char *marker, double seconds) {
+  size_t matched = 0;
+  for (size_t skipped = 0; marker[matched]; skipped++) {
+    char next = 0;
+    const channel_status status = channel_receive(child, &next, 1, seconds);
+    if (status != CHANNEL_OK || skipped > MOST_BANNER_BYTES) {
+      return status == CHANNEL_OK ? CHANNEL_LATE : status;
+    }
+    matched = next == marker[matched] ? matched + 1 : next == marker[0];
+  }
+  return CHANNEL_OK;
+}
+
+// A runner exits when its input ends, which also reaches one on the far side of a launcher.
+static void end_child(channel *child) {
+  if (!child->pid) {
+    return;
+  }
+  close(child->to);
+  close(child->from);
+  const gint64 deadline = g_get_monotonic_time() + GRACE_US;
+  for (gulong pause = 50; waitpid(child->pid, &child->wait_status, WNOHANG) == 0;
+       pause += pause / 2) {
+    if (g_get_monotonic_time() > deadline) {
+      kill(child->pid, SIGKILL);
+      pause = 1000;
+    }
+    g_usleep(pause);
+  }
+  child->pid = 0;
+}
+
+char *channel_last_words(channel *child) {
+  end_child(child);
+  drain_stderr(child);
+  const int status = child->wait_status;
+  g_autofree char *ending = WIFSIGNALED(status)
+                                ? g_strdup(g_strsignal(WTERMSIG(status)))
+                                : g_strdup_printf("exit status %d", WEXITSTATUS(status));
+  const char *text = g_strchomp(child->stderr_tail->str);
+  const char *last_line = strrchr(text, '\n') ? strrchr(text, '\n') + 1 : text;
+  return g_strjoin(": ", ending, *last_line ? last_line : NULL, NULL);
+}
+
+void channel_close(channel *child) {
+  end_child(child);
+  if (child->errors >= 0) {
+    close(child->errors);
+  }
+  g_string_free(child->stderr_tail, TRUE);
+  g_free(child);
+}

@@ -1,0 +1,25 @@
+// A child process and the byte stream to it. Nothing here blocks past its deadline.
+#pragma once
+
+#include <glib.h>
+
+typedef struct channel channel;
+
+typedef enum { CHANNEL_OK, CHANNEL_CLOSED, CHANNEL_LATE } channel_status;
+
+// The child gets `passed_fd`, unless that is -1, as its descriptor `child_fd`.
+channel *channel_spawn(const char *const *argv, int passed_fd, int child_fd, GError **error);
+
+// Ends the child, by force if it does not go by itself.
+void channel_close(channel *child);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(channel, channel_close)
+
+// `seconds` is how long the child may leave the stream idle.
+channel_status channel_send(channel *child, const void *data, size_t bytes, double seconds);
+channel_status channel_receive(channel *child, void *data, size_t bytes, double seconds);
+
+// Reads up to and including `marker`, whose first byte appears in it only once.
+channel_status channel_skip_past(channel *child, const char *marker, double seconds);
+
+// Ends the child, and says how it ended and what it last wrote to stderr.
+char *channel_last_words(channel *child);

@@ -1,0 +1,107 @@
+#include "harness/targets/launch.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "harness/errors.h"
+#include "harness/io/files.h"
+
+enum { START_SECONDS = 60, RUNNER_FD = 9 };
+
+static channel *spawn(const target *where, const char *last_word, int passed_fd, int child_fd,
+                      GError **error) {
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  g_strv_builder_addv(builder, (const char **)where->launcher);
+  g_strv_builder_add_many(builder, last_word, NULL);
+  g_auto(GStrv) argv = g_strv_builder_end(builder);
+  return channel_spawn((const char *const *)argv, passed_fd, child_fd, error);
+}
+
+// Takes the child, and gives it back if it answers.
+static channel *await_hello(channel *child, channel_status status, wire_hello *hello,
+                            GError **error) {
+  const size_t greeting = sizeof hello->greeting;
+  if (status == CHANNEL_OK) {
+    status = channel_skip_past(child, WIRE_GREETING, START_SECONDS);
+  }
+  if (status == CHANNEL_OK) {
+    status =
+        channel_receive(child, (char *)hello + greeting, sizeof *hello - greeting, START_SECONDS);
+  }
+  if (status == CHANNEL_OK) {
+    hello->features[sizeof hello->features - 1] = hello->machine[sizeof hello->machine - 1] = '\0';
+    return child;
+  }
+  g_autofree char *words = channel_last_words(child);
+  channel_close(child);
+  fail(error, ERROR_UNAVAILABLE, "%s%s", status == CHANNEL_LATE ? "no answer; " : "", words);
+  return NULL;
+}
+
+// For a launcher on this machine. The path needs no quoting, and names nothing on another machine.
+static channel *start_local_runner(const target *where, wire_hello *hello, GError **error) {
+  const int runner = open(where->runner, O_RDONLY | O_CLOEXEC);
+  channel *child = spawn(where, "/dev/fd/9", runner, RUNNER_FD, error);
+  close(runner);
+  return child ? await_hello(child, CHANNEL_OK, hello, error) : NULL;
+}
+
+// For a launcher that leads elsewhere: a shell there takes the runner from the stream, and leaves
+// no file. It signals before reading, since a shell would swallow what follows its script.
+static channel *upload_runner(const target *where, wire_hello *hello, GError **error) {
+  g_autoptr(GBytes) runner = read_file(where->runner, error);
+  channel *child = runner ? spawn(where, "sh", -1, -1, error) : NULL;
+  if (!child) {
+    return NULL;
+  }
+  size_t bytes = 0;
+  const void *image = g_bytes_get_data(runner, &bytes);
+  g_autofree char *script = g_strdup_printf(
+      "f=$(mktemp) && printf '\\002send' && head -c %zu >\"$f\" && chmod u+x \"$f\" && "
+      "exec 9<\"$f\" && rm \"$f\" && { /proc/self/fd/9; exit; }; rm -f \"$f\"; exit 1\n",
+      bytes);
+  channel_status status = channel_send(child, script, strlen(script), START_SECONDS);
+  if (status == CHANNEL_OK) {
+    status = channel_skip_past(child, "\002send", START_SECONDS);
+  }
+  if (status == CHANNEL_OK) {
+    status = channel_send(child, image, bytes, START_SECONDS);
+  }
+  child = await_hello(child, status, hello, error);
+  hello->opens_files = false; // not ours, at least
+  return child;
+}
+
+static channel *start(const target *where, int shared_fd, wire_hello *hello, GError **error) {
+  if (where->runner && !g_file_test(where->runner, G_FILE_TEST_IS_EXECUTABLE)) {
+    fail(error, ERROR_UNAVAILABLE, "%s was not built", where->runner);
+    return NULL;
+  }
+  if (!where->users_launcher) {
+    channel *child = spawn(where, where->runner, shared_fd, WIRE_SHARED_FD, error);
+    return child ? await_hello(child, CHANNEL_OK, hello, error) : NULL;
+  }
+  g_autoptr(GError) locally = NULL;
+  g_autoptr(GError) remotely = NULL;
+  channel *child = start_local_runner(where, hello, &locally);
+  child = child ? child : upload_runner(where, hello, &remotely);
+  if (!child && strcmp(locally->message, remotely->message) == 0) {
+    fail(error, ERROR_UNAVAILABLE, "%s", locally->message);
+  } else if (!child) {
+    fail(error, ERROR_UNAVAILABLE, "directly, %s; through sh, %s", locally->message,
+         remotely->message);
+  }
+  return child;
+}
+
+channel *launch(const target *where, int shared_fd, wire_hello *hello, GError **error) {
+  g_autoptr(GError) cause = NULL;
+  channel *child = start(where, shared_fd, hello, &cause);
+  if (!child && where->packages) {
+    fail(error, ERROR_UNAVAILABLE, "%s is missing or broken (%s); install Debian's %s", where->name,
+         cause->message, where->packages);
+  } else if (!child) {
+    fail(error, ERROR_UNAVAILABLE, "cannot start a runner on %s (%s)", where->name, cause->message);
+  }
+  return child;
+}

@@ -1,0 +1,9 @@
+// Starts a runner on a target.
+#pragma once
+
+#include "harness/runner/protocol.h"
+#include "harness/targets/channel.h"
+#include "harness/targets/target.h"
+
+// Returns the channel once the runner has said hello. `shared_fd` is -1 without shared memory.
+channel *launch(const target *where, int shared_fd, wire_hello *hello, GError **error);

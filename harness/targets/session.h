@@ -1,0 +1,33 @@
+// One runner with one backend loaded, and the harness's side of its slots.
+#pragma once
+
+#include "harness/runner/protocol.h"
+#include "harness/targets/channel.h"
+#include "harness/targets/target.h"
+
+typedef struct {
+  const target *where;
+  channel *runner; // NULL once it has died
+  wire_hello hello;
+  GArray *rows; // of wire_row
+  char compiler[WIRE_TEXT_BYTES];
+
+  int memory; // backs the slots; the runner maps it too if the target shares memory
+  uint64_t memory_bytes;
+  const volatile uint64_t *counter;
+  struct {
+    uint8_t *memory;
+    uint64_t bytes, offset;
+  } slots[WIRE_SLOTS];
+} session;
+
+// `image` holds the file at `path`, for targets that cannot open it.
+session *session_open(const target *where, const char *path, GBytes *image, GError **error);
+void session_close(session *open);
+
+// Gives a slot room for `bytes`. Its contents stay only if its size does.
+void session_reserve(session *open, size_t slot, size_t bytes);
+
+// Sends the request, with the slots' places filled in, and awaits the reply. A fault that the
+// runner reports is returned in `reply`; the error is for one that it cannot.
+gboolean session_exchange(session *open, wire_request *request, wire_reply *reply, GError **error);

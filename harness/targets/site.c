@@ -1,0 +1,49 @@
+#include "harness/targets/site.h"
+
+site *site_open(const char *path, GBytes *image, target *where) {
+  site *place = g_new0(site, 1);
+  *place = (site){g_strdup(path), g_bytes_ref(image), where, .idle = g_async_queue_new()};
+  session *first = site_borrow(place, &place->unavailable);
+  if (first) {
+    place->hello = first->hello;
+    place->rows = g_array_ref(first->rows);
+    place->compiler = g_strdup(first->compiler);
+    site_give_back(place, first);
+  }
+  return place;
+}
+
+void site_free(site *place) {
+  site_rest(place);
+  g_async_queue_unref(place->idle);
+  g_clear_error(&place->unavailable);
+  g_clear_pointer(&place->rows, g_array_unref);
+  g_free(place->compiler);
+  target_free(place->where);
+  g_bytes_unref(place->image);
+  g_free(place->path);
+  g_free(place);
+}
+
+bool site_is_emulated(const site *place) {
+  return place->where->emulated || place->hello.translated;
+}
+
+session *site_borrow(site *place, GError **error) {
+  session *open = g_async_queue_try_pop(place->idle);
+  return open ? open : session_open(place->where, place->path, place->image, error);
+}
+
+void site_give_back(site *place, session *open) {
+  if (open->runner) {
+    g_async_queue_push_front(place->idle, open);
+  } else {
+    session_close(open);
+  }
+}
+
+void site_rest(site *place) {
+  for (session *open = NULL; (open = g_async_queue_try_pop(place->idle));) {
+    session_close(open);
+  }
+}

@@ -1,0 +1,29 @@
+// One backend on one target, with a pool of idle sessions that threads share.
+#pragma once
+
+#include "harness/targets/session.h"
+
+typedef struct {
+  char *path;
+  GBytes *image;
+  target *where;
+  GAsyncQueue *idle;
+
+  // From the first session. If there could be none, `unavailable` says why.
+  GError *unavailable;
+  wire_hello hello;
+  GArray *rows;
+  char *compiler;
+} site;
+
+// Takes the target.
+site *site_open(const char *path, GBytes *image, target *where);
+void site_free(site *place);
+
+bool site_is_emulated(const site *place);
+
+session *site_borrow(site *place, GError **error);
+void site_give_back(site *place, session *open);
+
+// Ends the idle sessions, and with them their processes and memory.
+void site_rest(site *place);

@@ -1,0 +1,36 @@
+// Where code runs. A target is data: a launcher, a runner, and what its execution counts as.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct architecture architecture;
+
+typedef struct {
+  char *name;           // "this CPU", "qemu-aarch64", or the user's launcher
+  GStrv launcher;       // the words before the runner
+  char *runner;         // NULL if the launcher brings its own
+  const char *packages; // Debian's, that provide an emulator
+  bool emulated;
+  bool shares_memory;
+  bool users_launcher;
+  bool counts; // publishes an instruction count at the start of the shared memory
+  const char *count_unit;
+} target;
+
+// The architecture that a shared object was built for.
+const architecture *architecture_of(GBytes *library, GError **error);
+bool architecture_is_host(const architecture *arch);
+
+// The vector lengths in bits at which kernels that need these features are verified; ends with 0.
+const unsigned *architecture_vector_lengths(const architecture *arch, const char *features);
+
+target *target_native(const architecture *arch);
+
+// `vector_bits` may be 0. If `counting`, and the emulator can, it counts instructions.
+target *target_emulator(const architecture *arch, unsigned vector_bits, bool counting);
+
+target *target_behind_launcher(const architecture *arch, const char *command, bool emulated,
+                               GError **error);
+
+void target_free(target *where);

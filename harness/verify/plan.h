@@ -1,0 +1,21 @@
+// Which generated problems `verify` tries.
+#pragma once
+
+#include "harness/problem.h"
+
+// Emulators are some hundred times slower, so by default they take only the core problems.
+typedef enum { DEPTH_CORE, DEPTH_NATIVE, DEPTH_THOROUGH } depth;
+
+typedef struct {
+  problem what;
+  depth least; // the least depth that includes it
+} planned;
+
+// Each returns an array of `planned`, simplest first. `base` gives the operation, types and seed.
+GArray *plan_generated(const problem *base, depth most);
+
+// Every pattern on the shape and axis of `base`.
+GArray *plan_for_shape(const problem *base);
+
+// Every bit pattern of the input type.
+GArray *plan_exhaustive(const problem *base);

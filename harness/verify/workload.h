@@ -1,0 +1,27 @@
+// The verifying that one command does, spread over threads.
+#pragma once
+
+#include "harness/ledger.h"
+#include "harness/verify/plan.h"
+
+typedef struct {
+  const options *given;
+  GPtrArray *groups; // arrays of the ledgers that share problems, and so their truth
+  GPtrArray *plans;
+  GArray *jobs;
+  int next_job;
+} workload;
+
+workload *workload_new(const options *given);
+void workload_free(workload *work);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(workload, workload_free)
+
+// An empty array of ledgers, which the workload owns.
+GPtrArray *workload_new_group(workload *work);
+
+// Takes the plan.
+void workload_add_plan(workload *work, GPtrArray *books, GArray *plan);
+void workload_add_searches(workload *work, GPtrArray *books, const problem *base);
+
+// Does the work, and appends each ledger's result.
+void workload_run(workload *work, json_t *results);

@@ -1,0 +1,103 @@
+#include "reference/exponentials.h"
+
+#include <float.h>
+#include <glib.h>
+#include <math.h>
+
+#include "reference/operation.h"
+#include "reference/vectorised.h"
+
+double line_maximum(const double *x, size_t count) {
+  double peak = -INFINITY;
+  for (size_t i = 0; i < count; i++) {
+    if (isnan(x[i])) {
+      return NAN;
+    }
+    peak = MAX(peak, x[i]);
+  }
+  return peak;
+}
+
+// d = k ln 2 + r, and Taylor's series for e^r: its remainder after degree 12 is below 2^-51.
+static inline __attribute__((always_inline)) double exponential(double d) {
+  const double rounder = 0x1.8p52 + 1023;
+  const double bounded = d < -600 ? -600 : MIN(600, d);
+  const double t = bounded * M_LOG2E + rounder;
+  const double k = t - rounder;
+  const double r = (bounded - k * 0x1.62e42fefp-1) - k * 0x1.473de6af278edp-34;
+  const double r2 = r * r;
+  const double r4 = r2 * r2;
+  const double low = (1.0 / 2 + r * (1.0 / 6)) + r2 * (1.0 / 24 + r * (1.0 / 120));
+  const double middle = (1.0 / 720 + r * (1.0 / 5040)) + r2 * (1.0 / 40320 + r * (1.0 / 362880));
+  const double high = (1.0 / 3628800 + r * (1.0 / 39916800)) + r2 * (1.0 / 479001600);
+  const double series = 1 + (r + r2 * (low + r4 * (middle + r4 * high)));
+  const double value = series * double_of_bits(bits_of_double(t) << 52);
+  const double ceiling = d < 0 ? 1 - 0x1p-53 : DBL_MAX;
+  const double finite = ceiling < value ? ceiling : value;
+  const double limit = d < 0 ? 0 : d;
+  return fabs(d) <= DBL_MAX ? finite : limit;
+}
+
+VECTORISED static void fill_exponentials(const double *x, double shift, double *y, size_t count) {
+#pragma omp simd
+  for (size_t i = 0; i < count; i++) {
+    y[i] = exponential(x[i] - shift);
+  }
+}
+
+void estimate_exponentials(const double *x, double shift, double *y, size_t count) {
+  fill_exponentials(x, shift, y, count);
+}
+
+// Pairwise, so that error grows with the logarithm of the count.
+double estimate_sum(const double *terms, size_t count) { // NOLINT(misc-no-recursion)
+  if (count > 32) {
+    return estimate_sum(terms, count / 2) + estimate_sum(terms + count / 2, count - count / 2);
+  }
+  double sum = 0;
+  for (size_t i = 0; i < count; i++) {
+    sum += terms[i];
+  }
+  return sum;
+}
+
+void exact_exponential(mpfr_t result, double x, double shift) {
+  MPFR_DECL_INIT(difference, EXACT_BITS + 32);
+  mpfr_set_d(difference, x, MPFR_RNDN);
+  mpfr_sub_d(difference, difference, shift, MPFR_RNDN);
+  if (isfinite(x - shift) && fabs(x - shift) > 1e6) {
+    mpfr_set_d(difference, copysign(1e6, x - shift), MPFR_RNDN);
+  }
+  mpfr_exp(result, difference, MPFR_RNDZ);
+}
+
+// Equal elements share one exponential. The key is the element's own bits.
+void exact_exponential_sum(mpfr_t total, const double *x, size_t count, double shift,
+                           size_t skipped) {
+  enum { MOST_DISTINCT = 1 << 17 };
+  g_autoptr(GHashTable) repeats = g_hash_table_new(NULL, NULL);
+  MPFR_DECL_INIT(term, EXACT_BITS);
+  mpfr_set_zero(total, 1);
+  for (size_t i = 0; i < count;) {
+    for (; i < count && g_hash_table_size(repeats) < MOST_DISTINCT; i++) {
+      // The halves are swapped because GLib hashes the low one, which is nearly 0 in a float.
+      const uint64_t bits = bits_of_double(x[i]);
+      void *key = GSIZE_TO_POINTER(bits << 35 | bits >> 29);
+      const size_t seen = GPOINTER_TO_SIZE(g_hash_table_lookup(repeats, key));
+      if (i != skipped) {
+        g_hash_table_insert(repeats, key, GSIZE_TO_POINTER(seen + 1));
+      }
+    }
+    GHashTableIter each;
+    void *key = NULL;
+    void *seen = NULL;
+    g_hash_table_iter_init(&each, repeats);
+    while (g_hash_table_iter_next(&each, &key, &seen)) {
+      const uint64_t bits = GPOINTER_TO_SIZE(key);
+      exact_exponential(term, double_of_bits(bits >> 35 | bits << 29), shift);
+      mpfr_mul_ui(term, term, GPOINTER_TO_SIZE(seen), MPFR_RNDU);
+      mpfr_add(total, total, term, MPFR_RNDU);
+    }
+    g_hash_table_remove_all(repeats);
+  }
+}

@@ -1,0 +1,38 @@
+// Generated inputs. A pattern gives each element of a line its value.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// What a pattern may depend on.
+typedef struct {
+  size_t index, length; // within the line
+  size_t line, lines;
+  size_t spot;            // a random index, the same along the line
+  double a, b;            // uniform in (0, 1), the same along the line
+  double uniform, normal; // this element's own
+  double position;        // index / length, in at most NOISE_PERIOD steps
+} draw;
+
+// A long line repeats its noise. That is harder on a sum, whose roundings then repeat too, and
+// lets MPFR reuse its exponentials.
+enum { NOISE_PERIOD = 16381 };
+
+typedef struct {
+  const char *name;
+  double (*value)(const draw *at);
+  bool walks;     // puts a special value at index `line`, so it wants as many lines as elements
+  bool wears_sum; // grows harder with length, so it is the one to try on the longest lines
+} pattern;
+
+// Each list ends with an entry that has no name.
+extern const pattern LOGIT_PATTERNS[];    // for operations that normalise a line
+extern const pattern EXPONENT_PATTERNS[]; // for exp's whole range
+extern const pattern TIMING_PATTERNS[];   // normal, causal and shifted
+
+size_t pattern_count(const pattern *list);
+const pattern *pattern_named(const pattern *list, const char *name);
+
+void pattern_fill(const pattern *source, uint64_t seed, size_t line, size_t lines, double *values,
+                  size_t length);

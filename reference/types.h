@@ -1,0 +1,45 @@
+// Element types, and their values as doubles, which hold each of them exactly.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "reference/vectorised.h"
+
+typedef struct {
+  const char *name;
+  uint32_t code; // ULPB_F32 and so on
+  size_t bytes;
+  int digits;       // of the significand; 0 for an integer
+  int min_exponent; // of the least normal number
+  int max_exponent;
+  void (*decode)(const void *elements, double *values, size_t count);
+  // Rounds to nearest. NULL for a type that no operation takes, and that is only read from files.
+  void (*encode)(const double *values, void *elements, size_t count);
+} element_type;
+
+// In any letter case; NULL if there is none.
+const element_type *type_named(const char *name);
+
+double type_value_at(const element_type *type, const void *elements, size_t index);
+double type_round(const element_type *type, double value);
+
+// The gap between the type's numbers at `value`.
+static inline double type_spacing(const element_type *type, double value) {
+  const int64_t exponent = (int64_t)(bits_of_double(value) >> 52 & 0x7ff) - 1023;
+  const int64_t binade = exponent > type->min_exponent ? exponent : type->min_exponent;
+  return double_of_bits((uint64_t)(binade + 1 - type->digits + 1023) << 52);
+}
+
+typedef struct {
+  const element_type *input, *output;
+} type_pair;
+
+// Reads "f32" or "s8:s16".
+bool type_pair_parse(const char *text, type_pair *pair);
+char *type_pair_text(type_pair pair);
+
+static inline bool type_pair_equal(type_pair a, type_pair b) {
+  return a.input == b.input && a.output == b.output;
+}

@@ -1,0 +1,24 @@
+#include "reports/statistics.h"
+
+#include <glib.h>
+
+static int ascending(const void *a, const void *b) {
+  const double first = *(const double *)a;
+  const double second = *(const double *)b;
+  return (first > second) - (first < second);
+}
+
+static double quantile(const double *sorted, size_t count, double share) {
+  const double position = share * (double)(count - 1);
+  const size_t below = (size_t)position;
+  return sorted[below] +
+         (position - (double)below) * (sorted[MIN(below + 1, count - 1)] - sorted[below]);
+}
+
+summary summarise(const double *samples, size_t count) {
+  g_autofree double *sorted = g_memdup2(samples, count * sizeof *samples);
+  qsort(sorted, count, sizeof *sorted, ascending);
+  const double median = quantile(sorted, count, 0.5);
+  return (summary){median,
+                   (quantile(sorted, count, 0.75) - quantile(sorted, count, 0.25)) / 2 / median};
+}
