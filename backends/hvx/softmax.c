@@ -56,7 +56,7 @@ HVX_INLINE words quotient_step(void *state, words parked, size_t slot) {
 
 static void quotient_pass(void *state, BLOCK_PARAMETERS) {
   division by = *(const division *)state;
-  map_block(&by, BLOCK_ARGUMENTS, quotient_step, 4, true);
+  map_block(&by, BLOCK_ARGUMENTS, quotient_step, 8, true);
 }
 
 static void softmax_rows(const rows *group) {
