@@ -1,4 +1,4 @@
-// The kernels in integer HVX, which every chip from v66 on has.
+// The kernels. All but the qfloat ones compute in integer HVX.
 #pragma once
 
 #include <ulpbench/backend.h>
@@ -12,6 +12,9 @@ void hvx_rmax(const ulpb_call *call);
 #define HVX_UNROLLINGS(X) X(1, 1) X(2, 1) X(2, 2) X(4, 1) X(4, 2) X(4, 4)
 
 #define DECLARE(unroll, accumulators)                                                              \
-  void hvx_raddstoreexpminusmax_u##unroll##_acc##accumulators(const ulpb_call *call);
+  void hvx_raddstoreexpminusmax_u##unroll##_acc##accumulators(const ulpb_call *call);              \
+  void hvx_qfloat_u##unroll##_acc##accumulators(const ulpb_call *call);
 HVX_UNROLLINGS(DECLARE)
 #undef DECLARE
+
+extern const ulpb_claim HVX_QFLOAT_CLAIM;

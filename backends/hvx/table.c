@@ -15,6 +15,13 @@ static const ulpb_claim EXACT = {.size = sizeof(ulpb_claim), .flags = ULPB_STRID
 #define FIXED_ROW(unroll, accumulators)                                                            \
   ROW("raddstoreexpminusmax", "fixed_u" #unroll "_acc" #accumulators, TERMS,                       \
       hvx_raddstoreexpminusmax_u##unroll##_acc##accumulators),
+#define QFLOAT_ROW(unroll, accumulators)                                                           \
+  {.op = "raddstoreexpminusmax",                                                                   \
+   .types = "f32",                                                                                 \
+   .variant = "qfloat_p5_u" #unroll "_acc" #accumulators,                                          \
+   .features = "hvx qfloat",                                                                       \
+   .claim = &HVX_QFLOAT_CLAIM,                                                                     \
+   .run = hvx_qfloat_u##unroll##_acc##accumulators},
 
 static const ulpb_kernel KERNELS[] = {
     ROW("exp", "default", EXP, hvx_exp),
@@ -22,6 +29,6 @@ static const ulpb_kernel KERNELS[] = {
     ROW("log_softmax", "default", SOFTMAX, hvx_log_softmax),
     ROW("rmax", "default", EXACT, hvx_rmax),
     ROW("raddstoreexpminusmax", "default", TERMS, hvx_raddstoreexpminusmax_u4_acc1),
-    HVX_UNROLLINGS(FIXED_ROW)};
+    HVX_UNROLLINGS(FIXED_ROW) HVX_UNROLLINGS(QFLOAT_ROW)};
 
 ULPB_EXPORT(KERNELS);
