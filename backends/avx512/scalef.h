@@ -3,22 +3,22 @@
 
 #include "backends/kernels/exp.h"
 
-INLINE vf32 exp_by_scalef(exp_method method, vf32 x) {
+INLINE vf32 exp_by_scalef(const exp_method *method, vf32 x) {
   static const uint32_t POWERS[8] = {POWERS_OF_EIGHTHS};
   const vf32 anchor = v_set(exp_anchor(method, 0));
   x = exp_clamp(x);
-  const vf32 t = v_fma(x, v_set(LOG2_E), anchor);
+  const vf32 t = exp_round(method, x, anchor);
   const vf32 n = v_sub(t, anchor);
   const vf32 power = v_lookup8(POWERS, t);
   // The instruction takes the floor of n, which is what the table left.
-  return _mm512_scalef_ps(v_fma(power, method.excess(exp_reduce(x, n), t), power), n);
+  return _mm512_scalef_ps(v_fma(power, method->excess(exp_reduce(method, x, n), t), power), n);
 }
 
-INLINE void exp_of_four_by_scalef(exp_method method, vf32 *a, vf32 *b, vf32 *c, vf32 *d) {
+INLINE void exp_of_four_by_scalef(const exp_method *method, vf32 *a, vf32 *b, vf32 *c, vf32 *d) {
   *a = exp_by_scalef(method, *a);
   *b = exp_by_scalef(method, *b);
   *c = exp_by_scalef(method, *c);
   *d = exp_by_scalef(method, *d);
 }
 
-#define EXP_BY_SCALEF ((exp_recipe){EXP_LUT8_P3, exp_by_scalef, exp_of_four_by_scalef})
+#define EXP_BY_SCALEF &EXP_LUT8_P3, exp_by_scalef, exp_of_four_by_scalef

@@ -13,6 +13,7 @@ const ulpb_claim HVX_QFLOAT_CLAIM = {
 
 #define DEFINE(unroll, accumulators)                                                               \
   void hvx_qfloat_u##unroll##_acc##accumulators(const ulpb_call *call) {                           \
-    raddstoreexpminusmax((sum_recipe){EXP_P5, unroll, accumulators}, call);                        \
+    static const sum_recipe RECIPE = {&EXP_P5, unroll, accumulators};                              \
+    raddstoreexpminusmax(&RECIPE, call);                                                           \
   }
 HVX_UNROLLINGS(DEFINE)

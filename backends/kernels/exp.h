@@ -9,7 +9,7 @@
 INLINE vf32 exp_clamp(vf32 x) { return v_min(v_set(89), v_max(v_set(-104.5f), x)); }
 
 // Computes e^x 2^-+64, which is a normal number, and lets the last product overflow or underflow.
-INLINE vf32 exp_anywhere(exp_method method, vf32 x) {
+INLINE vf32 exp_anywhere(const exp_method *method, vf32 x) {
   const vmask negative = v_less(x, v_set(0));
   const vf32 anchor =
       v_select(negative, v_set(exp_anchor(method, 64)), v_set(exp_anchor(method, -64)));
@@ -18,7 +18,7 @@ INLINE vf32 exp_anywhere(exp_method method, vf32 x) {
 }
 
 // The same bits as exp_anywhere, in fewer steps if no lane is extreme.
-INLINE void exp_of_four(exp_method method, vf32 *a, vf32 *b, vf32 *c, vf32 *d) {
+INLINE void exp_of_four(const exp_method *method, vf32 *a, vf32 *b, vf32 *c, vf32 *d) {
   const vf32 limit = v_set(87);
   const vmask extreme = v_either(v_either(v_less(limit, v_abs(*a)), v_less(limit, v_abs(*b))),
                                  v_either(v_less(limit, v_abs(*c)), v_less(limit, v_abs(*d))));
@@ -37,30 +37,30 @@ INLINE void exp_of_four(exp_method method, vf32 *a, vf32 *b, vf32 *c, vf32 *d) {
 }
 
 typedef struct {
-  exp_method method;
-  vf32 (*anywhere)(exp_method method, vf32 x);
-  void (*four)(exp_method method, vf32 *a, vf32 *b, vf32 *c, vf32 *d);
+  const exp_method *method;
+  vf32 (*anywhere)(const exp_method *method, vf32 x);
+  void (*four)(const exp_method *method, vf32 *a, vf32 *b, vf32 *c, vf32 *d);
 } exp_recipe;
 
-#define EXP_RECIPE(method) ((exp_recipe){method, exp_anywhere, exp_of_four})
+#define EXP_RECIPE(method) &(method), exp_anywhere, exp_of_four
 
-INLINE void exp_strip(exp_recipe recipe, strip s) {
+INLINE void exp_strip(const exp_recipe *recipe, strip s) {
   size_t at = 0;
   for (; s.kind == ROW && at + 4 * v_lanes() <= s.length; at += 4 * v_lanes()) {
     vf32 a, b, c, d;
     strip_load4(s, at, &a, &b, &c, &d);
-    recipe.four(recipe.method, &a, &b, &c, &d);
+    recipe->four(recipe->method, &a, &b, &c, &d);
     strip_store4(s, at, a, b, c, d);
   }
   for (; at + v_lanes() <= s.length; at += v_lanes()) {
-    strip_store(s, at, false, recipe.anywhere(recipe.method, strip_load(s, at, false)));
+    strip_store(s, at, false, recipe->anywhere(recipe->method, strip_load(s, at, false)));
   }
   if (strip_tail(s)) {
-    strip_store(s, at, true, recipe.anywhere(recipe.method, strip_load(s, at, true)));
+    strip_store(s, at, true, recipe->anywhere(recipe->method, strip_load(s, at, true)));
   }
 }
 
-INLINE void exp_run(exp_recipe recipe, const ulpb_call *call) {
+INLINE void exp_run(const exp_recipe *recipe, const ulpb_call *call) {
   nest loops;
   if (!nest_open(&loops, call, NO_AXIS, 1, 1)) {
     return;
@@ -85,5 +85,7 @@ INLINE void exp_run(exp_recipe recipe, const ulpb_call *call) {
   } while (nest_next(&loops));
 }
 
-#define DEFINE_EXP(name, recipe)                                                                   \
-  static void name(const ulpb_call *call) { exp_run(recipe, call); }
+// The arguments after the name initialise an exp_recipe.
+#define DEFINE_EXP(name, ...)                                                                      \
+  static const exp_recipe name##_recipe = {__VA_ARGS__};                                           \
+  static void name(const ulpb_call *call) { exp_run(&name##_recipe, call); }

@@ -21,25 +21,44 @@ typedef struct {
   float entries;
   vf32 (*power)(vf32 t);          // 2^n, if that is a normal number
   vf32 (*excess)(vf32 r, vf32 t); // e^r - 1
+  bool small_anchor;              // see exp_out_of_range
 } exp_method;
 
-// 127 is the exponent's bias.
-INLINE float exp_anchor(exp_method method, float k) { return 0x1.8p23f / method.entries + 127 + k; }
+// How much t grows when n grows by 1.
+INLINE float exp_octave(const exp_method *method) {
+  return method->small_anchor ? method->entries * 0x1p-22f : 1;
+}
 
-INLINE vf32 exp_reduce(vf32 x, vf32 n) {
-  return v_fma(n, v_set(0x1.05c61p-29f), v_fma_strict(n, v_set(-0x1.62e43p-1f), x));
+// 127 is the exponent's bias.
+INLINE float exp_anchor(const exp_method *method, float k) {
+  return (method->small_anchor ? 2 : 0x1.8p23f / method->entries) + (127 + k) * exp_octave(method);
+}
+
+INLINE vf32 exp_round(const exp_method *method, vf32 x, vf32 anchor) {
+  return v_fma_strict(x, v_set(LOG2_E * exp_octave(method)), anchor);
+}
+
+// r, from n in units of exp_octave.
+INLINE vf32 exp_reduce(const exp_method *method, vf32 x, vf32 n) {
+  return v_fma(n, v_set(0x1.05c61p-29f / exp_octave(method)),
+               v_fma_strict(n, v_set(-0x1.62e43p-1f / exp_octave(method)), x));
 }
 
 // e^x 2^k = *power (1 + the result), for |x| < 2^11.
-INLINE vf32 exp_split(exp_method method, vf32 x, vf32 anchor, vf32 *power) {
-  const vf32 t = v_fma_strict(x, v_set(LOG2_E), anchor);
-  *power = method.power(t);
-  return method.excess(exp_reduce(x, v_sub(t, anchor)), t);
+INLINE vf32 exp_split(const exp_method *method, vf32 x, vf32 t, vf32 anchor, vf32 *power) {
+  *power = method->power(t);
+  return method->excess(exp_reduce(method, x, v_sub(t, anchor)), t);
 }
 
-INLINE vf32 exp_scaled(exp_method method, vf32 x, vf32 anchor) {
+// A small anchor starts from 2.0, which has a single bit set. So t has no bits but that one and the
+// exponent's exactly when 2^n is in range, and the OR of several t's tests them all at once.
+INLINE uint32_t exp_out_of_range(const exp_method *method) {
+  return ~(0x40000000u | (256 * (uint32_t)method->entries - 1));
+}
+
+INLINE vf32 exp_scaled(const exp_method *method, vf32 x, vf32 anchor) {
   vf32 power;
-  const vf32 excess = exp_split(method, x, anchor, &power);
+  const vf32 excess = exp_split(method, x, exp_round(method, x, anchor), anchor, &power);
   return v_fma_strict(power, excess, power);
 }
 
@@ -47,10 +66,10 @@ INLINE vf32 linear(vf32 r, float slope, float offset) {
   return v_fma(r, v_set(slope), v_set(offset));
 }
 
-static inline vf32 whole_power(vf32 t) { return v_bits_shift_left(t, 23); }
+INLINE vf32 whole_power(vf32 t) { return v_bits_shift_left(t, 23); }
 
 // Within 1.77 u before rounding.
-static inline vf32 excess_p5(vf32 r, vf32 t) {
+INLINE vf32 excess_p5(vf32 r, vf32 t) {
   (void)t;
   const vf32 square = v_mul(r, r);
   const vf32 high = linear(r, 0x1.1062d4p-7f, 0x1.572a1ap-5f);
@@ -58,7 +77,7 @@ static inline vf32 excess_p5(vf32 r, vf32 t) {
 }
 
 // Within 0.06 u before rounding.
-static inline vf32 excess_p6(vf32 r, vf32 t) {
+INLINE vf32 excess_p6(vf32 r, vf32 t) {
   (void)t;
   const vf32 square = v_mul(r, r);
   const vf32 high =
@@ -80,32 +99,32 @@ INLINE vf32 power_from(const uint32_t table[8], vf32 t) {
   return v_bits_add(v_lookup8(table, t), v_bits_shift_left(t, 20));
 }
 
-static inline vf32 eighth_power(vf32 t) {
+INLINE vf32 eighth_power(vf32 t) {
   static const uint32_t TABLE[8] = EIGHTHS_OF(POWERS_OF_EIGHTHS);
   return power_from(TABLE, t);
 }
 
-// 0.99744 * 2^(j/8). With that factor the entries' rounding errors span 0.09 u instead of 1.06 u.
-static inline vf32 eighth_power_in_proportion(vf32 t) {
-  static const uint32_t TABLE[8] = EIGHTHS(0x3f7f5829, 0x3f8b3a3e, 0x3f97d424, 0x3fa59202,
-                                           0x3fb48e45, 0x3fc4e5be, 0x3fd6b7da, 0x3fea26de);
+// 1.08771 * 2^(j/8). With that factor the entries' rounding errors span 0.09 u instead of 1.06 u.
+INLINE vf32 eighth_power_in_proportion(vf32 t) {
+  static const uint32_t TABLE[8] = EIGHTHS(0x3f8b3a3e, 0x3f97d424, 0x3fa59202, 0x3fb48e45,
+                                           0x3fc4e5be, 0x3fd6b7da, 0x3fea26de, 0x3fff5829);
   return power_from(TABLE, t);
 }
 
 // Within 0.44 u.
-static inline vf32 excess_p3(vf32 r, vf32 t) {
+INLINE vf32 excess_p3(vf32 r, vf32 t) {
   (void)t;
   return v_fma(linear(r, 0x1.555654p-3f, 0x1.000876p-1f), v_mul(r, r), r);
 }
 
 // The error has one sign, and spans 0.64 u.
-static inline vf32 excess_p3_one_sided(vf32 r, vf32 t) {
+INLINE vf32 excess_p3_one_sided(vf32 r, vf32 t) {
   (void)t;
   return v_fma(linear(r, 0x1.555d8cp-3f, 0x1.000a44p-1f), v_mul(r, r), r);
 }
 
 // Also makes up for the rounding of eighth_power's entries. Within 0.1 u, roundings included.
-static inline vf32 excess_p4_corrected(vf32 r, vf32 t) {
+INLINE vf32 excess_p4_corrected(vf32 r, vf32 t) {
   static const union {
     float value[8];
     uint32_t bits[8];
@@ -115,15 +134,18 @@ static inline vf32 excess_p4_corrected(vf32 r, vf32 t) {
   return v_add(v_fma(curve, v_mul(r, r), v_lookup8(LACKING.bits, t)), r);
 }
 
-#define EXP_P5 ((exp_method){1, whole_power, excess_p5})
-#define EXP_P6 ((exp_method){1, whole_power, excess_p6})
-#define EXP_LUT8_P3 ((exp_method){8, eighth_power, excess_p3})
-#define EXP_PRECISE ((exp_method){8, eighth_power, excess_p4_corrected})
+static const exp_method EXP_P5 = {1, whole_power, excess_p5, false};
+static const exp_method EXP_P6 = {1, whole_power, excess_p6, true};
+static const exp_method EXP_LUT8_P3 = {8, eighth_power, excess_p3, false};
+static const exp_method EXP_PRECISE = {8, eighth_power, excess_p4_corrected, true};
 
-// EXP_IN_PROPORTION is off by a constant factor, so it serves only in ratios.
+// Off by a constant factor, so it serves only in ratios.
+static const exp_method EXP_LUT8_P3_IN_PROPORTION = {8, eighth_power_in_proportion,
+                                                     excess_p3_one_sided, true};
+
 #if V_FAST_LOOKUP
 #define EXP_FAST EXP_LUT8_P3
-#define EXP_IN_PROPORTION ((exp_method){8, eighth_power_in_proportion, excess_p3_one_sided})
+#define EXP_IN_PROPORTION EXP_LUT8_P3_IN_PROPORTION
 #else
 #define EXP_FAST EXP_P6
 #define EXP_IN_PROPORTION EXP_P6

@@ -12,50 +12,51 @@ enum { SUM_BLOCK = 64 };
 #define SUM_DEPTH(accumulators) (SUM_BLOCK / (accumulators) + 13)
 
 typedef struct {
-  exp_method method;
+  const exp_method *method;
   size_t unroll, accumulators; // 1, 2 or 4
 } sum_recipe;
 
-INLINE vf32 exp_below_max(exp_method method, vf32 x, vf32 max) {
+INLINE vf32 exp_below_max(const exp_method *method, vf32 x, vf32 max) {
   const vf32 least_normal = v_set(-0x1.5d589ep6f); // the least d with e^d >= 2^-126
   const vf32 d = v_sub(x, max);
   return v_select(v_less(d, least_normal), v_set(0),
                   exp_scaled(method, d, v_set(exp_anchor(method, 0))));
 }
 
-INLINE float store_and_sum_block(sum_recipe recipe, const float *x, float *y, size_t n, vf32 max) {
+INLINE float store_and_sum_block(const sum_recipe *recipe, const float *x, float *y, size_t n,
+                                 vf32 max) {
   vf32 sum0 = v_set(0), sum1 = sum0, sum2 = sum0, sum3 = sum0;
   vf32 *const sums[] = {&sum0, &sum1, &sum2, &sum3};
   size_t at = 0;
 #pragma GCC unroll 1
-  for (; at + recipe.unroll * v_lanes() <= n; at += recipe.unroll * v_lanes()) {
+  for (; at + recipe->unroll * v_lanes() <= n; at += recipe->unroll * v_lanes()) {
 #pragma GCC unroll 4
-    for (size_t i = 0; i < recipe.unroll; i++) {
-      const vf32 e = exp_below_max(recipe.method, v_load(x + at + i * v_lanes()), max);
+    for (size_t i = 0; i < recipe->unroll; i++) {
+      const vf32 e = exp_below_max(recipe->method, v_load(x + at + i * v_lanes()), max);
       v_store(y + at + i * v_lanes(), e);
-      *sums[i % recipe.accumulators] = v_add(*sums[i % recipe.accumulators], e);
+      *sums[i % recipe->accumulators] = v_add(*sums[i % recipe->accumulators], e);
     }
   }
-  if (recipe.accumulators > 1) {
+  if (recipe->accumulators > 1) {
     sum0 = v_add(sum0, sum1);
   }
-  if (recipe.accumulators > 2) {
+  if (recipe->accumulators > 2) {
     sum0 = v_add(sum0, v_add(sum2, sum3));
   }
   for (; at + v_lanes() <= n; at += v_lanes()) {
-    const vf32 e = exp_below_max(recipe.method, v_load(x + at), max);
+    const vf32 e = exp_below_max(recipe->method, v_load(x + at), max);
     v_store(y + at, e);
     sum0 = v_add(sum0, e);
   }
   if (at < n) {
-    const vf32 e = exp_below_max(recipe.method, v_load_first(x + at, n - at, -V_INFINITY), max);
+    const vf32 e = exp_below_max(recipe->method, v_load_first(x + at, n - at, -V_INFINITY), max);
     v_store_first(y + at, n - at, e);
     sum0 = v_add(sum0, e);
   }
   return v_reduce_add(sum0);
 }
 
-INLINE void raddstoreexpminusmax(sum_recipe recipe, const ulpb_call *call) {
+INLINE void raddstoreexpminusmax(const sum_recipe *recipe, const ulpb_call *call) {
   size_t length = 0;
   const size_t rows = dense_rows(call->inputs[0], &length);
   const size_t block = SUM_BLOCK * v_lanes();
@@ -83,7 +84,8 @@ INLINE void raddstoreexpminusmax(sum_recipe recipe, const ulpb_call *call) {
 
 #define DEFINE_SUM_VARIANT(algorithm, method, max_ulp, unroll, accumulators)                       \
   static void algorithm##_u##unroll##_acc##accumulators(const ulpb_call *call) {                   \
-    raddstoreexpminusmax((sum_recipe){method, unroll, accumulators}, call);                        \
+    static const sum_recipe RECIPE = {&(method), unroll, accumulators};                            \
+    raddstoreexpminusmax(&RECIPE, call);                                                           \
   }
 
 // FEATURES is the including table's.

@@ -1,167 +1,299 @@
-// Takes a batch of lines through each pass in turn. One line's reductions and division then overlap
+// Takes lines through the passes a batch at a time. One line's reductions and division then overlap
 // the next line's work, and the work per line is itself vectorised across the batch.
 #pragma once
 
+#include "backends/kernels/nest.h"
+#include "backends/kernels/softmax_logarithm.h"
 #include "backends/kernels/softmax_passes.h"
 
-enum { BATCH_LINES = 256 };
+enum {
+  BATCH_LINES = 256,
+  BUFFER_TERMS = 4096, // half of a small first-level cache
+};
+
+// Element i of line j is at base[i * along + j * across].
+typedef struct {
+  float *base;
+  ptrdiff_t along, across;
+} grid;
 
 // `count` lines of `length` elements.
 typedef struct {
-  const float *x;
-  float *y;
-  ptrdiff_t x_along, y_along;
-  ptrdiff_t x_across, y_across;
-  size_t length;
-  size_t count;
-  size_t segment; // columns: how far down each strip goes before the one beside it takes its turn
+  grid x, y;
+  size_t length, count;
 } panel;
 
 // One entry per line, and room for a whole vector at the last.
 typedef struct {
-  _Alignas(64) float peak[BATCH_LINES + V_MAX_LANES];
-  _Alignas(64) float first[BATCH_LINES + V_MAX_LANES]; // holds the ties until the sums are complete
-  _Alignas(64) float second[BATCH_LINES + V_MAX_LANES];
+  _Alignas(64) float centre[BATCH_LINES + V_MAX_LANES]; // the maximum, where it was not guessed
+  _Alignas(64) float peak[BATCH_LINES + V_MAX_LANES];   // the maximum, as log_softmax finds it
+  _Alignas(64) float first[BATCH_LINES + V_MAX_LANES];
+  _Alignas(
+      64) float second[BATCH_LINES + V_MAX_LANES]; // holds the ties until the sums are complete
   _Alignas(64) double sum[BATCH_LINES + V_MAX_LANES];
 } line_state;
 
-typedef enum { MAX_PASS, NEAR_SUM_PASS, FAR_SUM_PASS, OUTPUT_PASS } pass;
+typedef struct {
+  grid x, terms, y;
+  size_t length, count;
+  size_t segment; // columns: how far down each strip goes before the one beside it takes its turn
+  line_state *state;
+} batch;
 
-INLINE vf32 state_load(walk kind, const float *entry) {
-  return is_row(kind) ? v_set(*entry) : v_load(entry);
+static inline size_t at_most(size_t value, size_t limit) { return value < limit ? value : limit; }
+
+INLINE float *grid_at(grid g, size_t element, size_t line) {
+  return g.base + (ptrdiff_t)element * g.along + (ptrdiff_t)line * g.across;
 }
 
-INLINE void sums_store(double *entry, vf64 low, vf64 high) {
-  w_store(entry + v_lanes() / 2, high);
-  w_store(entry, low);
+// Where a strip lies in its batch.
+typedef struct {
+  walk kind;
+  size_t line, start, length;
+} window;
+
+INLINE strip strip_of(const batch *b, grid from, grid to, window w) {
+  if (!is_row(w.kind)) {
+    from.across = to.across = 1;
+  }
+  return (strip){w.kind,
+                 grid_at(from, w.start, w.line),
+                 grid_at(to, w.start, w.line),
+                 from.along,
+                 to.along,
+                 w.length,
+                 b->count - w.line};
 }
 
-INLINE void sum_strip(softmax_recipe recipe, bool far, strip s, line_state *state, size_t line,
-                      bool resumes) {
-  DECLARE_FRAME(f, recipe, far, state_load(s.kind, state->peak + line));
-  vf64 low = resumes ? w_load(state->sum + line) : w_set(0);
-  vf64 high = resumes ? w_load(state->sum + line + v_lanes() / 2) : w_set(0);
-  vf32 ties = v_set(0);
-  sum_pass(recipe, f, (tally){&low, &high, &ties}, s);
-  if (is_row(s.kind)) {
-    state->sum[line] = w_reduce_add(low, high);
+INLINE vf32 state_load(window w, const float *entries) {
+  return is_row(w.kind) ? v_set(entries[w.line]) : v_load(entries + w.line);
+}
+
+INLINE summed_strip summed_strip_of(const softmax_recipe *recipe, const batch *b, window w,
+                                    vf32 *peak, vf32 *first, vf32 *second) {
+  *peak = keeps_terms(recipe)
+              ? v_set(0)
+              : state_load(w, recipe->logarithm ? b->state->peak : b->state->centre);
+  *first = state_load(w, b->state->first);
+  *second = recipe->precise ? state_load(w, b->state->second) : v_set(0);
+  return (summed_strip){true, strip_of(b, keeps_terms(recipe) ? b->terms : b->x, b->y, w), peak,
+                        first, second};
+}
+
+INLINE void sum_strip(const softmax_recipe *recipe, frame f, const batch *b, const batch *riding,
+                      window w) {
+  line_state *state = b->state;
+  strip s = strip_of(b, b->x, b->terms, w);
+  vf64 low = w_set(0);
+  vf64 high = w_set(0);
+  vf32 held = v_set(0);
+  const tally sum = {&low, &high, &held};
+  if (w.start) {
+    w_load(state->sum + w.line, &low, &high);
+    held = recipe->logarithm ? v_load(state->peak + w.line) : held;
+  } else if (recipe->logarithm) {
+    hold_last(sum, &s);
+  }
+  vf32 peak, first, second;
+  summed_strip earlier = {0};
+  if (riding) {
+    earlier = summed_strip_of(recipe, riding, w, &peak, &first, &second);
+  }
+  int at_peak = 1;
+  sum_pass(recipe, f, sum, s, earlier, &at_peak);
+  if (is_row(w.kind)) {
+    state->sum[w.line] = w_reduce_add(low, high);
   } else {
-    sums_store(state->sum + line, low, high);
+    w_store(state->sum + w.line, low, high);
   }
-  if (recipe.logarithm && is_row(s.kind)) {
-    state->first[line] = v_reduce_add(v_bits_to_float(ties));
-  } else if (recipe.logarithm) {
-    v_store(state->first + line, resumes ? v_bits_add(ties, v_load(state->first + line)) : ties);
+  if (recipe->logarithm && is_row(w.kind)) {
+    v_scatter(state->peak + w.line, 1, 1, held);
+    state->second[w.line] = (float)(at_peak - 1);
+  } else if (recipe->logarithm) {
+    v_store(state->peak + w.line, held);
   }
 }
 
-INLINE void run_strip(softmax_recipe recipe, pass which, strip s, line_state *state, size_t line,
-                      bool resumes) {
-  float *peak_entry = state->peak + line;
-  if (which == MAX_PASS && is_row(s.kind)) {
-    *peak_entry = v_reduce_max(strip_max(s, NULL));
-  } else if (which == MAX_PASS) {
-    v_store(peak_entry,
-            resumes ? v_max(v_load(peak_entry), strip_max(s, NULL)) : strip_max(s, NULL));
-  } else if (which == OUTPUT_PASS) {
-    vf32 peak = state_load(s.kind, peak_entry);
-    vf32 first = state_load(s.kind, state->first + line);
-    vf32 second = recipe.precise ? state_load(s.kind, state->second + line) : v_set(0);
-    output_pass(recipe, (finish){&peak, &first, &second}, s);
+INLINE void max_strip(const batch *b, window w) {
+  float *centre = b->state->centre + w.line;
+  const vf32 largest = strip_max(strip_of(b, b->x, b->y, w), NULL);
+  if (is_row(w.kind)) {
+    *centre = v_reduce_max(largest);
   } else {
-    sum_strip(recipe, which == FAR_SUM_PASS, s, state, line, resumes);
+    v_store(centre, w.start ? v_max(v_load(centre), largest) : largest);
   }
 }
 
-INLINE strip strip_of(walk kind, const panel *p, size_t line, size_t start, size_t length) {
-  const ptrdiff_t across = (ptrdiff_t)line;
-  const ptrdiff_t along = (ptrdiff_t)start;
-  return (strip){kind,
-                 p->x + (is_row(kind) ? across * p->x_across : across + along * p->x_along),
-                 p->y + (is_row(kind) ? across * p->y_across : across + along * p->y_along),
-                 p->x_along,
-                 p->y_along,
-                 length,
-                 p->count - line};
+INLINE void exact_sum_strip(const softmax_recipe *recipe, const batch *b, window w) {
+  DECLARE_FRAME(f, recipe, true, state_load(w, b->state->centre));
+  sum_strip(recipe, f, b, NULL, w);
 }
 
-INLINE void run_pass(softmax_recipe recipe, walk kind, pass which, const panel *p,
-                     line_state *state) {
-  if (is_row(kind)) {
-    for (size_t line = 0; line < p->count; line++) {
-      run_strip(recipe, which, strip_of(kind, p, line, 0, p->length), state, line, false);
-    }
-    return;
-  }
-  for (size_t start = 0; start < p->length; start += p->segment) {
-    const size_t length = p->length - start < p->segment ? p->length - start : p->segment;
-    size_t line = 0;
-    for (; line + v_lanes() <= p->count; line += v_lanes()) {
-      run_strip(recipe, which, strip_of(COLUMNS, p, line, start, length), state, line, start > 0);
-    }
-    if (line < p->count) {
-      run_strip(recipe, which, strip_of(FEW_COLUMNS, p, line, start, length), state, line,
-                start > 0);
-    }
-  }
+INLINE void output_strip(const softmax_recipe *recipe, const batch *b, window w) {
+  vf32 peak, first, second;
+  output_pass(recipe, summed_strip_of(recipe, b, w, &peak, &first, &second));
 }
 
-INLINE bool any_far(walk kind, const line_state *state, size_t count) {
-  bool far = false;
-  for (size_t line = 0; line < count; line += is_row(kind) ? 1 : v_lanes()) {
-    if (is_row(kind)) {
-      far |= !(__builtin_fabsf(state->peak[line]) < FAR);
-    } else {
-      far |= v_any(
-          v_less(v_set(0), v_select(is_near(v_load(state->peak + line)), v_set(0), v_set(1))));
-    }
+// Calls visit(arguments..., window) for each strip of a batch. A row is one strip of its own kind.
+#define SWEEP(kind, b, visit, ...)                                                                 \
+  do {                                                                                             \
+    const size_t depth = is_row(kind) ? (b)->length : (b)->segment;                                \
+    const size_t width = is_row(kind) ? 1 : v_lanes();                                             \
+    for (size_t start = 0; start < (b)->length; start += depth) {                                  \
+      window w = {kind, 0, is_row(kind) ? 0 : start, at_most((b)->length - start, depth)};         \
+      for (; w.line + width <= (b)->count; w.line += width) {                                      \
+        visit(__VA_ARGS__, w);                                                                     \
+      }                                                                                            \
+      if (!is_row(kind) && w.line < (b)->count) {                                                  \
+        visit(__VA_ARGS__, (window){FEW_COLUMNS, w.line, w.start, w.length});                      \
+      }                                                                                            \
+    }                                                                                              \
+  } while (0)
+
+// Turns the sums of a vector of lines into reciprocals or logarithms. Returns a measure of each
+// line's terms that is between LEAST_SUM and MOST_SUM if the frame suited it.
+INLINE vf32 finish_vector(const softmax_recipe *recipe, walk kind, const frame *guess,
+                          const batch *b, size_t line) {
+  line_state *state = b->state;
+  vf64 low, high;
+  w_load(state->sum + line, &low, &high);
+  vf32 measure = v_narrow(low, high);
+  if (recipe->logarithm) {
+    DECLARE_FRAME(exact, recipe, true, guess ? v_set(0) : v_load(state->centre + line));
+    const vf32 ties = is_row(kind) ? v_load(state->second + line) : v_set(0);
+    const vf32 top = take_logarithm(recipe, guess ? *guess : exact, v_load(state->peak + line),
+                                    ties, &low, &high);
+    const vf32 length = v_set((float)b->length); // every term may be at the floor, or at the top
+    measure = v_select(v_less(v_mul(top, length), v_set(MOST_SUM)),
+                       v_mul(top, v_set(1 / (float)b->length)), v_set(0));
+  } else {
+    low = w_div(w_set(recipe->precise ? PRECISE_LIFT : 1), low);
+    high = w_div(w_set(recipe->precise ? PRECISE_LIFT : 1), high);
   }
-  return far;
+  const vf32 first = v_narrow(low, high);
+  v_store(state->first + line, first);
+  if (recipe->precise) {
+    v_store(state->second + line,
+            v_narrow(w_sub(low, v_widen_low(first)), w_sub(high, v_widen_high(first))));
+  }
+  return measure;
 }
 
-// Turns each line's sum into its reciprocal or logarithm.
-INLINE void finish_lines(softmax_recipe recipe, walk kind, line_state *state, size_t count) {
-  if (keeps_terms(recipe) && is_row(kind)) {
-    for (size_t line = 0; line < count; line++) {
+// Returns whether the frame suited every line.
+INLINE bool finish_lines(const softmax_recipe *recipe, walk kind, const frame *guess,
+                         const batch *b) {
+  line_state *state = b->state;
+  bool suited = true;
+  if (keeps_terms(recipe) && is_row(kind) && 2 * b->count < v_lanes()) {
+    for (size_t line = 0; line < b->count; line++) {
       state->first[line] = (float)(1 / state->sum[line]);
+      suited &= state->sum[line] > LEAST_SUM && state->sum[line] < MOST_SUM;
     }
-    return;
+    return suited;
   }
   if (is_row(kind)) { // so that the lanes past the last line compute on harmless values
-    v_store(state->peak + count, v_set(0));
-    v_store(state->first + count, v_set(1));
-    sums_store(state->sum + count, w_set(0x1p90), w_set(0x1p90));
+    w_store(state->sum + b->count, w_set(0x1p80), w_set(0x1p80));
+    v_store(state->centre + b->count, v_set(0));
+    v_store(state->peak + b->count, v_set(0));
+    v_store(state->second + b->count, v_set(0));
   }
-  for (size_t line = 0; line < count; line += v_lanes()) {
-    vf64 low = w_load(state->sum + line);
-    vf64 high = w_load(state->sum + line + v_lanes() / 2);
-    if (recipe.logarithm) {
-      DECLARE_FRAME(f, recipe, true, v_load(state->peak + line));
-      vf32 ties = v_load(state->first + line);
-      ties = is_row(kind) ? ties : v_bits_to_float(ties);
-      take_logarithm(recipe, f, (tally){&low, &high, &ties});
-    } else {
-      low = w_div(w_set(recipe.precise ? PRECISE_LIFT : 1), low);
-      high = w_div(w_set(recipe.precise ? PRECISE_LIFT : 1), high);
+  for (size_t line = 0; line < b->count; line += v_lanes()) {
+    vf32 measure = finish_vector(recipe, kind, guess, b, line);
+    measure = v_select(v_less(measure, v_set(MOST_SUM)), measure, v_set(0));
+    if (line + v_lanes() > b->count) {
+      v_store(state->centre + BATCH_LINES, measure);
+      measure = v_load_first(state->centre + BATCH_LINES, b->count - line, 2 * LEAST_SUM);
     }
-    const vf32 first = v_narrow(low, high);
-    v_store(state->first + line, first);
-    if (recipe.precise) {
-      v_store(state->second + line,
-              v_narrow(w_sub(low, v_widen_low(first)), w_sub(high, v_widen_high(first))));
-    }
+    suited &= !v_any(v_less(measure, v_set(LEAST_SUM)));
   }
+  return suited;
 }
 
-// `lines.count` is at most BATCH_LINES.
-INLINE void softmax_batch(softmax_recipe recipe, walk kind, panel lines) {
-  line_state state;
-  run_pass(recipe, kind, MAX_PASS, &lines, &state);
-  if (recipe.precise || kind == SPREAD_ROW || any_far(kind, &state, lines.count)) {
-    run_pass(recipe, kind, FAR_SUM_PASS, &lines, &state);
-  } else {
-    run_pass(recipe, kind, NEAR_SUM_PASS, &lines, &state);
+INLINE void sum_exactly(const softmax_recipe *recipe, walk kind, const batch *b) {
+  SWEEP(kind, b, max_strip, b);
+  SWEEP(kind, b, exact_sum_strip, recipe, b);
+  finish_lines(recipe, kind, NULL, b);
+}
+
+// The largest of the batch's first few elements.
+INLINE float guess_centre(walk kind, const batch *b) {
+  const bool partial = (is_row(kind) ? b->length : b->count) < v_lanes();
+  if (kind == SPREAD_ROW) {
+    return v_reduce_max(
+        v_gather(b->x.base, b->x.along, at_most(b->length, v_lanes()), -V_INFINITY));
   }
-  finish_lines(recipe, kind, &state, lines.count);
-  run_pass(recipe, kind, OUTPUT_PASS, &lines, &state);
+  return v_reduce_max(
+      partial ? v_load_first(b->x.base, is_row(kind) ? b->length : b->count, -V_INFINITY)
+              : v_load(b->x.base));
+}
+
+// Saves the pass for the maximum, unless the guess turns out wrong. Outputs `earlier` on the way.
+INLINE bool sum_by_guess(const softmax_recipe *recipe, walk kind, const batch *b,
+                         const batch *earlier, float centre) {
+  DECLARE_FRAME(guess, recipe, false, v_set(centre));
+  if (kind == ROW && earlier) {
+    for (size_t line = 0; line < b->count; line++) {
+      sum_strip(recipe, guess, b, earlier, (window){ROW, line, 0, b->length});
+    }
+  } else {
+    SWEEP(kind, b, sum_strip, recipe, guess, b, NULL);
+  }
+  return finish_lines(recipe, kind, &guess, b);
+}
+
+// Lays out the first batch, with its terms in `buffer` if they fit. Returns the lines per batch.
+INLINE size_t plan_batches(const softmax_recipe *recipe, walk kind, const panel *p, batch *b,
+                           float *buffer) {
+  const size_t padded = is_row(kind) ? (p->length + v_lanes() - 1) & -v_lanes() : p->length;
+  size_t lines = p->count == 1
+                     ? padded <= BUFFER_TERMS
+                     : at_most((uint32_t)BUFFER_TERMS / (uint32_t)at_most(padded, BUFFER_TERMS + 1),
+                               BATCH_LINES);
+  lines = is_row(kind) && lines < v_lanes() ? lines : lines & -v_lanes();
+  b->terms =
+      is_row(kind) ? (grid){buffer, 1, (ptrdiff_t)padded} : (grid){buffer, (ptrdiff_t)lines, 1};
+  // At a long step, a strip's vectors compete for few cache sets; so sweep across, 8 deep.
+  const bool long_step = magnitude(p->x.along) >= BATCH_LINES;
+  b->segment = long_step ? 8 : 64;
+  if (is_row(kind) ? lines == 0 : lines < at_most(p->count, long_step ? 64 : 1)) {
+    b->terms = p->y;
+    lines = is_row(kind) ? 1 : BATCH_LINES;
+  }
+  b->terms.base = keeps_terms(recipe) ? b->terms.base : buffer;
+  return lines;
+}
+
+INLINE void softmax_lines(const softmax_recipe *recipe, walk kind, const panel *p) {
+  _Alignas(64) float buffer[BUFFER_TERMS];
+  line_state state;
+
+  batch next = {.x = p->x, .y = p->y, .length = p->length, .state = &state};
+  const size_t lines = plan_batches(recipe, kind, p, &next, buffer);
+  const bool buffered = next.terms.base == buffer;
+  // A wrong guess must leave x intact. After one, ever more batches go without.
+  const bool may_guess = !recipe->precise && (buffered || p->x.base != p->y.base);
+  size_t misses = 0;
+  size_t pause = 0;
+  batch earlier = next;
+  earlier.count = 0;
+  for (size_t line = 0;; line += next.count) {
+    next.count = at_most(p->count - line, lines);
+    next.x.base = next.count ? grid_at(p->x, 0, line) : NULL;
+    next.y.base = next.count ? grid_at(p->y, 0, line) : NULL;
+    next.terms.base = buffered ? buffer : next.y.base;
+    const float centre = next.count && may_guess && !pause ? guess_centre(kind, &next) : FAR;
+    const bool guesses = __builtin_fabsf(centre) < FAR;
+    const bool rides = kind == ROW && guesses && earlier.count == next.count;
+    if (!rides) {
+      SWEEP(kind, &earlier, output_strip, recipe, &earlier);
+    }
+    if (!next.count) {
+      return;
+    }
+    if (!guesses || !sum_by_guess(recipe, kind, &next, rides ? &earlier : NULL, centre)) {
+      pause = guesses ? 2 * misses++ : pause - (pause > 0);
+      sum_exactly(recipe, kind, &next);
+    }
+    earlier = next;
+  }
 }

@@ -29,19 +29,15 @@ INLINE size_t strip_tail(strip s) { return is_row(s.kind) ? s.length % v_lanes()
 
 // Loads the vector at element `at`, which is the row's tail if `tail`. Lanes past a row's end hold
 // -inf, which adds nothing to a maximum or to a sum of exponentials.
-INLINE vf32 strip_load_from(strip s, const float *line, ptrdiff_t step, size_t at, bool tail) {
-  const float *p = line + (ptrdiff_t)at * (s.kind == ROW ? 1 : step);
+INLINE vf32 strip_load(strip s, size_t at, bool tail) {
+  const float *p = s.x + (ptrdiff_t)at * (s.kind == ROW ? 1 : s.x_step);
   if (s.kind == SPREAD_ROW) {
-    return v_gather(p, step, tail ? strip_tail(s) : v_lanes(), -V_INFINITY);
+    return v_gather(p, s.x_step, tail ? strip_tail(s) : v_lanes(), -V_INFINITY);
   }
   if (s.kind == FEW_COLUMNS) {
     return v_load_first(p, s.width, 0);
   }
   return tail ? v_load_first(p, strip_tail(s), -V_INFINITY) : v_load(p);
-}
-
-INLINE vf32 strip_load(strip s, size_t at, bool tail) {
-  return strip_load_from(s, s.x, s.x_step, at, tail);
 }
 
 INLINE void strip_store(strip s, size_t at, bool tail, vf32 v) {
@@ -57,6 +53,10 @@ INLINE void strip_store(strip s, size_t at, bool tail, vf32 v) {
 
 // Loads the whole vector at `at` and the three after it.
 INLINE void strip_load4(strip s, size_t at, vf32 *a, vf32 *b, vf32 *c, vf32 *d) {
+  if (s.kind == ROW) {
+    v_load4(s.x + at, a, b, c, d);
+    return;
+  }
   *a = strip_load(s, at, false);
   *b = strip_load(s, at + strip_advance(s), false);
   *c = strip_load(s, at + 2 * strip_advance(s), false);
@@ -64,6 +64,10 @@ INLINE void strip_load4(strip s, size_t at, vf32 *a, vf32 *b, vf32 *c, vf32 *d) 
 }
 
 INLINE void strip_store4(strip s, size_t at, vf32 a, vf32 b, vf32 c, vf32 d) {
+  if (s.kind == ROW) {
+    v_store4(s.y + at, a, b, c, d);
+    return;
+  }
   strip_store(s, at, false, a);
   strip_store(s, at + strip_advance(s), false, b);
   strip_store(s, at + 2 * strip_advance(s), false, c);

@@ -11,64 +11,70 @@
 
 typedef __mmask16 vmask;
 
-INLINE vmask first_lanes(size_t n) { return (vmask)((1u << n) - 1); }
+static inline vmask first_lanes(size_t n) { return (vmask)((1u << n) - 1); }
 
-INLINE vf32 v_load_first(const float *p, size_t n, float fill) {
+static inline vf32 v_load_first(const float *p, size_t n, float fill) {
   return _mm512_mask_loadu_ps(v_set(fill), first_lanes(n), p);
 }
-INLINE void v_store_first(float *p, size_t n, vf32 v) {
+static inline void v_store_first(float *p, size_t n, vf32 v) {
   _mm512_mask_storeu_ps(p, first_lanes(n), v);
 }
 
-INLINE vf32 v_load_blocks(const float *p, ptrdiff_t step) {
+static inline vf32 v_load_blocks(const float *p, ptrdiff_t step) {
   vf32 v = _mm512_castps128_ps512(_mm_loadu_ps(p));
   v = _mm512_insertf32x4(v, _mm_loadu_ps(p + step), 1);
   v = _mm512_insertf32x4(v, _mm_loadu_ps(p + 2 * step), 2);
   return _mm512_insertf32x4(v, _mm_loadu_ps(p + 3 * step), 3);
 }
 
-INLINE void v_store_blocks(float *p, ptrdiff_t step, vf32 v) {
+static inline void v_store_blocks(float *p, ptrdiff_t step, vf32 v) {
   _mm_storeu_ps(p, _mm512_castps512_ps128(v));
   _mm_storeu_ps(p + step, _mm512_extractf32x4_ps(v, 1));
   _mm_storeu_ps(p + 2 * step, _mm512_extractf32x4_ps(v, 2));
   _mm_storeu_ps(p + 3 * step, _mm512_extractf32x4_ps(v, 3));
 }
 
-INLINE vf32 v_zip_low(vf32 a, vf32 b) { return _mm512_unpacklo_ps(a, b); }
-INLINE vf32 v_zip_high(vf32 a, vf32 b) { return _mm512_unpackhi_ps(a, b); }
-INLINE vf32 v_pair_low(vf32 a, vf32 b) { return _mm512_shuffle_ps(a, b, 0x44); }
-INLINE vf32 v_pair_high(vf32 a, vf32 b) { return _mm512_shuffle_ps(a, b, 0xee); }
+static inline vf32 v_zip_low(vf32 a, vf32 b) { return _mm512_unpacklo_ps(a, b); }
+static inline vf32 v_zip_high(vf32 a, vf32 b) { return _mm512_unpackhi_ps(a, b); }
+static inline vf32 v_pair_low(vf32 a, vf32 b) { return _mm512_shuffle_ps(a, b, 0x44); }
+static inline vf32 v_pair_high(vf32 a, vf32 b) { return _mm512_shuffle_ps(a, b, 0xee); }
 
 #include "backends/simd/shuffled_quads.h"
 
-INLINE vf32 v_fma(vf32 a, vf32 b, vf32 c) { return _mm512_fmadd_ps(a, b, c); }
-INLINE vf32 v_max(vf32 a, vf32 b) { return _mm512_max_ps(a, b); }
-INLINE vf32 v_min(vf32 a, vf32 b) { return _mm512_min_ps(a, b); }
+static inline vf32 v_fma(vf32 a, vf32 b, vf32 c) { return _mm512_fmadd_ps(a, b, c); }
+static inline vf32 v_max(vf32 a, vf32 b) { return _mm512_max_ps(a, b); }
+static inline vf32 v_min(vf32 a, vf32 b) { return _mm512_min_ps(a, b); }
 
 // Clang's _mm512_reduce_max_ps spends extra instructions on NaN, so the tree is written out.
-INLINE float v_reduce_max(vf32 v) {
+static inline float v_reduce_max(vf32 v) {
   v = v_max(v, _mm512_shuffle_f32x4(v, v, 0x4e));
   v = v_max(v, _mm512_shuffle_f32x4(v, v, 0xb1));
   v = v_max(v, _mm512_permute_ps(v, 0x4e));
   return v_max(v, _mm512_permute_ps(v, 0xb1))[0];
 }
-INLINE float v_reduce_add(vf32 v) { return _mm512_reduce_add_ps(v); }
+static inline float v_reduce_add(vf32 v) { return _mm512_reduce_add_ps(v); }
 
-INLINE vmask v_less(vf32 a, vf32 b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
-INLINE vmask v_equal(vf32 a, vf32 b) { return _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ); }
-INLINE vmask v_unordered(vf32 a, vf32 b) { return _mm512_cmp_ps_mask(a, b, _CMP_UNORD_Q); }
-INLINE vmask v_either(vmask a, vmask b) { return _kor_mask16(a, b); }
-INLINE bool v_any(vmask mask) { return mask != 0; }
-INLINE vf32 v_select(vmask mask, vf32 yes, vf32 no) { return _mm512_mask_blend_ps(mask, no, yes); }
+static inline vmask v_less(vf32 a, vf32 b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
+static inline vmask v_equal(vf32 a, vf32 b) { return _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ); }
+static inline vmask v_unordered(vf32 a, vf32 b) { return _mm512_cmp_ps_mask(a, b, _CMP_UNORD_Q); }
+static inline vmask v_either(vmask a, vmask b) { return _kor_mask16(a, b); }
+static inline bool v_any(vmask mask) { return mask != 0; }
+static inline int v_count(vmask mask) { return __builtin_popcount(mask); }
+static inline bool v_bits_any(vf32 v, uint32_t bits) {
+  return _mm512_test_epi32_mask((__m512i)v, (__m512i)v_bits_set(bits)) != 0;
+}
+static inline vf32 v_select(vmask mask, vf32 yes, vf32 no) {
+  return _mm512_mask_blend_ps(mask, no, yes);
+}
 
-INLINE vf32 v_lookup8(const uint32_t table[8], vf32 v) {
+static inline vf32 v_lookup8(const uint32_t table[8], vf32 v) {
   const __m512i twice = _mm512_broadcast_i32x8(_mm256_loadu_si256((const __m256i *)table));
   return _mm512_permutexvar_ps((__m512i)v, (vf32)twice);
 }
 
-INLINE vf64 v_widen_low(vf32 v) { return _mm512_cvtps_pd(_mm512_castps512_ps256(v)); }
-INLINE vf64 v_widen_high(vf32 v) { return _mm512_cvtps_pd(_mm512_extractf32x8_ps(v, 1)); }
-INLINE vf32 v_narrow(vf64 low, vf64 high) {
+static inline vf64 v_widen_low(vf32 v) { return _mm512_cvtps_pd(_mm512_castps512_ps256(v)); }
+static inline vf64 v_widen_high(vf32 v) { return _mm512_cvtps_pd(_mm512_extractf32x8_ps(v, 1)); }
+static inline vf32 v_narrow(vf64 low, vf64 high) {
   return _mm512_insertf32x8(_mm512_castps256_ps512(_mm512_cvtpd_ps(low)), _mm512_cvtpd_ps(high), 1);
 }
-INLINE double w_reduce_add(vf64 low, vf64 high) { return _mm512_reduce_add_pd(low + high); }
+static inline double w_reduce_add(vf64 low, vf64 high) { return _mm512_reduce_add_pd(low + high); }

@@ -10,10 +10,12 @@
 
 typedef bool vmask;
 
-INLINE vf32 v_load_first(const float *p, size_t n, float fill) { return v_gather(p, 1, n, fill); }
-INLINE void v_store_first(float *p, size_t n, vf32 v) { v_scatter(p, 1, n, v); }
+static inline vf32 v_load_first(const float *p, size_t n, float fill) {
+  return v_gather(p, 1, n, fill);
+}
+static inline void v_store_first(float *p, size_t n, vf32 v) { v_scatter(p, 1, n, v); }
 
-INLINE vf32 v_fma(vf32 a, vf32 b, vf32 c) {
+static inline vf32 v_fma(vf32 a, vf32 b, vf32 c) {
 #if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
   return v_set(__builtin_fmaf(a[0], b[0], c[0]));
 #else
@@ -22,27 +24,29 @@ INLINE vf32 v_fma(vf32 a, vf32 b, vf32 c) {
 #endif
 }
 
-INLINE vf32 v_max(vf32 a, vf32 b) { return v_set(a[0] > b[0] ? a[0] : b[0]); }
-INLINE vf32 v_min(vf32 a, vf32 b) { return v_set(a[0] < b[0] ? a[0] : b[0]); }
-INLINE float v_reduce_max(vf32 v) { return v[0]; }
-INLINE float v_reduce_add(vf32 v) { return v[0]; }
+static inline vf32 v_max(vf32 a, vf32 b) { return v_set(a[0] > b[0] ? a[0] : b[0]); }
+static inline vf32 v_min(vf32 a, vf32 b) { return v_set(a[0] < b[0] ? a[0] : b[0]); }
+static inline float v_reduce_max(vf32 v) { return v[0]; }
+static inline float v_reduce_add(vf32 v) { return v[0]; }
 
-INLINE vmask v_less(vf32 a, vf32 b) { return a[0] < b[0]; }
-INLINE vmask v_equal(vf32 a, vf32 b) { return a[0] == b[0]; }
-INLINE vmask v_unordered(vf32 a, vf32 b) { return __builtin_isunordered(a[0], b[0]); }
-INLINE vmask v_either(vmask a, vmask b) { return a || b; }
-INLINE bool v_any(vmask mask) { return mask; }
-INLINE vf32 v_select(vmask mask, vf32 yes, vf32 no) { return mask ? yes : no; }
+static inline vmask v_less(vf32 a, vf32 b) { return a[0] < b[0]; }
+static inline vmask v_equal(vf32 a, vf32 b) { return a[0] == b[0]; }
+static inline vmask v_unordered(vf32 a, vf32 b) { return __builtin_isunordered(a[0], b[0]); }
+static inline vmask v_either(vmask a, vmask b) { return a || b; }
+static inline bool v_any(vmask mask) { return mask; }
+static inline int v_count(vmask mask) { return mask; }
+static inline bool v_bits_any(vf32 v, uint32_t bits) { return (((vu32)v)[0] & bits) != 0; }
+static inline vf32 v_select(vmask mask, vf32 yes, vf32 no) { return mask ? yes : no; }
 
-INLINE vf32 v_lookup8(const uint32_t table[8], vf32 v) {
+static inline vf32 v_lookup8(const uint32_t table[8], vf32 v) {
   return v_bits_set(table[((vu32)v)[0] % 8]);
 }
 
 // Both halves are the one lane, so the compiler computes them once.
-INLINE vf64 v_widen_low(vf32 v) { return w_set(v[0]); }
-INLINE vf64 v_widen_high(vf32 v) { return v_widen_low(v); }
-INLINE double w_reduce_add(vf64 low, vf64 high) {
+static inline vf64 v_widen_low(vf32 v) { return w_set(v[0]); }
+static inline vf64 v_widen_high(vf32 v) { return v_widen_low(v); }
+static inline double w_reduce_add(vf64 low, vf64 high) {
   (void)high;
   return low[0];
 }
-INLINE vf32 v_narrow(vf64 low, vf64 high) { return v_set((float)w_reduce_add(low, high)); }
+static inline vf32 v_narrow(vf64 low, vf64 high) { return v_set((float)w_reduce_add(low, high)); }

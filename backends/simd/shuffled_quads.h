@@ -4,7 +4,7 @@
 //   v_pair_low, v_pair_high                              the same for pairs of floats
 #pragma once
 
-INLINE void v_transpose_blocks(vf32 *q0, vf32 *q1, vf32 *q2, vf32 *q3) {
+static inline void v_transpose_blocks(vf32 *q0, vf32 *q1, vf32 *q2, vf32 *q3) {
   const vf32 low01 = v_zip_low(*q0, *q1);
   const vf32 low23 = v_zip_low(*q2, *q3);
   const vf32 high01 = v_zip_high(*q0, *q1);
@@ -15,7 +15,8 @@ INLINE void v_transpose_blocks(vf32 *q0, vf32 *q1, vf32 *q2, vf32 *q3) {
   *q3 = v_pair_high(high01, high23);
 }
 
-INLINE void v_load_quads(const float *p, ptrdiff_t step, vf32 *q0, vf32 *q1, vf32 *q2, vf32 *q3) {
+static inline void v_load_quads(const float *p, ptrdiff_t step, vf32 *q0, vf32 *q1, vf32 *q2,
+                                vf32 *q3) {
   *q0 = v_load_blocks(p, 4 * step);
   *q1 = v_load_blocks(p + step, 4 * step);
   *q2 = v_load_blocks(p + 2 * step, 4 * step);
@@ -23,7 +24,7 @@ INLINE void v_load_quads(const float *p, ptrdiff_t step, vf32 *q0, vf32 *q1, vf3
   v_transpose_blocks(q0, q1, q2, q3);
 }
 
-INLINE void v_store_quads(float *p, ptrdiff_t step, vf32 q0, vf32 q1, vf32 q2, vf32 q3) {
+static inline void v_store_quads(float *p, ptrdiff_t step, vf32 q0, vf32 q1, vf32 q2, vf32 q3) {
   v_transpose_blocks(&q0, &q1, &q2, &q3);
   v_store_blocks(p, 4 * step, q0);
   v_store_blocks(p + step, 4 * step, q1);

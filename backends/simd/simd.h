@@ -8,22 +8,27 @@
 //
 //   v_lanes()               floats per vector, a power of two
 //   v_set(x)  v_load(p)  v_store(p, v)                    p needs only a float's alignment
+//   v_load4(p, &a..&d)  v_store4(p, a..d)                 optional: four vectors in a row
 //   v_load_first(p, n, fill)  v_store_first(p, n, v)      touch n < v_lanes() floats and no more
 //   v_gather(p, step, n, fill)  v_scatter(p, step, n, v)  the same at p[i * step], n <= v_lanes()
 //   v_load_quads(p, step, q0..q3)  v_store_quads(...)     lane i of qk is p[i * step + k]
 //
 //   v_add  v_sub  v_mul  v_div  v_abs
 //   v_fma(a, b, c)          a * b + c, rounded once
+//   v_fma_strict            optional: stands in for v_fma where exp needs IEEE rounding
 //   v_max(a, b)  v_min(a, b)     NaN if b is NaN; either operand if only a is
 //   v_reduce_max(v)  v_reduce_add(v)     the sum is a balanced tree
-//   v_less  v_equal  v_unordered  v_either(m, m)  v_any(m)  v_select(m, yes, no)
+//   v_less  v_equal  v_unordered  v_either(m, m)  v_any(m)  v_count(m)  v_select(m, yes, no)
 //
 //   On the bits of each lane, as an integer:
-//   v_bits_set(u)  v_bits_add  v_bits_sub  v_bits_shift_left(v, count)  v_bits_to_float (signed)
+//   v_bits_set(u)  v_bits_add  v_bits_sub  v_bits_or  v_bits_shift_left(v, count)
+//   v_bits_to_float(v)      as a signed integer
+//   v_bits_any(v, u)        whether any lane has a bit of u
 //   v_lookup8(table, v)     the bits table[v % 8]
 //
-//   v_widen_low  v_widen_high  v_narrow(low, high)        between a vf32 and two vf64
-//   w_set  w_load  w_store  w_add  w_sub  w_mul  w_div  w_reduce_add(low, high)
+//   v_widen_low  v_widen_high  v_narrow(low, high)        between a vf32 and its two halves, which
+//   w_load(p, &low, &high)  w_store(p, low, high)         need not be the first and last lanes
+//   w_set  w_add  w_sub  w_mul  w_div  w_reduce_add(low, high)
 #pragma once
 
 #include <stdbool.h>
@@ -36,3 +41,24 @@
 #define V_INFINITY __builtin_inff()
 
 #include SIMD_HEADER
+
+#ifndef v_load4
+INLINE void v_load4(const float *p, vf32 *a, vf32 *b, vf32 *c, vf32 *d) {
+  *a = v_load(p);
+  *b = v_load(p + v_lanes());
+  *c = v_load(p + 2 * v_lanes());
+  *d = v_load(p + 3 * v_lanes());
+}
+
+INLINE void v_store4(float *p, vf32 a, vf32 b, vf32 c, vf32 d) {
+  v_store(p, a);
+  v_store(p + v_lanes(), b);
+  v_store(p + 2 * v_lanes(), c);
+  v_store(p + 3 * v_lanes(), d);
+}
+#endif
+
+// Where a loop's own instructions are worth saving.
+#ifndef V_UNROLL_HOT_LOOP
+#define V_UNROLL_HOT_LOOP
+#endif

@@ -3,12 +3,12 @@
 
 #include "backends/kernels/exp_core.h"
 
-static inline vf32 fexpa_power(vf32 t) { return svexpa(bits_of(t)); }
+INLINE vf32 fexpa_power(vf32 t) { return svexpa(bits_of(t)); }
 
 // Within 0.12 u.
-static inline vf32 excess_p2(vf32 r, vf32 t) {
+INLINE vf32 excess_p2(vf32 r, vf32 t) {
   (void)t;
   return v_mul(linear(r, 0x1.fffffep-2f, 0x1.00003ep0f), r);
 }
 
-#define EXP_FEXPA ((exp_method){64, fexpa_power, excess_p2})
+static const exp_method EXP_FEXPA = {64, fexpa_power, excess_p2, true};

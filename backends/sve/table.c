@@ -1,5 +1,8 @@
-#include "backends/kernels/shared_rows.h"
 #include "backends/sve/fexpa.h"
+
+// FEXPA's table costs 1 ULP more than the shared exponentials; adding in pairs gives it back.
+#define DEFAULT_SOFTMAX .method = &EXP_FEXPA, .adds_pairs = true
+#include "backends/kernels/shared_rows.h"
 
 #define FEATURES "sve"
 

@@ -11,5 +11,5 @@ errors = np.array([(factors * p).astype(np.float32) / (factors * p) - 1 for p in
 spread = np.ptp(errors, axis=0)
 best = int(np.argmin(spread))
 print(f"relative errors span {spread[best] * 2**24:.3f} * 2^-24")
-for power in powers:
-    print(hex(np.float32(factors[best] * power / 2).view(np.uint32)))
+for entry in np.sort(np.frexp(factors[best] * powers)[0] * 2):  # each scaled into [1, 2)
+    print(hex(np.float32(entry).view(np.uint32)))
