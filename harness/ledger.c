@@ -107,7 +107,7 @@ finding ledger_try(ledger *book, const problem *which, dataset *data, size_t ord
   session *runner = site_borrow(book->subject->place, &error);
   if (runner && stage_set(&s, book->subject, runner, data, which->where, timeout, &error) &&
       stage_call(&s, &error)) {
-    verdict = judge_outputs(data, &book->claim, s.outputs, known_ulp);
+    verdict = judge_outputs(data, &book->claim, s.outputs, which->values ? -1 : known_ulp);
     record(book, which, &s, &verdict, order);
   }
   if (runner && is_fault(error)) {

@@ -18,10 +18,16 @@ double line_maximum(const double *x, size_t count) {
   return peak;
 }
 
+#define LARGEST_ARGUMENT 600.0
+
+static inline double below_one_if_negative(double d, double value) {
+  return MIN(value, d < 0 ? 1 - 0x1p-53 : DBL_MAX);
+}
+
 // d = k ln 2 + r, and Taylor's series for e^r: its remainder after degree 12 is below 2^-51.
 static inline __attribute__((always_inline)) double exponential(double d) {
   const double rounder = 0x1.8p52 + 1023;
-  const double bounded = d < -600 ? -600 : MIN(600, d);
+  const double bounded = CLAMP(d, -LARGEST_ARGUMENT, LARGEST_ARGUMENT);
   const double t = bounded * M_LOG2E + rounder;
   const double k = t - rounder;
   const double r = (bounded - k * 0x1.62e42fefp-1) - k * 0x1.473de6af278edp-34;
@@ -32,16 +38,39 @@ static inline __attribute__((always_inline)) double exponential(double d) {
   const double high = (1.0 / 3628800 + r * (1.0 / 39916800)) + r2 * (1.0 / 479001600);
   const double series = 1 + (r + r2 * (low + r4 * (middle + r4 * high)));
   const double value = series * double_of_bits(bits_of_double(t) << 52);
-  const double ceiling = d < 0 ? 1 - 0x1p-53 : DBL_MAX;
-  const double finite = ceiling < value ? ceiling : value;
+
   const double limit = d < 0 ? 0 : d;
-  return fabs(d) <= DBL_MAX ? finite : limit;
+  return fabs(d) <= DBL_MAX ? below_one_if_negative(d, value) : limit;
 }
 
+// Most floats are tiny or huge, and a sweep meets them in runs.
 VECTORISED static void fill_exponentials(const double *x, double shift, double *y, size_t count) {
-#pragma omp simd
+  int64_t least = INT64_MAX; // sizes sort as their bits do, with NaN last
+  int64_t most = 0;
+#pragma omp simd reduction(min : least) reduction(max : most)
   for (size_t i = 0; i < count; i++) {
-    y[i] = exponential(x[i] - shift);
+    const int64_t size = (int64_t)bits_of_double(fabs(x[i] - shift));
+    least = MIN(least, size);
+    most = MAX(most, size);
+  }
+  if (double_of_bits(most) < 0x1p-17) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+      const double d = x[i] - shift;
+      y[i] = below_one_if_negative(d, 1 + (d + 0.5 * d * d));
+    }
+  } else if (double_of_bits(least) > LARGEST_ARGUMENT && double_of_bits(most) <= DBL_MAX) {
+    const double low = exponential(-LARGEST_ARGUMENT);
+    const double high = exponential(LARGEST_ARGUMENT);
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+      y[i] = x[i] < shift ? low : high;
+    }
+  } else {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+      y[i] = exponential(x[i] - shift);
+    }
   }
 }
 

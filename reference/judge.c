@@ -216,7 +216,7 @@ static void confirm_unless_unflushed(dataset *data, finding *element) {
 
 judgement judge_outputs(dataset *data, const ulpb_claim *claim, const void *const outputs[],
                         double known_ulp) {
-  trial t = {.data = data, .claim = claim, .result.worst.ulp = -1};
+  trial t = {.data = data, .claim = claim, .result.worst.ulp = known_ulp};
   const element_type *type = data->types.output;
   block b;
   for (t.output = 0; t.output < data->op->output_count; t.output++) {
@@ -231,7 +231,7 @@ judgement judge_outputs(dataset *data, const ulpb_claim *claim, const void *cons
     g_free(t.allowed);
   }
   judgement *result = &t.result;
-  result->worst.found = result->worst.found && result->worst.ulp > known_ulp;
+
   if (result->worst.found && result->worst.ulp > 0) {
     confirm_unless_unflushed(data, &result->worst);
   }

@@ -30,7 +30,8 @@ typedef struct {
   error_tally tally;
   finding worst;     // the largest error, if it exceeds `known_ulp`
   finding violation; // the error that is furthest past its bound, if any is
-  finding closest;   // the largest share of its bound, by the filter alone
+  finding
+      closest; // the largest share of its bound, by the filter alone; needs a negative `known_ulp`
 } judgement;
 
 // `outputs` are line by line, as the dataset's estimates. A negative `known_ulp` asks for the worst

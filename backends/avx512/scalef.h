@@ -6,12 +6,14 @@
 INLINE vf32 exp_by_scalef(const exp_method *method, vf32 x) {
   static const uint32_t POWERS[8] = {POWERS_OF_EIGHTHS};
   const vf32 anchor = v_set(exp_anchor(method, 0));
-  x = exp_clamp(x);
+  const vmask vanishes = exp_vanishes(x);
+  x = v_min(v_set(EXP_MOST), x);
   const vf32 t = exp_round(method, x, anchor);
   const vf32 n = v_sub(t, anchor);
   const vf32 power = v_lookup8(POWERS, t);
   // The instruction takes the floor of n, which is what the table left.
-  return _mm512_scalef_ps(v_fma(power, method->excess(exp_reduce(method, x, n), t), power), n);
+  return _mm512_maskz_scalef_ps(
+      _knot_mask16(vanishes), v_fma(power, method->excess(exp_reduce(method, x, n), t), power), n);
 }
 
 INLINE void exp_of_four_by_scalef(const exp_method *method, vf32 *a, vf32 *b, vf32 *c, vf32 *d) {

@@ -5,16 +5,21 @@
 #include "backends/kernels/nest.h"
 #include "backends/kernels/strip.h"
 
-// e^x rounds to 0 below the first and to +inf above the second. NaN passes through.
-INLINE vf32 exp_clamp(vf32 x) { return v_min(v_set(89), v_max(v_set(-104.5f), x)); }
+// e^x rounds to 0 below the first, and to +inf above the second.
+#define EXP_LEAST (-104.0f)
+#define EXP_MOST 89.0f
+
+// A product that underflows is slow, so the results that must be 0 are made so directly.
+INLINE vmask exp_vanishes(vf32 x) { return v_less(x, v_set(EXP_LEAST)); }
 
 // Computes e^x 2^-+64, which is a normal number, and lets the last product overflow or underflow.
 INLINE vf32 exp_anywhere(const exp_method *method, vf32 x) {
   const vmask negative = v_less(x, v_set(0));
   const vf32 anchor =
       v_select(negative, v_set(exp_anchor(method, 64)), v_set(exp_anchor(method, -64)));
-  return v_mul(exp_scaled(method, exp_clamp(x), anchor),
-               v_select(negative, v_set(0x1p-64f), v_set(0x1p64f)));
+  const vf32 clamped = v_min(v_set(EXP_MOST), v_max(v_set(EXP_LEAST), x));
+  const vf32 scale = v_select(negative, v_set(0x1p-64f), v_set(0x1p64f));
+  return v_mul(exp_scaled(method, clamped, anchor), v_select(exp_vanishes(x), v_set(0), scale));
 }
 
 // The same bits as exp_anywhere, in fewer steps if no lane is extreme.

@@ -123,6 +123,12 @@ INLINE vf32 excess_p3_one_sided(vf32 r, vf32 t) {
   return v_fma(linear(r, 0x1.555d8cp-3f, 0x1.000a44p-1f), v_mul(r, r), r);
 }
 
+// For 64 entries. Within 0.12 u.
+INLINE vf32 excess_p2(vf32 r, vf32 t) {
+  (void)t;
+  return v_mul(linear(r, 0x1.fffffep-2f, 0x1.00003ep0f), r);
+}
+
 // Also makes up for the rounding of eighth_power's entries. Within 0.1 u, roundings included.
 INLINE vf32 excess_p4_corrected(vf32 r, vf32 t) {
   static const union {

@@ -34,15 +34,16 @@ INLINE vf32 output_of(const softmax_recipe *recipe, summed_strip by, vf32 v) {
   return v_mul(v_fma(power, *by.first, small), v_set(1 / PRECISE_LIFT));
 }
 
-INLINE void output_four(const softmax_recipe *recipe, summed_strip by, size_t at) {
+INLINE void output_four(const softmax_recipe *recipe, summed_strip by) {
   vf32 a, b, c, d;
-  strip_load4(by.s, at, &a, &b, &c, &d);
-  strip_store4(by.s, at, output_of(recipe, by, a), output_of(recipe, by, b),
+  strip_load4(by.s, 0, &a, &b, &c, &d);
+  strip_store4(by.s, 0, output_of(recipe, by, a), output_of(recipe, by, b),
                output_of(recipe, by, c), output_of(recipe, by, d));
 }
 
-// The few vectors from `at` to the end.
-INLINE void output_rest(const softmax_recipe *recipe, summed_strip by, size_t at) {
+// Of fewer than four whole vectors.
+INLINE void output_rest(const softmax_recipe *recipe, summed_strip by) {
+  size_t at = 0;
 #pragma GCC unroll 1
   for (; at + strip_advance(by.s) <= by.s.length; at += strip_advance(by.s)) {
     strip_store(by.s, at, false, output_of(recipe, by, strip_load(by.s, at, false)));
@@ -54,11 +55,12 @@ INLINE void output_rest(const softmax_recipe *recipe, summed_strip by, size_t at
 
 INLINE void output_pass(const softmax_recipe *recipe, summed_strip by) {
   const size_t four = 4 * strip_advance(by.s);
-  size_t at = 0;
-  for (; at + four <= by.s.length; at += four) {
-    output_four(recipe, by, at);
+  for (size_t fours = by.s.length / four; fours; fours--) {
+    output_four(recipe, by);
+    strip_skip(&by.s, four);
   }
-  output_rest(recipe, by, at);
+  by.s.length %= four;
+  output_rest(recipe, by);
 }
 
 INLINE vf32 term_at(const softmax_recipe *recipe, frame f, tally sum, strip s, size_t at,
@@ -90,28 +92,58 @@ INLINE vf32 release_held(const softmax_recipe *recipe, frame f, tally sum, int *
   return term_join(recipe, sum, v_select(largest, v_set(0), power), excess);
 }
 
+INLINE void keep_four(const softmax_recipe *recipe, tally sum, strip s, vf32 a, vf32 b, vf32 c,
+                      vf32 d) {
+  if (keeps_terms(recipe)) {
+    strip_store4(s, 0, a, b, c, d);
+  }
+  tally_add_pairs(recipe, sum, v_add(a, b), v_add(c, d));
+}
+
+// One test stands in for eight clamps, and vectors that are wholly masked cost no exponential.
+INLINE void sum_four(const softmax_recipe *recipe, frame f, tally sum, strip s) {
+  vf32 a, b, c, d;
+  strip_load4(s, 0, &a, &b, &c, &d);
+  a = tally_admit(recipe, f, sum, a);
+  b = tally_admit(recipe, f, sum, b);
+  c = tally_admit(recipe, f, sum, c);
+  d = tally_admit(recipe, f, sum, d);
+  const vf32 ta = exp_round(recipe->method, a, *f.anchor);
+  const vf32 tb = exp_round(recipe->method, b, *f.anchor);
+  const vf32 tc = exp_round(recipe->method, c, *f.anchor);
+  const vf32 td = exp_round(recipe->method, d, *f.anchor);
+  const vf32 all_bits = v_bits_or(v_bits_or(ta, tb), v_bits_or(tc, td));
+  if (__builtin_expect(!v_bits_any(all_bits, exp_out_of_range(recipe->method)), 1)) {
+    keep_four(recipe, sum, s, term_in_range(recipe, f, sum, a, ta),
+              term_in_range(recipe, f, sum, b, tb), term_in_range(recipe, f, sum, c, tc),
+              term_in_range(recipe, f, sum, d, td));
+  } else if (!all_vanish(frame_floor(recipe, f), a, b, c, d)) {
+    keep_four(recipe, sum, s, term_anywhere(recipe, f, sum, a), term_anywhere(recipe, f, sum, b),
+              term_anywhere(recipe, f, sum, c), term_anywhere(recipe, f, sum, d));
+  } else if (keeps_terms(recipe)) {
+    strip_store4(s, 0, v_set(0), v_set(0), v_set(0), v_set(0));
+  }
+}
+
 // The output of an `earlier` strip of the same length rides along: its loads and stores fit in the
 // shadow of this one's arithmetic. Its terms may lie where this strip's will go.
 INLINE void sum_pass(const softmax_recipe *recipe, frame f, tally sum, strip s,
                      summed_strip earlier, int *at_peak) {
   const size_t advance = strip_advance(s);
-  const size_t fours_end = s.length - s.length % (4 * advance);
-  size_t at = 0;
-  V_UNROLL_HOT_LOOP
-  for (; at < fours_end; at += 4 * advance) {
-    vf32 a, b, c, d;
+  for (size_t fours = s.length / (4 * advance); fours; fours--) {
     if (earlier.exists) {
-      output_four(recipe, earlier, at);
+      output_four(recipe, earlier);
+      strip_skip(&earlier.s, 4 * advance);
     }
-    strip_load4(s, at, &a, &b, &c, &d);
-    add_four_terms(recipe, f, sum, &a, &b, &c, &d);
-    if (keeps_terms(recipe)) {
-      strip_store4(s, at, a, b, c, d);
-    }
+    sum_four(recipe, f, sum, s);
+    strip_skip(&s, 4 * advance);
   }
+  earlier.s.length -= s.length - s.length % (4 * advance);
+  s.length %= 4 * advance;
   if (earlier.exists) {
-    output_rest(recipe, earlier, at);
+    output_rest(recipe, earlier);
   }
+  size_t at = 0;
   const bool releases = recipe->logarithm && is_row(s.kind);
   if (at == s.length && !releases) {
     return;

@@ -109,7 +109,7 @@ INLINE vf32 term_join(const softmax_recipe *recipe, tally sum, vf32 power, vf32 
     tally_add(sum, power);
     return v_mul(power, excess);
   }
-  return v_fma(power, excess, power);
+  return v_fma(excess, power, power);
 }
 
 INLINE vf32 term_anywhere(const softmax_recipe *recipe, frame f, tally sum, vf32 x) {
@@ -127,35 +127,4 @@ INLINE vf32 term_in_range(const softmax_recipe *recipe, frame f, tally sum, vf32
 static inline bool all_vanish(vf32 floor, vf32 a, vf32 b, vf32 c, vf32 d) {
   const vmask counts = v_less(floor, v_max(v_max(a, b), v_max(c, d)));
   return !v_any(v_either(counts, v_either(v_unordered(a, b), v_unordered(c, d))));
-}
-
-// Replaces four vectors by their terms, and adds those up. One test stands in for eight clamps, and
-// vectors that are wholly masked cost no exponential.
-INLINE void add_four_terms(const softmax_recipe *recipe, frame f, tally sum, vf32 *a, vf32 *b,
-                           vf32 *c, vf32 *d) {
-  const exp_method *method = recipe->method;
-  *a = tally_admit(recipe, f, sum, *a);
-  *b = tally_admit(recipe, f, sum, *b);
-  *c = tally_admit(recipe, f, sum, *c);
-  *d = tally_admit(recipe, f, sum, *d);
-  const vf32 ta = exp_round(method, *a, *f.anchor);
-  const vf32 tb = exp_round(method, *b, *f.anchor);
-  const vf32 tc = exp_round(method, *c, *f.anchor);
-  const vf32 td = exp_round(method, *d, *f.anchor);
-  const vf32 all_bits = v_bits_or(v_bits_or(ta, tb), v_bits_or(tc, td));
-  if (__builtin_expect(!v_bits_any(all_bits, exp_out_of_range(method)), 1)) {
-    *a = term_in_range(recipe, f, sum, *a, ta);
-    *b = term_in_range(recipe, f, sum, *b, tb);
-    *c = term_in_range(recipe, f, sum, *c, tc);
-    *d = term_in_range(recipe, f, sum, *d, td);
-  } else if (all_vanish(frame_floor(recipe, f), *a, *b, *c, *d)) {
-    *a = *b = *c = *d = v_set(0);
-    return;
-  } else {
-    *a = term_anywhere(recipe, f, sum, *a);
-    *b = term_anywhere(recipe, f, sum, *b);
-    *c = term_anywhere(recipe, f, sum, *c);
-    *d = term_anywhere(recipe, f, sum, *d);
-  }
-  tally_add_pairs(recipe, sum, v_add(*a, *b), v_add(*c, *d));
 }

@@ -51,6 +51,12 @@ INLINE void strip_store(strip s, size_t at, bool tail, vf32 v) {
   }
 }
 
+// Moves the strip on, and leaves its length to the caller.
+INLINE void strip_skip(strip *s, size_t count) {
+  s->x += (ptrdiff_t)count * (s->kind == ROW ? 1 : s->x_step);
+  s->y += (ptrdiff_t)count * (s->kind == ROW ? 1 : s->y_step);
+}
+
 // Loads the whole vector at `at` and the three after it.
 INLINE void strip_load4(strip s, size_t at, vf32 *a, vf32 *b, vf32 *c, vf32 *d) {
   if (s.kind == ROW) {

@@ -6,7 +6,6 @@
 #define V_MAX_LANES 4
 #define V_FAST_LOOKUP 0
 #define V_MAX_KEEPS_NAN 1
-#define V_UNROLL_HOT_LOOP _Pragma("GCC unroll 2")
 
 #include "backends/simd/fixed_width.h"
 

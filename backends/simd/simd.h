@@ -57,8 +57,3 @@ INLINE void v_store4(float *p, vf32 a, vf32 b, vf32 c, vf32 d) {
   v_store(p + 3 * v_lanes(), d);
 }
 #endif
-
-// Where a loop's own instructions are worth saving.
-#ifndef V_UNROLL_HOT_LOOP
-#define V_UNROLL_HOT_LOOP
-#endif

@@ -6,7 +6,6 @@
 #define V_MAX_LANES 64
 #define V_FAST_LOOKUP 0
 #define V_MAX_KEEPS_NAN 1
-#define V_UNROLL_HOT_LOOP _Pragma("GCC unroll 2")
 
 typedef svfloat32_t vf32;
 typedef svfloat64_t vf64;

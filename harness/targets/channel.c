@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <glib-unix.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,12 +14,13 @@ enum { STDERR_KEPT = 1024, MOST_BANNER_BYTES = 1 << 20, GRACE_US = 500000 };
 struct channel {
   GPid pid; // 0 once it has ended
   int wait_status;
+  int processor;
   int to, from, errors;
   GString *stderr_tail;
 };
 
 channel *channel_spawn(const char *const *argv, int passed_fd, int child_fd, GError **error) {
-  channel child = {0};
+  channel child = {.processor = -1};
   if (!g_spawn_async_with_pipes_and_fds(
           NULL, argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
           NULL, NULL, -1, -1, -1, &passed_fd, &child_fd, passed_fd >= 0, &child.pid, &child.to,
@@ -29,6 +31,17 @@ channel *channel_spawn(const char *const *argv, int passed_fd, int child_fd, GEr
   g_unix_set_fd_nonblocking(child.errors, TRUE, NULL);
   child.stderr_tail = g_string_new(NULL);
   return g_memdup2(&child, sizeof child);
+}
+
+void channel_follow(channel *child) {
+  const int here = sched_getcpu();
+  if (here != child->processor && here >= 0 && here < CPU_SETSIZE) {
+    cpu_set_t only_here;
+    CPU_ZERO(&only_here);
+    CPU_SET(here, &only_here);
+    sched_setaffinity(child->pid, sizeof only_here, &only_here);
+    child->processor = here;
+  }
 }
 
 // A child that talks on stderr must not block on it. Returns whether there may be more.

@@ -21,5 +21,9 @@ channel_status channel_receive(channel *child, void *data, size_t bytes, double 
 // Reads up to and including `marker`, whose first byte appears in it only once.
 channel_status channel_skip_past(channel *child, const char *marker, double seconds);
 
+// Keeps the child on the caller's processor. The two take turns, so that wakes no idle core and
+// leaves their data in one cache.
+void channel_follow(channel *child);
+
 // Ends the child, and says how it ended and what it last wrote to stderr.
 char *channel_last_words(channel *child);

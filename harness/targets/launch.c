@@ -8,10 +8,11 @@
 
 enum { START_SECONDS = 60, RUNNER_FD = 9 };
 
-static channel *spawn(const target *where, const char *last_word, int passed_fd, int child_fd,
-                      GError **error) {
+static channel *spawn(const target *where, const char *cpu, const char *last_word, int passed_fd,
+                      int child_fd, GError **error) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_addv(builder, (const char **)where->launcher);
+  g_strv_builder_add_many(builder, cpu ? "-cpu" : NULL, cpu, NULL);
   g_strv_builder_add_many(builder, last_word, NULL);
   g_auto(GStrv) argv = g_strv_builder_end(builder);
   return channel_spawn((const char *const *)argv, passed_fd, child_fd, error);
@@ -38,10 +39,16 @@ static channel *await_hello(channel *child, channel_status status, wire_hello *h
   return NULL;
 }
 
+static channel *start_own(const target *where, const char *cpu, int shared_fd, wire_hello *hello,
+                          GError **error) {
+  channel *child = spawn(where, cpu, where->runner, shared_fd, WIRE_SHARED_FD, error);
+  return child ? await_hello(child, CHANNEL_OK, hello, error) : NULL;
+}
+
 // For a launcher on this machine. The path needs no quoting, and names nothing on another machine.
 static channel *start_local_runner(const target *where, wire_hello *hello, GError **error) {
   const int runner = open(where->runner, O_RDONLY | O_CLOEXEC);
-  channel *child = spawn(where, "/dev/fd/9", runner, RUNNER_FD, error);
+  channel *child = spawn(where, NULL, "/dev/fd/9", runner, RUNNER_FD, error);
   close(runner);
   return child ? await_hello(child, CHANNEL_OK, hello, error) : NULL;
 }
@@ -50,7 +57,7 @@ static channel *start_local_runner(const target *where, wire_hello *hello, GErro
 // no file. It signals before reading, since a shell would swallow what follows its script.
 static channel *upload_runner(const target *where, wire_hello *hello, GError **error) {
   g_autoptr(GBytes) runner = read_file(where->runner, error);
-  channel *child = runner ? spawn(where, "sh", -1, -1, error) : NULL;
+  channel *child = runner ? spawn(where, NULL, "sh", -1, -1, error) : NULL;
   if (!child) {
     return NULL;
   }
@@ -78,8 +85,9 @@ static channel *start(const target *where, int shared_fd, wire_hello *hello, GEr
     return NULL;
   }
   if (!where->users_launcher) {
-    channel *child = spawn(where, where->runner, shared_fd, WIRE_SHARED_FD, error);
-    return child ? await_hello(child, CHANNEL_OK, hello, error) : NULL;
+    channel *child = start_own(where, NULL, shared_fd, hello, where->older_cpu ? NULL : error);
+    return child || !where->older_cpu ? child
+                                      : start_own(where, where->older_cpu, shared_fd, hello, error);
   }
   g_autoptr(GError) locally = NULL;
   g_autoptr(GError) remotely = NULL;

@@ -102,6 +102,9 @@ static gboolean exchange(session *open, const wire_request *request, const void 
 
 gboolean session_exchange(session *open, wire_request *request, wire_reply *reply, GError **error) {
   request->shared = open->where->shares_memory;
+  if (request->shared) {
+    channel_follow(open->runner);
+  }
   for (size_t i = 0; i < WIRE_SLOTS; i++) {
     request->slots[i].bytes = open->slots[i].bytes;
     request->slots[i].shared_offset = open->slots[i].offset;

@@ -16,13 +16,14 @@ struct architecture {
   const char *packages;
   const char *scalable; // the feature whose vector length varies
   const char *count_unit;
+  const char *older_cpu; // for a QEMU that does not know the one that the runner was built for
 };
 
 static const architecture ARCHITECTURES[] = {
-    {"x86_64", EM_X86_64, "bochs", NULL, "bochs bochs-term", NULL, NULL},
+    {"x86_64", EM_X86_64, "bochs", NULL, "bochs bochs-term", NULL, NULL, NULL},
     {"aarch64", EM_AARCH64, "qemu-aarch64", QEMU_AARCH64, "qemu-user libc6-arm64-cross", "sve",
-     "instructions"},
-    {"hexagon", EM_QDSP6, "qemu-hexagon", "qemu-hexagon -cpu v67", "qemu-user", NULL, "packets"},
+     "instructions", NULL},
+    {"hexagon", EM_QDSP6, "qemu-hexagon", "qemu-hexagon", "qemu-user", NULL, "packets", "v67"},
 };
 
 const architecture *architecture_of(GBytes *library, GError **error) {
@@ -94,6 +95,7 @@ target *target_emulator(const architecture *arch, unsigned vector_bits, bool cou
     where->shares_memory = true;
     where->counts = counting;
     where->count_unit = arch->count_unit;
+    where->older_cpu = arch->older_cpu;
   } else {
     where->launcher = g_new0(char *, 2);
     where->launcher[0] = own_file("runners", arch->emulator);

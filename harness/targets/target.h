@@ -16,6 +16,7 @@ typedef struct {
   bool users_launcher;
   bool counts; // publishes an instruction count at the start of the shared memory
   const char *count_unit;
+  const char *older_cpu; // QEMU's -cpu for a second try, or NULL
 } target;
 
 // The architecture that a shared object was built for.

@@ -1,0 +1,103 @@
+"""Inputs that broke real libraries, and our kernels' answers to them."""
+
+import math
+
+import numpy as np
+import pytest
+from testing import BACKENDS, TENSORS, Ulpbench
+
+INF, NAN = math.inf, math.nan
+LN2 = math.log(2)
+
+CASES = {
+    "log term beside a large maximum": ("log_softmax", [1e8, 1e8], -1, [-LN2, -LN2]),
+    "log of one plus tiny": ("log_softmax", [0, -17], -1, [-4.1399375e-8, -17]),
+    "leading mask": ("log_softmax", [-INF, 0], -1, [-INF, 0]),
+    "nan beside a mask": ("softmax", [NAN, -INF], -1, [NAN, NAN]),
+    "masked row of 127": ("softmax", [-INF] * 127, -1, [NAN] * 127),
+    "masked row of 128": ("softmax", [-INF] * 128, -1, [NAN] * 128),
+    "strided axis": ("log_softmax", [[0, 1]] * 17, 0, [[-math.log(17)] * 2] * 17),
+    "columns far apart": ("log_softmax", [[0, 200] * 16] * 2, 0, [[-LN2] * 32] * 2),
+    "small terms in a long sum": (
+        "softmax",
+        [0] + [-17] * 131071,
+        -1,
+        np.array([1] + [math.exp(-17)] * 131071) / (1 + 131071 * math.exp(-17)),
+    ),
+    "subnormal result": ("exp", [-90], -1, [8.194e-40]),
+    "overflow": ("exp", [88.4, 100], -1, [math.exp(np.float32(88.4)), INF]),
+}
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+@pytest.mark.parametrize("case", CASES)
+def test_case(release, backend, case):
+    op, x, axis, expected = CASES[case]
+    selection = ["--backend", backend, "--op", op, "--axis", axis]
+    for variant, ulp in [("default", 6)] + ([] if backend == "hvx" else [("accurate", 1)]):
+        got = release.compute(*selection, "--variant", variant, inputs=[np.float32(x)])
+        np.testing.assert_allclose(got, expected, rtol=ulp * 2**-23, atol=2**-148)
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_log_softmax_of_two_in_place(release, backend):
+    """Among a shape's problems are flat rows, and rows in place."""
+    results = release("verify", "--backend", backend, "--op=log_softmax", "--shape=1x2").results
+    assert all(r["verdict"] == "pass" and r["claim"]["in_place"] for r in results)
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_generated_inputs(release, backend):
+    results = release("verify", "--backend", backend).results
+    passed = [r for r in results if r["verdict"] == "pass"]
+    assert all(r["variant"].startswith("qfloat") for r in results if r not in passed)
+    bounds = {("exp", "default"): 2, ("softmax", "default"): 6, ("log_softmax", "default"): 6}
+    bounds |= {(op, "accurate"): 1 for op, _ in bounds if backend != "hvx"}
+    for key, bound in bounds.items():
+        errors = [r["max_ulp"] for r in passed if (r["op"], r["variant"]) == key]
+        assert errors and max(errors) <= bound
+    if backend == "sve":
+        assert {r["vector_bits"] for r in passed} >= {128, 256, 512, 2048}
+
+
+def test_avx512_under_bochs(release):
+    results = release("verify", "--backend=avx512", "--emulate").results
+    assert {(r["verdict"], r["execution"], r["target"]) for r in results} == {
+        ("pass", "emulated", "bochs")
+    }
+
+
+def test_real_tensors(release):
+    inputs = [f"--input={path}" for path in TENSORS]
+    results = release("verify", "--op=softmax", "--op=log_softmax", *inputs).results
+    passed = {(r["backend"], r["input"]) for r in results if r["verdict"] == "pass"}
+    assert passed == {(backend, path.name) for backend in BACKENDS for path in TENSORS}
+    assert sum(path.stat().st_size for path in TENSORS) < 1e6
+
+
+def test_every_input_of_the_default_exp(release):
+    selection = ["--op=exp", "--variant=default"]
+    native = [r["backend"] for r in release("list", *selection).results if r["execution"] == "native"]
+    backend = next(name for name in ("avx2", "neon", "scalar") if name in native)
+    [result] = release("verify", "--backend", backend, *selection, "--exhaustive").results
+    assert result["elements"] == 2**32
+    assert 1 < result["max_ulp"] < 1.14
+
+
+def test_gcc_build(release):
+    gcc = Ulpbench(release.program.parent.parent / "gcc" / "ulpbench", release.folder)
+    results = gcc("verify", "--variant=default", "--variant=accurate").results
+    assert len([r for r in results if r["verdict"] == "pass"]) >= 16
+    assert not any("Clang" in r.get("compiler", "") for r in results)
+
+
+@pytest.mark.parametrize("backend", ["scalar", "avx2", "neon"])
+def test_accumulators_change_the_sum(release, backend):
+    release.save("x.npy", np.random.default_rng(1).normal(size=(50, 999)).astype("f4"))
+    sums = set()
+    for accumulators in (1, 2, 4):
+        selection = ["--backend", backend, "--op=raddstoreexpminusmax"]
+        files = ["--input=x.npy", "--output=y.npy", "--output=sum.npy"]
+        release("run", *selection, f"--variant=p5_u4_acc{accumulators}", *files)
+        sums.add(np.load(release.folder / "sum.npy").tobytes())
+    assert len(sums) == 3

@@ -1,0 +1,173 @@
+"""The commands, as a user meets them."""
+
+import json
+import os
+import pty
+import subprocess
+
+import numpy as np
+import pytest
+
+EXP = ["--backend=scalar", "--op=exp", "--variant=default"]
+
+
+def backend_source(body, row='"exp", "f32", "default", .claim = &claim'):
+    return f"""
+        #include <math.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        #include <ulpbench/backend.h>
+        static void run(const ulpb_call *call) {{
+          float *x = call->inputs[0]->data, *y = call->outputs[0]->data;
+          size_t n = 1;
+          for (uint32_t i = 0; i < call->inputs[0]->rank; i++) n *= call->inputs[0]->shape[i];
+          for (size_t i = 0; i < n; i++) y[i] = expf(x[i]);
+          {body}
+        }}
+        static const char *prepare(const ulpb_call *call, size_t *scratch) {{
+          *scratch = 100;
+          return call->inputs[0]->shape[0] == 13 ? "unlucky" : NULL;
+        }}
+        static const ulpb_claim claim = {{sizeof claim, .max_ulp = 1}};
+        static const ulpb_kernel rows[] = {{{{{row}, .run = run, .prepare = prepare}}}};
+        ULPB_EXPORT(rows);"""
+
+
+@pytest.mark.parametrize("command", ["list", "verify", "bench", "run", "report"])
+def test_help_has_examples(ulpbench, command):
+    assert f"\n  ulpbench {command}" in ulpbench(command, "--help").stdout
+    assert f"\n  ulpbench {command}" in ulpbench("--help").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("frobnicate", "unknown command 'frobnicate'"),
+        ("verify --frobnicate", "--frobnicate"),
+        ("verify stray", "stray"),
+        ("verify --backend mmx", "unknown backend 'mmx'; there are avx2"),
+        ("verify --backend gone.so", "gone.so: No such file"),
+        ("verify --backend .", "holds no backend"),
+        ("verify --op sofmax", "unknown operation 'sofmax'"),
+        ("verify --types f33", "unknown types 'f33'"),
+        ("verify --backend scalar --variant quick", "unknown variant 'quick'"),
+        ("verify --backend scalar --op rmax --variant accurate", "no kernel matches"),
+        ("verify --input gone.npy", "gone.npy: No such file"),
+        ("verify --input .", "folder"),
+        ("verify --shape 3by4", "3by4"),
+        ("verify --shape 99999x99999", "limit"),
+        ("verify --shape 3x4 --axis 2", "out of range"),
+        ("verify --max-ulp nan", "--max-ulp"),
+        ("verify --json no/folder.json", "cannot write"),
+        ("verify --backend scalar --op softmax --exhaustive", "elementwise"),
+        ("bench --suite huge", "unknown suite 'huge'"),
+        ("run --op exp", "--input"),
+        ("report gone.json --output a.html", "gone.json: No such file"),
+    ],
+)
+def test_wrong_calls(ulpbench, arguments, cause):
+    assert cause in ulpbench.refuses(*arguments.split())
+
+
+def test_libraries_that_are_no_backends(ulpbench):
+    (ulpbench.folder / "text.so").write_text("hello")
+    assert "not a shared object" in ulpbench.refuses("list", "--backend=text.so")
+    ulpbench.compile("plain", "int f(void) { return 1; }")
+    assert "does not export ulpbench_backend" in ulpbench.refuses("list", "--backend=plain.so")
+    ulpbench.compile("bomb", "__attribute__((constructor)) void f(void) { __builtin_trap(); }")
+    assert "crashes while loading" in ulpbench.refuses("list", "--backend=bomb.so")
+    ulpbench.compile("nameless", backend_source("", '0, "f32", "default"'))
+    assert "lacks its op" in ulpbench.refuses("list", "--backend=nameless.so")
+
+
+def test_verify_reports_the_error(ulpbench):
+    x = np.random.default_rng(0).uniform(-80, 80, 5000).astype("f4")
+    exact = np.exp(x.astype("f8"))
+    got = ulpbench.compute(*EXP, inputs=[x])
+    errors = abs(got - exact) / 2.0 ** (np.floor(np.log2(exact)) - 23)
+    outcome = ulpbench("verify", *EXP, "--input=input0.npy")
+    [result] = outcome.results
+    assert result["max_ulp"] == pytest.approx(errors.max(), abs=1e-6)
+    assert result["mean_ulp"] == pytest.approx(errors.mean(), abs=1e-6)
+    assert result["histogram"][0] == {"up_to_ulp": 0.5, "count": (errors <= 0.5).sum()}
+    assert float.fromhex(result["worst"]["input"]) == x[errors.argmax()]
+    assert result["worst"]["input"] in outcome.stdout
+    ulpbench("verify", *EXP, "--input=input0.npy", "--max-ulp", errors.max() + 1e-6)
+    ulpbench("verify", *EXP, "--input=input0.npy", "--max-ulp", errors.max() - 1e-6, status=1)
+
+
+def test_results_do_not_depend_on_the_number_of_jobs(ulpbench):
+    [one], [many] = (ulpbench("verify", *EXP, "--jobs", jobs).results for jobs in (1, 5))
+    assert one == many
+    assert ulpbench("verify", *EXP, "--seed=2").results != [one]
+
+
+def test_names_take_any_case(ulpbench):
+    assert len(ulpbench("list", "--backend=SCALAR", "--op=Exp", "--types=F32").results) == 2
+
+
+@pytest.mark.parametrize(
+    ("body", "kind"),
+    [
+        ('puts("noise"); fflush(stdout); fputs("noise", stderr); getchar();', None),
+        ("((char *)call->scratch)[99] = 1;", None),
+        ("((char *)call->scratch)[100] = 1;", "out_of_bounds"),
+        ("if (n) x[0] = 0.5f;", "input_modified"),
+        ("exit(0);", "crash"),
+        ("abort();", "crash"),
+    ],
+)
+def test_conduct_of_a_users_backend(ulpbench, body, kind):
+    library = ulpbench.compile("mine", backend_source(body))
+    selection = ["--backend", library, *EXP, "--shape=3x5"]
+    for command in ("verify", "bench"):
+        mine, ours = ulpbench(command, *selection, status=1 if kind else 0).results
+        assert mine.get("failure", {}).get("kind") == kind
+        assert ours["verdict"] == "pass"
+
+
+def test_kernel_that_crashes_only_while_timed(ulpbench):
+    library = ulpbench.compile("mine", backend_source("static int calls; if (++calls > 9) abort();"))
+    mine, ours = ulpbench("bench", "--backend", library, *EXP, "--shape=9", status=1).results
+    assert mine["verdict"] == "fail" and "ns_per_element" not in mine
+    assert ours["ns_per_element"] > 0
+
+
+def test_a_refusal_is_a_skip_and_no_pass(ulpbench):
+    library = ulpbench.compile("mine", backend_source(""))
+    [result] = ulpbench("verify", "--backend", library, "--shape=13", status=2).results
+    assert (result["verdict"], result["reason"]) == ("skip", "refused: unlucky")
+
+
+def test_bench_figures_agree(ulpbench):
+    [result] = ulpbench("bench", *EXP, "--shape=64x100").results
+    assert result["shape"] == "64x100" and result["execution"] == "native"
+    assert result["ns_per_element"] == pytest.approx(np.median(result["samples_ns_per_element"]))
+    assert result["elements_per_second"] == pytest.approx(1e9 / result["ns_per_element"])
+    assert result["gb_per_second"] == pytest.approx(8 / result["ns_per_element"])
+    assert result["copy_gb_per_second"] == pytest.approx(8 / result["copy_ns_per_element"])
+    assert result["spread_percent"] >= 0
+
+
+def test_json_on_stdout_is_alone_there(ulpbench):
+    document = json.loads(ulpbench("verify", *EXP, "--shape=5", "--json", "-").stdout)
+    assert document["format"] == 1 and document["complete"] and document["machine"]["processors"]
+
+
+def test_run_with_a_given_max(ulpbench):
+    x, peak = np.float32([[0, 1], [2, 3]]), np.float32([[2], [3]])
+    selection = ["--op=raddstoreexpminusmax"]
+    np.testing.assert_allclose(ulpbench.compute(*selection, inputs=[x, peak]), np.exp(x - peak), 1e-6)
+    files = ["--input=input0.npy", "--input=input0.npy", "--output=y.npy"]
+    assert "needs 2x1" in ulpbench.refuses("run", *selection, *files)
+    assert "one kernel" in ulpbench.refuses("run", "--input=input0.npy", "--output=y.npy")
+
+
+def test_progress_shows_only_on_a_terminal(ulpbench):
+    slow = "int usleep(unsigned); usleep(40000);"
+    arguments = ["verify", "--backend", ulpbench.compile("slow", backend_source(slow)), "--shape=5", "--jobs=1"]
+    assert ulpbench(*arguments).stderr == ""
+    ours, theirs = pty.openpty()
+    subprocess.run([ulpbench.program, *arguments], stderr=theirs, stdout=subprocess.DEVNULL, check=True)
+    os.set_blocking(ours, False)
+    assert b"verify [##" in os.read(ours, 4096)

@@ -1,0 +1,166 @@
+"""Emulators and launchers, and whose fault it is when something goes wrong on them."""
+
+import getpass
+import os
+import platform
+import shlex
+import shutil
+import socket
+import subprocess
+import time
+
+import numpy as np
+import pytest
+
+HOST = platform.machine()
+FAULTS = {
+    "reads_past": ("out_of_bounds", "read past the end of x, at element 1 of 1"),
+    "reads_before": ("out_of_bounds", "read before the start of x, at element -1"),
+    "writes_past": ("out_of_bounds", "past the end of max, at element 1 of 1"),
+    "crashes": ("crash", "Segmentation fault"),
+    "hangs": ("hang", "did not return"),
+    "gives_nan": ("special_value", "gave nan"),
+}
+SMALL = ["--op=softmax", "--variant=default", "--shape=3x100"]
+
+
+def assert_faults_are_caught(ulpbench, architecture, *where):
+    selection = [f"--backend=conduct-{architecture}", "--timeout=1", *where]
+    results = {r["variant"]: r for r in ulpbench("verify", *selection, status=1).results}
+    assert results.pop("honest")["verdict"] == "pass"
+    assert results.keys() == FAULTS.keys()
+    for variant, (kind, words) in FAULTS.items():
+        assert results[variant]["verdict"] == "fail"
+        assert results[variant]["failure"]["kind"] == kind
+        assert words in results[variant]["reason"]
+
+
+def test_faults_on_this_cpu(ulpbench):
+    assert_faults_are_caught(ulpbench, HOST)
+
+
+@pytest.mark.parametrize("architecture", ["x86_64", "aarch64", "hexagon"])
+def test_faults_under_emulation(ulpbench, architecture):
+    assert_faults_are_caught(ulpbench, architecture, "--emulate")
+
+
+@pytest.mark.parametrize("script", [None, "#!/bin/sh\necho 'out of order' >&2\nexit 3\n"])
+@pytest.mark.parametrize(
+    ("backend", "program", "package"),
+    [("neon", "qemu-aarch64", "qemu-user"), ("hvx", "qemu-hexagon", "qemu-user"), ("avx512", "bochs", "bochs-term")],
+)
+def test_missing_or_broken_emulator(ulpbench, backend, program, package, script):
+    if script:
+        (ulpbench.folder / program).write_text(script)
+        (ulpbench.folder / program).chmod(0o755)
+    environment = os.environ | {"PATH": str(ulpbench.folder)}
+    [result] = ulpbench("verify", "--backend", backend, "--emulate", status=2, env=environment).results
+    assert result["verdict"] == "skip"
+    assert "missing or broken" in result["reason"] and package in result["reason"]
+
+
+def test_counts_repeat_and_are_never_time(ulpbench):
+    selection = ["--backend=neon", "--backend=hvx", "--emulate", "--op=softmax", "--variant=default"]
+    first, second = (ulpbench("bench", *selection, "--shape=64x1024").results for _ in range(2))
+    assert [r["count"] for r in first] == [r["count"] for r in second]
+    assert [r["count_unit"] for r in first] == ["instructions", "packets"]
+    assert not any("ns_per_element" in r or "gb_per_second" in r for r in first)
+
+
+def test_count_is_exact(ulpbench):
+    source = """
+        #include <ulpbench/backend.h>
+        #define KERNEL(name, nops) static void name(const ulpb_call *c) { \\
+          __asm__ volatile(".rept " #nops "\\nnop\\n.endr"); \\
+          *(float *)c->outputs[0]->data = *(float *)c->inputs[0]->data; }
+        KERNEL(few, 10)
+        KERNEL(many, 1010)
+        static const ulpb_kernel rows[] = {{"rmax", "f32", "few", .run = few},
+                                           {"rmax", "f32", "many", .run = many}};
+        ULPB_EXPORT(rows);"""
+    library = ulpbench.compile("nops", source, compiler="aarch64-linux-gnu-gcc")
+    few, many = ulpbench("bench", "--backend", library, "--emulate", "--shape=1").results
+    assert many["count"] - few["count"] == 1000
+    assert 10 < few["count"] < 30
+
+
+def test_bochs_is_neither_timed_nor_counted(ulpbench):
+    [result] = ulpbench("bench", "--backend=avx512", "--emulate", *SMALL, status=2).results
+    assert result["verdict"] == "skip" and "ns_per_element" not in result
+
+
+@pytest.mark.skipif(HOST != "x86_64", reason="only an x86-64 harness has the choice")
+def test_cpu_without_avx512_goes_to_bochs(release):
+    command = ["qemu-x86_64", "-cpu", "Haswell", release.program, "list", *SMALL[:2]]
+    listing = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    [line] = [line for line in listing.splitlines() if line.startswith("avx512")]
+    assert "emulated: bochs" in line
+
+
+def test_emulator_as_launcher_is_seen_through(ulpbench):
+    launcher = "qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu neoverse-n1"
+    selection = ["--backend=neon", "--backend=sve", "--launcher", launcher, *SMALL]
+    neon, sve = ulpbench("verify", *selection).results
+    assert (neon["verdict"], neon["execution"], neon["target"]) == ("pass", "emulated", launcher)
+    assert sve["verdict"] == "skip" and "lacks sve" in sve["reason"]
+    assert not any("ns_per_element" in r for r in ulpbench("bench", *selection, status=2).results)
+
+
+def test_launcher_may_print_a_banner(ulpbench):
+    launcher = """sh -c 'echo Welcome; exec "$@"' --"""
+    [result] = ulpbench("bench", "--backend=scalar", "--launcher", launcher, *SMALL).results
+    assert result["execution"] == "native" and result["ns_per_element"] > 0
+
+
+def test_launcher_that_fails(ulpbench):
+    [result] = ulpbench("verify", "--backend=scalar", "--launcher=no-such-board", status=2).results
+    assert result["verdict"] == "skip" and "no-such-board" in result["reason"]
+
+
+@pytest.fixture(scope="module")
+def ssh(tmp_path_factory):
+    """The command that reaches our own sshd, on loopback."""
+    folder = tmp_path_factory.mktemp("sshd")
+    for key in ("host", "user"):
+        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    (folder / "uploads").mkdir()
+    (folder / "known").write_text(f"[127.0.0.1]:{port} {(folder / 'host.pub').read_text()}")
+    (folder / "config").write_text(
+        f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nPidFile none\nStrictModes no\n"
+        f"AuthorizedKeysFile {folder}/user.pub\nAuthenticationMethods publickey\nUsePAM yes\n"
+        f"SetEnv TMPDIR={folder}/uploads\n"
+    )
+    if os.geteuid() == 0:
+        os.makedirs("/run/sshd", exist_ok=True)
+    sshd = shutil.which("sshd", path="/usr/sbin")
+    with subprocess.Popen([sshd, "-D", "-f", folder / "config"]) as server:
+        command = ["ssh", "-F", "none", "-p", str(port), "-i", f"{folder}/user", "-oBatchMode=yes"]
+        command += [f"-oUserKnownHostsFile={folder}/known", f"{getpass.getuser()}@127.0.0.1"]
+        try:
+            for _ in range(50):
+                if subprocess.run([*command, "true"], capture_output=True).returncode == 0:
+                    break
+                time.sleep(0.1)
+            yield shlex.join(command)
+        finally:
+            server.terminate()
+    assert not list((folder / "uploads").iterdir())
+
+
+def test_board_over_ssh_is_timed_as_native(ulpbench, ssh):
+    [result] = ulpbench("bench", "--backend=scalar", "--launcher", ssh, *SMALL).results
+    assert (result["execution"], result["target"]) == ("native", ssh)
+    assert result["ns_per_element"] > 0
+
+
+def test_board_over_ssh_gives_the_same_bits(ulpbench, ssh):
+    x = np.random.default_rng(0).normal(size=(300, 1000)).astype("f4")
+    here = ulpbench.compute("--backend=scalar", "--op=softmax", inputs=[x])
+    there = ulpbench.compute("--backend=scalar", "--op=softmax", "--launcher", ssh, inputs=[x])
+    assert np.array_equal(here, there)
+
+
+def test_faults_over_ssh(release, ssh):
+    assert_faults_are_caught(release, HOST, "--launcher", ssh)

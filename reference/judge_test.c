@@ -1,0 +1,77 @@
+#include "reference/judge.h"
+
+#include <math.h>
+
+static judgement judge_pair(const operation *op, ulpb_claim claim, float x0, float x1, float y0,
+                            float y1) {
+  const element_type *f32 = type_named("f32");
+  g_autoptr(dataset) data = dataset_new(op, (type_pair){f32, f32}, &(shape){1, {2}}, 0);
+  memcpy(data->input[0], (float[]){x0, x1}, 2 * sizeof(float));
+  dataset_derive(data, 1, 0);
+  dataset_estimate(data);
+  return judge_outputs(data, &claim, (const void *[]){(float[]){y0, y1}, &(float){y0 + y1}}, -1);
+}
+
+static void worst_case_and_histogram(void) {
+  const judgement verdict =
+      judge_pair(&SOFTMAX, (ulpb_claim){.max_ulp = 6}, 7, 7, 0.5f, 0.5f + 0x3p-24f);
+  g_assert_false(verdict.violation.found);
+  g_assert_cmpuint(verdict.worst.index, ==, 1);
+  g_assert_cmpfloat(verdict.worst.ulp, ==, 3);
+  g_assert_cmpfloat(verdict.tally.sum, ==, 3);
+  g_assert_cmpuint(verdict.tally.histogram[0], ==, 1);
+  g_assert_cmpuint(verdict.tally.histogram[3], ==, 1);
+}
+
+// The exact values are 1/2 plus and minus 2^-62, which a double cannot tell from 1/2. Below 1/2 an
+// ULP is half as wide, so the second output is just past 2 ULP and the first is just short of 1.
+static void mpfr_decides_the_binade(void) {
+  const float above = 0.5f + 0x1p-24f;
+  const judgement verdict =
+      judge_pair(&SOFTMAX, (ulpb_claim){.max_ulp = 1.5}, 0x1p-60f, 0, above, above);
+  g_assert_true(verdict.violation.found);
+  g_assert_cmpuint(verdict.violation.index, ==, 1);
+  g_assert_cmpfloat(verdict.violation.ulp, >, 2);
+}
+
+static void mpfr_decides_a_close_call(void) {
+  const ulpb_claim claim = {.max_ulp = 1};
+  g_assert_false(judge_pair(&EXP, claim, 0x1p-70f, 0, 1 + 0x1p-23f, 1).violation.found);
+  g_assert_true(judge_pair(&EXP, claim, -0x1p-70f, 0, 1 + 0x1p-23f, 1).violation.found);
+}
+
+static void flushing_must_be_claimed(void) {
+  g_assert_true(judge_pair(&EXP, (ulpb_claim){.max_ulp = 2}, -90, 0, 0, 1).violation.found);
+  const ulpb_claim flushes = {.max_ulp = 2, .flags = ULPB_FLUSHES_SUBNORMALS};
+  const judgement verdict = judge_pair(&EXP, flushes, -90, 0, 0, 1);
+  g_assert_false(verdict.violation.found);
+  g_assert_cmpuint(verdict.tally.flushed, ==, 1);
+  g_assert_true(judge_pair(&EXP, flushes, -87, 0, 0, 1).violation.found);
+}
+
+static void flushing_may_be_required(void) {
+  const ulpb_claim claim = {.max_ulp = 2};
+  g_assert_false(judge_pair(&RADDSTOREEXPMINUSMAX, claim, -90, 0, 0, 1).violation.found);
+  g_assert_true(judge_pair(&RADDSTOREEXPMINUSMAX, claim, -90, 0, expf(-90), 1).violation.found);
+}
+
+static void only_the_domain_counts(void) {
+  const ulpb_claim claim = {
+      .max_ulp = 1, .flags = ULPB_BOUNDED_DOMAIN, .input_min = -5, .input_max = 5};
+  const judgement verdict = judge_pair(&EXP, claim, 6, 0, NAN, 1);
+  g_assert_false(verdict.violation.found);
+  g_assert_cmpuint(verdict.tally.count, ==, 1);
+  g_assert_true(judge_pair(&EXP, claim, 5, 0, NAN, 1).violation.found);
+  g_assert_cmpuint(judge_pair(&SOFTMAX, claim, 6, 0, NAN, NAN).tally.count, ==, 0);
+}
+
+int main(int argc, char **argv) {
+  g_test_init(&argc, &argv, NULL);
+  g_test_add_func("/worst_case_and_histogram", worst_case_and_histogram);
+  g_test_add_func("/mpfr_decides_the_binade", mpfr_decides_the_binade);
+  g_test_add_func("/mpfr_decides_a_close_call", mpfr_decides_a_close_call);
+  g_test_add_func("/flushing_must_be_claimed", flushing_must_be_claimed);
+  g_test_add_func("/flushing_may_be_required", flushing_may_be_required);
+  g_test_add_func("/only_the_domain_counts", only_the_domain_counts);
+  return g_test_run();
+}

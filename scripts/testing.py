@@ -1,0 +1,108 @@
+"""The pytest plugin and helpers that the tests share."""
+
+import json
+import os
+import subprocess
+from collections.abc import Generator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+RELEASE = ROOT / "out" / "release"
+SANITIZE = ROOT / "out" / "sanitize"
+TENSORS = sorted((ROOT / "reference" / "tensors").glob("*.npy"))
+BACKENDS = ["scalar", "avx2", "avx512", "neon", "sve", "hvx"]
+
+# A sanitizer's report must not look like the status of a failed kernel.
+os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=99"
+os.environ["G_SLICE"] = "always-malloc"
+os.environ["G_DEBUG"] = "fatal-warnings"
+
+
+@dataclass
+class Outcome:
+    status: int
+    stdout: str
+    stderr: str
+    results: list[dict[str, Any]]
+
+
+@dataclass
+class Ulpbench:
+    """Runs one build of the program in a scratch folder."""
+
+    program: Path
+    folder: Path
+
+    def __call__(self, *arguments: object, status: int | None = 0, **options: Any) -> Outcome:
+        words = [str(word) for word in arguments]
+        record = self.folder / "outcome.json"
+        record.unlink(missing_ok=True)
+        if words[0] in ("list", "verify", "bench", "judge", "gate") and "--json" not in words:
+            words += ["--json", str(record)]
+        done = subprocess.run(
+            [self.program, *words],
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=600,
+            **options,
+        )
+        assert status in (None, done.returncode), done.stdout + done.stderr
+        results = json.loads(record.read_text())["results"] if record.exists() else []
+        return Outcome(done.returncode, done.stdout, done.stderr, results)
+
+    def refuses(self, *arguments: object) -> str:
+        """Expects status 2 and one line on stderr, and returns the line."""
+        outcome = self(*arguments, status=2)
+        assert len(outcome.stderr.splitlines()) == 1, outcome.stderr
+        return outcome.stderr
+
+    def save(self, name: str, array: npt.ArrayLike) -> Path:
+        np.save(self.folder / name, array)
+        return self.folder / name
+
+    def compute(self, *selection: object, inputs: list[npt.ArrayLike]) -> npt.NDArray[Any]:
+        """The first output of `ulpbench run` on these arrays."""
+        files = [self.save(f"input{i}.npy", array) for i, array in enumerate(inputs)]
+        self("run", *selection, *(f"--input={file}" for file in files), "--output=output.npy")
+        output: npt.NDArray[Any] = np.load(self.folder / "output.npy")
+        return output
+
+    def compile(self, name: str, source: str, *flags: str, compiler: str = "cc") -> Path:
+        """Builds a shared object, as a user would."""
+        library = self.folder / f"{name}.so"
+        include = f"-I{ROOT}/backends/include"
+        command = [compiler, "-O2", "-shared", "-fPIC", include, "-xc", "-", "-o", str(library), "-lm"]
+        subprocess.run([*command, *flags], input=source, text=True, check=True)
+        return library
+
+
+@pytest.fixture(params=[RELEASE, SANITIZE], ids=["release", "sanitize"])
+def ulpbench(request: pytest.FixtureRequest, tmp_path: Path) -> Ulpbench:
+    """For tests of the harness, which run twice."""
+    return Ulpbench(request.param / "ulpbench", tmp_path)
+
+
+@pytest.fixture
+def release(tmp_path: Path) -> Ulpbench:
+    """For tests of kernels, and for long ones."""
+    return Ulpbench(RELEASE / "ulpbench", tmp_path)
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_sessionfinish(session: pytest.Session) -> Generator[None, None, None]:
+    yield
+    reporter = session.config.pluginmanager.getplugin("terminalreporter")
+    assert isinstance(reporter, pytest.TerminalReporter)
+    passed, failed, errors, skipped = (
+        len(reporter.stats.get(kind, [])) for kind in ("passed", "failed", "error", "skipped")
+    )
+    ending = f", {skipped} skipped" if skipped else ""
+    reporter.write_line(f"{passed} passed, {failed + errors} failed{ending}")
