@@ -77,7 +77,9 @@ def test_real_tensors(release):
 
 def test_every_input_of_the_default_exp(release):
     selection = ["--op=exp", "--variant=default"]
-    native = [r["backend"] for r in release("list", *selection).results if r["execution"] == "native"]
+    native = [
+        r["backend"] for r in release("list", *selection).results if r["execution"] == "native"
+    ]
     backend = next(name for name in ("avx2", "neon", "scalar") if name in native)
     [result] = release("verify", "--backend", backend, *selection, "--exhaustive").results
     assert result["elements"] == 2**32

@@ -14,7 +14,12 @@ STORE = re.compile(r"st\d|vmov\w+\s+%[yz]mm\d+, \S*\(%r(?![sb]p)")
 
 
 def disassemble(library: str, function: str) -> tuple[str, dict[int, str]]:
-    command = ["llvm-objdump-19", "--no-show-raw-insn", f"--disassemble-symbols={function}", library]
+    command = [
+        "llvm-objdump-19",
+        "--no-show-raw-insn",
+        f"--disassemble-symbols={function}",
+        library,
+    ]
     text = subprocess.check_output(command, text=True)
     lines = re.findall(r"^ +([0-9a-f]+):\s+(.*)$", text, re.MULTILINE)
     triple = next(triple for name, triple in TRIPLES.items() if name in text)

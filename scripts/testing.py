@@ -79,7 +79,18 @@ class Ulpbench:
         """Builds a shared object, as a user would."""
         library = self.folder / f"{name}.so"
         include = f"-I{ROOT}/backends/include"
-        command = [compiler, "-O2", "-shared", "-fPIC", include, "-xc", "-", "-o", str(library), "-lm"]
+        command = [
+            compiler,
+            "-O2",
+            "-shared",
+            "-fPIC",
+            include,
+            "-xc",
+            "-",
+            "-o",
+            str(library),
+            "-lm",
+        ]
         subprocess.run([*command, *flags], input=source, text=True, check=True)
         return library
 

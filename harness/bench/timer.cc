@@ -9,7 +9,7 @@ namespace {
 
 class Collector : public benchmark::BenchmarkReporter {
 public:
-  Collector(size_t rounds, double *seconds_per_call) : rounds(rounds), seconds(seconds_per_call) {}
+  Collector(size_t count, double *seconds_per_call) : rounds(count), seconds(seconds_per_call) {}
 
   bool ReportContext(const Context & /*context*/) override { return true; }
 

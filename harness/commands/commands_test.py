@@ -127,7 +127,9 @@ def test_conduct_of_a_users_backend(ulpbench, body, kind):
 
 
 def test_kernel_that_crashes_only_while_timed(ulpbench):
-    library = ulpbench.compile("mine", backend_source("static int calls; if (++calls > 9) abort();"))
+    library = ulpbench.compile(
+        "mine", backend_source("static int calls; if (++calls > 9) abort();")
+    )
     mine, ours = ulpbench("bench", "--backend", library, *EXP, "--shape=9", status=1).results
     assert mine["verdict"] == "fail" and "ns_per_element" not in mine
     assert ours["ns_per_element"] > 0
@@ -157,7 +159,9 @@ def test_json_on_stdout_is_alone_there(ulpbench):
 def test_run_with_a_given_max(ulpbench):
     x, peak = np.float32([[0, 1], [2, 3]]), np.float32([[2], [3]])
     selection = ["--op=raddstoreexpminusmax"]
-    np.testing.assert_allclose(ulpbench.compute(*selection, inputs=[x, peak]), np.exp(x - peak), 1e-6)
+    np.testing.assert_allclose(
+        ulpbench.compute(*selection, inputs=[x, peak]), np.exp(x - peak), 1e-6
+    )
     files = ["--input=input0.npy", "--input=input0.npy", "--output=y.npy"]
     assert "needs 2x1" in ulpbench.refuses("run", *selection, *files)
     assert "one kernel" in ulpbench.refuses("run", "--input=input0.npy", "--output=y.npy")
@@ -165,9 +169,17 @@ def test_run_with_a_given_max(ulpbench):
 
 def test_progress_shows_only_on_a_terminal(ulpbench):
     slow = "int usleep(unsigned); usleep(40000);"
-    arguments = ["verify", "--backend", ulpbench.compile("slow", backend_source(slow)), "--shape=5", "--jobs=1"]
+    arguments = [
+        "verify",
+        "--backend",
+        ulpbench.compile("slow", backend_source(slow)),
+        "--shape=5",
+        "--jobs=1",
+    ]
     assert ulpbench(*arguments).stderr == ""
     ours, theirs = pty.openpty()
-    subprocess.run([ulpbench.program, *arguments], stderr=theirs, stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(
+        [ulpbench.program, *arguments], stderr=theirs, stdout=subprocess.DEVNULL, check=True
+    )
     os.set_blocking(ours, False)
     assert b"verify [##" in os.read(ours, 4096)

@@ -47,20 +47,32 @@ def test_faults_under_emulation(ulpbench, architecture):
 @pytest.mark.parametrize("script", [None, "#!/bin/sh\necho 'out of order' >&2\nexit 3\n"])
 @pytest.mark.parametrize(
     ("backend", "program", "package"),
-    [("neon", "qemu-aarch64", "qemu-user"), ("hvx", "qemu-hexagon", "qemu-user"), ("avx512", "bochs", "bochs-term")],
+    [
+        ("neon", "qemu-aarch64", "qemu-user"),
+        ("hvx", "qemu-hexagon", "qemu-user"),
+        ("avx512", "bochs", "bochs-term"),
+    ],
 )
 def test_missing_or_broken_emulator(ulpbench, backend, program, package, script):
     if script:
         (ulpbench.folder / program).write_text(script)
         (ulpbench.folder / program).chmod(0o755)
     environment = os.environ | {"PATH": str(ulpbench.folder)}
-    [result] = ulpbench("verify", "--backend", backend, "--emulate", status=2, env=environment).results
+    [result] = ulpbench(
+        "verify", "--backend", backend, "--emulate", status=2, env=environment
+    ).results
     assert result["verdict"] == "skip"
     assert "missing or broken" in result["reason"] and package in result["reason"]
 
 
 def test_counts_repeat_and_are_never_time(ulpbench):
-    selection = ["--backend=neon", "--backend=hvx", "--emulate", "--op=softmax", "--variant=default"]
+    selection = [
+        "--backend=neon",
+        "--backend=hvx",
+        "--emulate",
+        "--op=softmax",
+        "--variant=default",
+    ]
     first, second = (ulpbench("bench", *selection, "--shape=64x1024").results for _ in range(2))
     assert [r["count"] for r in first] == [r["count"] for r in second]
     assert [r["count_unit"] for r in first] == ["instructions", "packets"]
@@ -122,7 +134,9 @@ def ssh(tmp_path_factory):
     """The command that reaches our own sshd, on loopback."""
     folder = tmp_path_factory.mktemp("sshd")
     for key in ("host", "user"):
-        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True)
+        subprocess.run(
+            ["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True
+        )
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     (folder / "uploads").mkdir()
