@@ -2,24 +2,8 @@
 
 #include <math.h>
 
-#include "reports/results.h"
-
-char *execution_text(const json_t *result) {
-  GString *text = g_string_new(text_at(result, "execution"));
-  if (*text_at(result, "target") && !has_text(result, "target", "this CPU")) {
-    g_string_append_printf(text, ": %s", text_at(result, "target"));
-  }
-  if (number_at(result, "vector_bits") > 0) {
-    g_string_append_printf(text, ", %.0f bits", number_at(result, "vector_bits"));
-  }
-  return g_string_free(text, FALSE);
-}
-
-static char *shape_and_axis(const json_t *result) {
-  const double axis = number_at(result, "axis");
-  return isnan(axis) ? g_strdup(text_at(result, "shape"))
-                     : g_strdup_printf("%s, axis %.0f", text_at(result, "shape"), axis);
-}
+#include "reports/groups.h"
+#include "reports/wording.h"
 
 static char *claim_text(const json_t *result) {
   static const char *const FLAGS[][2] = {{"rounds_difference", " + rounding of x - max"},
@@ -31,9 +15,9 @@ static char *claim_text(const json_t *result) {
     return g_strdup(*text_at(result, "op") ? "none" : "");
   }
   GString *text = g_string_new(NULL);
-  g_string_printf(text, "%g ULP", number_at(claim, "max_ulp"));
+  g_string_printf(text, "%g %s", number_at(claim, "max_ulp"), unit_of(result));
   for (size_t i = 0; i < G_N_ELEMENTS(FLAGS); i++) {
-    g_string_append(text, json_is_true(json_object_get(claim, FLAGS[i][0])) ? FLAGS[i][1] : "");
+    g_string_append(text, flag_at(claim, FLAGS[i][0]) ? FLAGS[i][1] : "");
   }
   if (*text_at(claim, "domain")) {
     g_string_append_printf(text, ", on %s", text_at(claim, "domain"));
@@ -41,20 +25,26 @@ static char *claim_text(const json_t *result) {
   return g_string_free(text, FALSE);
 }
 
-// A measured result without a maximum had an infinite error.
-static char *max_ulp_text(const json_t *result) {
-  const double ulp = number_at(result, "max_ulp");
-  if (isnan(ulp)) {
-    return g_strdup(number_at(result, "elements") > 0 ? "inf" : "");
-  }
-  return g_strdup_printf(ulp < 1000 ? "%.3f" : "%.3g", ulp);
+static char *max_error_text(const json_t *result) { return error_text(result, max_error(result)); }
+static char *raw_error_text(const json_t *result) {
+  return error_text(result, number_at(result, "raw_max_ulp"));
+}
+static char *base_error_text(const json_t *result) {
+  return error_text(result, number_at(result, "base_max_ulp"));
 }
 
 // "+" marks a bound that some elements may pass by their own allowance.
 static char *bound_text(const json_t *result) {
+  const double budget_used = number_at(result, "budget_used");
+  if (has_text(result, "bound", "textbook")) {
+    return isnan(budget_used) ? g_strdup("textbook")
+                              : g_strdup_printf("%.3g%% of textbook", 100 * budget_used);
+  }
   const double bound = number_at(result, "bound_ulp");
   const bool varies = number_at(json_object_get(result, "worst"), "allowed_ulp") > bound;
-  return isnan(bound) ? g_strdup("") : g_strdup_printf("%g%s", bound, varies ? "+" : "");
+  return isnan(bound) ? g_strdup("")
+                      : g_strdup_printf("%g%s%s", bound, varies ? "+" : "",
+                                        has_text(result, "bound", "max-ulp") ? " (asked)" : "");
 }
 
 // The share of the elements in each bin, as far as the last one that has any.
@@ -81,116 +71,269 @@ static char *giga_elements(const json_t *result) {
   return isnan(rate) ? g_strdup("") : g_strdup_printf("%.2f", rate * 1e-9);
 }
 
-#define KERNEL_COLUMNS                                                                             \
-  {"backend", .key = "backend"}, {"op", .key = "op"}, {"types", .key = "types"},                   \
-      {"variant", .key = "variant"}, {                                                             \
-    "runs", .text = execution_text                                                                 \
+static char *copy_share_text(const json_t *result) {
+  const double share = number_at(result, "copy_share");
+  return isnan(share) ? g_strdup("") : g_strdup_printf("%.0f%%", 100 * share);
+}
+
+static char *speedup_text(const json_t *result) {
+  const double speedup = number_at(result, "speedup");
+  const double low = number_at(result, "speedup_low");
+  const double high = number_at(result, "speedup_high");
+  if (isnan(speedup)) {
+    return g_strdup("");
   }
-#define PROBLEM_COLUMNS {"shape", .text = shape_and_axis}, {"input", .key = "input"}
+  return low < high ? g_strdup_printf("%.2fx (%.2f to %.2f)", speedup, low, high)
+                    : g_strdup_printf("%.2fx", speedup);
+}
+
+static char *backend_text(const json_t *result) {
+  return g_strconcat(text_at(result, "backend"), flag_at(result, "peer") ? " (peer)" : "", NULL);
+}
+
+static char *verdict_text(const json_t *result) {
+  return g_strconcat(text_at(result, "verdict"), flag_at(result, "accepted") ? " (accepted)" : "",
+                     NULL);
+}
+
+// These three are empty in the usual case, so that their columns seldom show.
+static char *unusual_verdict(const json_t *result) {
+  return has_text(result, "verdict", "pass") ? g_strdup("") : verdict_text(result);
+}
+
+static char *unusual_execution(const json_t *result) {
+  g_autofree char *text = execution_text(result);
+  return g_strdup(strcmp(text, "native") == 0 ? "" : text);
+}
+
+static char *unusual_threads(const json_t *result) {
+  const double threads = number_at(result, "threads");
+  return threads > 1 ? g_strdup_printf("%g", threads) : g_strdup("");
+}
+
+static char *choice_name(const json_t *choice) {
+  g_autofree char *backend = backend_text(choice);
+  return choice ? g_strjoin(" ", backend, text_at(choice, "variant"), NULL) : g_strdup("");
+}
+
+static char *choice_time(const json_t *choice) {
+  const double time = number_at(choice, "ns_per_element");
+  return isnan(time) ? g_strdup("") : g_strdup_printf("%.3f", time);
+}
+
+static const json_t *fastest(const json_t *advice) { return json_object_get(advice, "fastest"); }
+static const json_t *closest(const json_t *advice) {
+  return json_object_get(advice, "most_accurate");
+}
+static char *fastest_name(const json_t *advice) { return choice_name(fastest(advice)); }
+static char *fastest_time(const json_t *advice) { return choice_time(fastest(advice)); }
+static char *fastest_error(const json_t *advice) { return max_error_text(fastest(advice)); }
+static char *closest_name(const json_t *advice) { return choice_name(closest(advice)); }
+static char *closest_time(const json_t *advice) { return choice_time(closest(advice)); }
+static char *closest_error(const json_t *advice) { return max_error_text(closest(advice)); }
+
+static char *caches_text(const json_t *run) {
+  GString *text = g_string_new(NULL);
+  FOR_EACH(bytes, json_object_get(run, "cache_bytes")) {
+    g_string_append_printf(text, "%sL%zu %g KiB", text->len ? ", " : "", bytes_index + 1,
+                           json_number_value(bytes) / 1024);
+  }
+  return g_string_free(text, FALSE);
+}
+
+// clang-format off
+#define KERNEL_COLUMNS \
+    {"backend", .text = backend_text}, {"op", .key = "op"}, {"types", .key = "types"}, \
+    {"variant", .key = "variant"}
+#define PROBLEM_COLUMNS \
+    {"params", .key = "params"}, {"shape", .text = shape_text_of}, {"input", .key = "input"}, \
+    {"threads", .format = "", .text = unusual_threads}
+#define ERROR_COLUMN {"max error", .format = "", .text = max_error_text}
+#define FOLD_COLUMN {"shown", .key = "folded"}
+// clang-format on
 
 static const column LIST_COLUMNS[] = {
-    KERNEL_COLUMNS, {"needs", .key = "features"}, {"claim", .text = claim_text}, {0}};
+    KERNEL_COLUMNS,
+    {"runs", .text = execution_text},
+    {"needs", .key = "features"},
+    {"claim", .text = claim_text},
+    FOLD_COLUMN,
+    {0},
+};
 
 static const column ACCURACY_COLUMNS[] = {
     KERNEL_COLUMNS,
+    {"runs", .text = execution_text},
     PROBLEM_COLUMNS,
-    {"verdict", .key = "verdict"},
-    {"max ULP", .format = "", .text = max_ulp_text},
+    {"verdict", "verdict", .text = verdict_text},
+    ERROR_COLUMN,
     {"bound", .format = "", .text = bound_text},
+    {"raw max", .format = "", .text = raw_error_text},
     {"mean", "mean_ulp", .format = "%.3g"},
     {"worst input", .text = worst_input},
-    {"% within 0.5, 1, 2, 4... ULP", .text = histogram_text},
+    {"% within 0.5, 1, 2, 4...", .text = histogram_text},
+    FOLD_COLUMN,
     {0},
 };
 
 static const column SPEED_COLUMNS[] = {
     KERNEL_COLUMNS,
+    {"runs", .text = unusual_execution},
     PROBLEM_COLUMNS,
+    {"verdict", "verdict", .text = unusual_verdict},
     {"ns/element", "ns_per_element", .format = "%.3f"},
     {"Gelement/s", .format = "", .text = giga_elements},
     {"GB/s", "gb_per_second", .format = "%.1f"},
     {"spread", "spread_percent", .format = "%.1f%%"},
     {"copy GB/s", "copy_gb_per_second", .format = "%.1f"},
-    {"max ULP", .format = "", .text = max_ulp_text},
+    {"of copy", .format = "", .text = copy_share_text},
+    ERROR_COLUMN,
+    {"speedup", .format = "", .text = speedup_text},
+    {"over", .key = "fastest_peer"},
+    FOLD_COLUMN,
     {0},
 };
 
 static const column COUNT_COLUMNS[] = {
     KERNEL_COLUMNS,
+    {"runs", .text = execution_text},
     PROBLEM_COLUMNS,
+    {"verdict", "verdict", .text = unusual_verdict},
     {"count/element", "count_per_element", .format = "%.3f"},
     {"of", .key = "count_unit"},
-    {"max ULP", .format = "", .text = max_ulp_text},
+    ERROR_COLUMN,
+    FOLD_COLUMN,
     {0},
 };
 
-static bool is_listed(const json_t *result) {
-  return has_text(result, "kind", "list") && !*text_at(result, "verdict");
+static const column PICK_COLUMNS[] = {
+    KERNEL_COLUMNS,
+    {"runs", .text = unusual_execution},
+    PROBLEM_COLUMNS,
+    {"verdict", "verdict", .text = unusual_verdict},
+    {"budget", "budget_ulp", .format = "%g"},
+    ERROR_COLUMN,
+    {"ns/element", "ns_per_element", .format = "%.3f"},
+    {"GB/s", "gb_per_second", .format = "%.1f"},
+    {"count/element", "count_per_element", .format = "%.3f"},
+    {"of", .key = "count_unit"},
+    {0},
+};
+
+static const column GATE_COLUMNS[] = {
+    {"base", .key = "base"},
+    KERNEL_COLUMNS,
+    {"runs", .text = unusual_execution},
+    PROBLEM_COLUMNS,
+    {"check", .key = "check"},
+    {"verdict", "verdict", .text = verdict_text},
+    {"change", .format = "", .text = change_text},
+    {"threshold", "threshold_percent", .format = "%g%%"},
+    {"processes", "processes", .format = "%.0f"},
+    {"base error", .format = "", .text = base_error_text},
+    ERROR_COLUMN,
+    FOLD_COLUMN,
+    {0},
+};
+
+const column ADVICE_COLUMNS[] = {
+    {"op", .key = "op"},
+    {"types", .key = "types"},
+    PROBLEM_COLUMNS,
+    {"runs", .text = unusual_execution},
+    {"fastest", .text = fastest_name},
+    {"ns/element", .format = "", .text = fastest_time},
+    {"error", .format = "", .text = fastest_error},
+    {"most accurate", .text = closest_name},
+    {"ns/element", .format = "", .text = closest_time},
+    {"error", .format = "", .text = closest_error},
+    {0},
+};
+
+const column RUN_COLUMNS[] = {
+    {"CPU", .key = "cpu"},
+    {"architecture", .key = "architecture"},
+    {"processors", "processors", .format = "%.0f"},
+    {"caches", .text = caches_text},
+    {"system", .key = "system"},
+    {"seed", .format = "", .text = seed_text},
+    {"started", .key = "started"},
+    {"features", .key = "features"},
+    {0},
+};
+
+const column COMPILER_COLUMNS[] = {
+    {"compiler", .key = "compiler"}, {"backends", .key = "backends"}, {0}};
+
+static bool is_listed(const json_t *result) { return !*text_at(result, "verdict"); }
+static bool is_skipped(const json_t *result) { return has_text(result, "verdict", "skip"); }
+static bool is_pick(const json_t *result) {
+  return has_text(result, "kind", "pick") && !is_skipped(result);
 }
-static bool is_timed(const json_t *result) { return json_object_get(result, "ns_per_element"); }
-static bool is_counted(const json_t *result) {
-  return json_object_get(result, "count_per_element");
+static bool is_gated(const json_t *result) {
+  return has_text(result, "kind", "gate") && !is_skipped(result);
+}
+
+static bool is_measurement(const json_t *result) {
+  return !is_listed(result) && !is_skipped(result) && !is_pick(result) && !is_gated(result);
 }
 
 static bool is_verified(const json_t *result) {
-  return !has_text(result, "kind", "list") && !has_text(result, "kind", "bench") &&
-         !has_text(result, "verdict", "skip");
+  return is_measurement(result) && !has_text(result, "kind", "bench");
+}
+static bool is_timed(const json_t *result) {
+  return is_measurement(result) && number_at(result, "ns_per_element") > 0;
+}
+static bool is_counted(const json_t *result) {
+  return is_measurement(result) && number_at(result, "count_per_element") >= 0;
+}
+
+double cost_of(const json_t *result) {
+  return number_at(result, is_timed(result) ? "ns_per_element" : "count_per_element");
+}
+
+static double default_first(const json_t *result) {
+  return !has_text(result, "variant", "default");
+}
+static double largest_error_first(const json_t *result) { return -max_error(result); }
+
+static double largest_change_first(const json_t *result) {
+  return -fmax(number_at(result, "ratio"), max_error(result) / number_at(result, "base_max_ulp"));
 }
 
 const table_kind TABLE_KINDS[] = {
-    {"Kernels", is_listed, LIST_COLUMNS},
-    {"Accuracy", is_verified, ACCURACY_COLUMNS},
-    {"Speed", is_timed, SPEED_COLUMNS},
-    {"Instruction counts under emulation (not time)", is_counted, COUNT_COLUMNS},
-    {0},
+    [TABLE_KERNELS] = {"Kernels",
+                       is_listed,
+                       LIST_COLUMNS,
+                       default_first,
+                       "one",
+                       {FIELDS("backend", "op", "types"), FIELDS("backend", "op")}},
+    [TABLE_ACCURACY] = {"Accuracy",
+                        is_verified,
+                        ACCURACY_COLUMNS,
+                        largest_error_first,
+                        "worst",
+                        {FIELDS("backend", "op", "types", "unit"),
+                         FIELDS("backend", "op", "unit")}},
+    [TABLE_SPEED] = {"Speed",
+                     is_timed,
+                     SPEED_COLUMNS,
+                     cost_of,
+                     "best",
+                     {FIELDS("backend", "op", "types", "cpu", PROBLEM_FIELDS),
+                      FIELDS("backend", "op", "cpu")}},
+    [TABLE_COUNTS] = {"Instruction counts under emulation (not time)",
+                      is_counted,
+                      COUNT_COLUMNS,
+                      cost_of,
+                      "best",
+                      {FIELDS("backend", "op", "types", PROBLEM_FIELDS), FIELDS("backend", "op")}},
+    [TABLE_PICKS] = {"Fastest within the error budget", is_pick, PICK_COLUMNS, NULL, NULL, {NULL}},
+    [TABLE_GATE] = {"Candidate against base",
+                    is_gated,
+                    GATE_COLUMNS,
+                    largest_change_first,
+                    "worst",
+                    {FIELDS("backend", "op", "check", "accepted"),
+                     FIELDS("backend", "check", "accepted")}},
 };
-
-char *cell_text(const column *which, const json_t *result) {
-  if (which->text) {
-    return which->text(result);
-  }
-  if (!which->format) {
-    return g_strdup(text_at(result, which->key));
-  }
-  const double number = number_at(result, which->key);
-  return isnan(number) ? g_strdup("") : g_strdup_printf(which->format, number);
-}
-
-bool column_is_used(const column *which, const json_t *rows) {
-  bool used = false;
-  for (size_t i = 0; i < json_array_size(rows) && !used; i++) {
-    g_autofree char *text = cell_text(which, json_array_get(rows, i));
-    used = *text;
-  }
-  return used;
-}
-
-char *subject_text(const json_t *result) {
-  static const char *const KEYS[] = {"op", "types", "variant"};
-  GString *text = g_string_new(text_at(result, "backend"));
-  for (size_t i = 0; i < G_N_ELEMENTS(KEYS) && *text_at(result, KEYS[i]); i++) {
-    g_string_append_printf(text, " %s", text_at(result, KEYS[i]));
-  }
-  if (*text_at(result, "shape")) {
-    g_autofree char *extents = shape_and_axis(result);
-    g_string_append_printf(text, " on %s (%s)", text_at(result, "input"), extents);
-  }
-  return g_string_free(text, FALSE);
-}
-
-char *failure_details(const json_t *result) {
-  const json_t *failure = json_object_get(result, "failure");
-  GString *text = g_string_new(NULL);
-  if (*text_at(failure, "element")) {
-    g_string_append_printf(text, "%s: got %s, exact %s", text_at(failure, "element"),
-                           text_at(failure, "got"), text_at(failure, "exact"));
-    if (*text_at(failure, "input")) {
-      g_string_append_printf(text, ", input %s", text_at(failure, "input"));
-    }
-    g_string_append_c(text, '\n');
-  }
-  if (*text_at(failure, "case")) {
-    g_string_append_printf(text, "case: %s\n", text_at(failure, "case"));
-  }
-  return g_string_free(text, FALSE);
-}

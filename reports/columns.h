@@ -1,36 +1,31 @@
-// The tables that every format shows: which columns each kind of result has, and their text.
+// The tables that every format shows: which results each takes, its columns, and how it folds.
 #pragma once
 
-#include <jansson.h>
-#include <stdbool.h>
-
-typedef struct column {
-  const char *heading;
-  const char *key;
-  const char *format;                  // of a number; NULL for text
-  char *(*text)(const json_t *result); // replaces the other two
-} column;
+#include "reports/sheet.h"
 
 typedef struct {
   const char *title;
   bool (*takes)(const json_t *result);
-  const column *columns; // ends with an entry that has no heading
+  const column *columns;
+  // A folded line shows the result of lowest rank among those that agree in a list of fields:
+  // the first list if that makes the table short, else the second. No rank, no folding.
+  double (*rank)(const json_t *result);
+  const char *rank_name;
+  const char *const *fold_by[2];
 } table_kind;
 
-// Ends with an entry that has no title. Failures and skips are told apart from the tables too.
-extern const table_kind TABLE_KINDS[];
+enum {
+  TABLE_KERNELS,
+  TABLE_ACCURACY,
+  TABLE_SPEED,
+  TABLE_COUNTS,
+  TABLE_PICKS,
+  TABLE_GATE,
+  TABLE_KIND_COUNT
+};
+extern const table_kind TABLE_KINDS[TABLE_KIND_COUNT];
 
-// Never NULL; empty where the column does not apply.
-char *cell_text(const column *which, const json_t *result);
+extern const column ADVICE_COLUMNS[], RUN_COLUMNS[], COMPILER_COLUMNS[];
 
-// Whether any of the rows has something in the column.
-bool column_is_used(const column *which, const json_t *rows);
-
-// As in "avx2 softmax f32 default on 64x1024".
-char *subject_text(const json_t *result);
-
-// As in "emulated: qemu-aarch64, 256 bits".
-char *execution_text(const json_t *result);
-
-// A failure's element and case, as lines; may be empty.
-char *failure_details(const json_t *result);
+// Nanoseconds or instructions per element, or NaN.
+double cost_of(const json_t *result);

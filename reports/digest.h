@@ -3,12 +3,21 @@
 
 #include "reports/columns.h"
 
-// The results that a table takes, as a new array.
-json_t *rows_of(const table_kind *kind, const json_t *results);
+enum { MOST_UNFOLDED_ROWS = 40 };
 
-// Keeps `default`, `accurate` and failures. Of the other variants in each backend, operation and
-// problem it keeps the fastest, or the least accurate where there is no speed, and says so.
-json_t *fold_variants(const json_t *rows);
+// One kind's table. If `fold` is set and the table is long, it keeps one passing result of each
+// group, and adds the number of rows that it left out to `hidden`.
+sheet *table_of(const table_kind *kind, const json_t *results, bool fold, size_t *hidden);
 
-// One line for each backend and reason, as in "hvx, 6 results: built, never run".
-char **skip_lines(const json_t *results);
+// Operations down, backends across.
+sheet *matrix_of(const json_t *results);
+
+sheet *runs_of(const json_t *document);
+sheet *compilers_of(const json_t *results);
+
+// The failed results, the inconclusive ones, and then peers' failures, as a new array.
+json_t *complaints_of(const json_t *results);
+
+// New arrays of strings: one for each backend and reason, and one for each distinct note.
+json_t *skip_lines(const json_t *results);
+json_t *note_lines(const json_t *document);

@@ -18,6 +18,12 @@ char *document_text(const json_t *document) {
   return g_strconcat(text, "\n", NULL);
 }
 
+static bool is_sound_shard(const json_t *shard) {
+  const json_int_t index = json_integer_value(json_object_get(shard, "index"));
+  return index >= 1 && index <= json_integer_value(json_object_get(shard, "count")) &&
+         index <= G_MAXINT && *text_at(shard, "job");
+}
+
 static const char *defect_of(const json_t *document) {
   const json_t *format = json_object_get(document, "format");
   if (!json_is_integer(format) || json_integer_value(format) < 1 ||
@@ -27,9 +33,17 @@ static const char *defect_of(const json_t *document) {
   if (json_integer_value(format) > RESULT_FORMAT) {
     return "its format is newer than this ulpbench";
   }
-  for (size_t i = 0; i < json_array_size(document_results(document)); i++) {
-    if (!*text_at(json_array_get(document_results(document), i), "backend")) {
+  if (json_object_get(document, "shard") && !is_sound_shard(json_object_get(document, "shard"))) {
+    return "its shard needs a job, a count, and an index from 1 to that count";
+  }
+  static const char *const VERDICTS[] = {"pass", "fail", "skip", "inconclusive", NULL};
+  FOR_EACH(result, document_results(document)) {
+    if (!*text_at(result, "backend")) {
       return "one of its results names no backend";
+    }
+    if (json_object_get(result, "verdict") &&
+        !g_strv_contains(VERDICTS, text_at(result, "verdict"))) {
+      return "one of its verdicts is not pass, fail, skip or inconclusive";
     }
   }
   return NULL;
@@ -41,10 +55,13 @@ json_t *document_parse(GBytes *contents, GError **error) {
   const char *text = g_bytes_get_data(contents, &size);
   const size_t skipped = size >= 3 && memcmp(text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
   json_error_t cause;
-  json_t *document = json_loadb(size ? text + skipped : "", size - skipped, 0, &cause);
+  json_t *document =
+      json_loadb(size ? text + skipped : "", size - skipped, JSON_REJECT_DUPLICATES, &cause);
   if (!document) {
-    g_set_error(error, RESULTS_ERROR, 0, "it is not JSON in UTF-8 (line %d: %s)", cause.line,
-                cause.text);
+    g_set_error(error, RESULTS_ERROR, 0, "it is %s (line %d: %s)",
+                json_error_code(&cause) == json_error_premature_end_of_input ? "cut short"
+                                                                             : "not JSON in UTF-8",
+                cause.line, cause.text);
     return NULL;
   }
   const char *defect = defect_of(document);
@@ -104,22 +121,37 @@ bool has_text(const json_t *object, const char *key, const char *text) {
   return strcmp(text_at(object, key), text) == 0;
 }
 
+bool flag_at(const json_t *object, const char *key) {
+  return json_is_true(json_object_get(object, key));
+}
+
+double max_error(const json_t *result) {
+  const double error = number_at(result, "max_ulp");
+  return isnan(error) && number_at(result, "elements") > 0 ? INFINITY : error;
+}
+
+bool is_excused(const json_t *result) {
+  return has_text(result, "verdict", "fail") && has_text(result, "kind", "bench") &&
+         flag_at(result, "peer");
+}
+
 verdict_counts count_verdicts(const json_t *results) {
   verdict_counts counts = {0};
-  for (size_t i = 0; i < json_array_size(results); i++) {
-    const json_t *result = json_array_get(results, i);
+  FOR_EACH(result, results) {
     counts.passed += has_text(result, "verdict", "pass");
-    counts.failed += has_text(result, "verdict", "fail");
+    counts.failed += has_text(result, "verdict", "fail") && !is_excused(result);
     counts.skipped += has_text(result, "verdict", "skip");
+    counts.inconclusive += has_text(result, "verdict", "inconclusive");
     counts.listed += has_text(result, "verdict", "");
   }
   return counts;
 }
 
 char *verdict_counts_text(verdict_counts counts) {
-  if (counts.listed && !counts.passed && !counts.failed) {
+  if (counts.listed && !counts.passed && !counts.failed && !counts.inconclusive) {
     return g_strdup_printf("%zu kernels run here, %zu do not", counts.listed, counts.skipped);
   }
-  return g_strdup_printf("%zu passed, %zu failed, %zu skipped", counts.passed, counts.failed,
-                         counts.skipped);
+  g_autofree char *undecided = g_strdup_printf(", %zu inconclusive", counts.inconclusive);
+  return g_strdup_printf("%zu passed, %zu failed, %zu skipped%s", counts.passed, counts.failed,
+                         counts.skipped, counts.inconclusive ? undecided : "");
 }

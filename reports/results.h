@@ -8,6 +8,16 @@
 
 enum { RESULT_FORMAT = 1 };
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+// Declares `element` and runs the statement that follows for each one. A non-array has none.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define FOR_EACH(element, array)                                                                   \
+  for (json_t *element = NULL, **element##_once = &element; element##_once; element##_once = NULL) \
+    for (size_t element##_index = 0; (element = json_array_get(array, element##_index));           \
+         element##_index++)
+// NOLINTEND(bugprone-macro-parentheses)
+
 json_t *document_new(void);
 json_t *document_results(const json_t *document);
 char *document_text(const json_t *document);
@@ -27,9 +37,16 @@ json_t *with_verdict(json_t *result, const char *verdict, const char *reason);
 const char *text_at(const json_t *object, const char *key);
 double number_at(const json_t *object, const char *key);
 bool has_text(const json_t *object, const char *key, const char *text);
+bool flag_at(const json_t *object, const char *key);
+
+// The result's `max_ulp`: infinite if it was measured and has none, NaN if it was not measured.
+double max_error(const json_t *result);
+
+// Another library's failure under `bench` is shown, but is in no total.
+bool is_excused(const json_t *result);
 
 typedef struct {
-  size_t passed, failed, skipped;
+  size_t passed, failed, skipped, inconclusive;
   size_t listed; // with no verdict
 } verdict_counts;
 

@@ -1,83 +1,137 @@
 #include "reports/text.h"
 
 #include <libsmartcols.h>
+#include <unistd.h>
 
+#include "reports/advice.h"
 #include "reports/digest.h"
-#include "reports/results.h"
+#include "reports/presentable.h"
+#include "reports/wording.h"
 
-enum { MOST_UNFOLDED_ROWS = 40 };
+enum { MOST_NOTES = 20 };
 
-// A name from a backend must not steer the terminal.
-static void print_line(FILE *stream, const char *prefix, const char *text) {
-  fputs(prefix, stream);
-  for (; *text; text++) {
-    fputc(g_ascii_iscntrl(*text) ? ' ' : *text, stream);
-  }
-  fputc('\n', stream);
-}
+typedef struct {
+  FILE *stream;
+  bool verbose, coloured;
+  size_t hidden; // lines that `verbose` would add
+} printer;
 
-static void print_table(FILE *stream, const table_kind *kind, const json_t *rows) {
-  struct libscols_table *table = scols_new_table();
-  scols_table_set_stream(table, stream);
-  scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER); // never cut a figure to fit
-  scols_table_set_column_separator(table, "  ");
-  for (const column *each = kind->columns; each->heading; each++) {
-    const int hidden = column_is_used(each, rows) ? 0 : SCOLS_FL_HIDDEN;
-    scols_table_new_column(table, each->heading, 0, hidden | (each->format ? SCOLS_FL_RIGHT : 0));
-  }
-  for (size_t row = 0; row < json_array_size(rows); row++) {
-    struct libscols_line *line = scols_table_new_line(table, NULL);
-    for (size_t i = 0; kind->columns[i].heading; i++) {
-      scols_line_refer_data(line, i, cell_text(&kind->columns[i], json_array_get(rows, row)));
+// NULL for none.
+static const char *colour_of(const printer *out, const char *verdict) {
+  static const char *const COLOURS[][2] = {{"pass", "\033[32m"},
+                                           {"fail", "\033[1;31m"},
+                                           {"skip", "\033[33m"},
+                                           {"inconclusive", "\033[1;33m"},
+                                           {"incomplete", "\033[1;33m"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(COLOURS) && out->coloured; i++) {
+    if (strcmp(verdict, COLOURS[i][0]) == 0) {
+      return COLOURS[i][1];
     }
   }
-  fprintf(stream, "%s\n", kind->title);
+  return NULL;
+}
+
+static void print_coloured(const printer *out, const char *verdict, const char *text) {
+  const char *colour = colour_of(out, verdict);
+  fprintf(out->stream, "%s%s%s", colour ? colour : "", text, colour ? "\033[0m" : "");
+}
+
+// Frees the sheet.
+static void print_sheet(const printer *out, sheet *taken) {
+  g_autoptr(sheet) source = taken;
+  if (!sheet_rows(source)) {
+    return;
+  }
+  struct libscols_table *table = scols_new_table();
+  scols_table_set_stream(table, out->stream);
+  scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER); // never cut a figure to fit
+  scols_table_set_column_separator(table, "  ");
+  scols_table_enable_colors(table, out->coloured);
+  for (size_t i = 0; i < source->width; i++) {
+    const cell *heading = &sheet_row(source, 0)[i];
+    scols_table_new_column(table, heading->text, 0, heading->numeric ? SCOLS_FL_RIGHT : 0);
+  }
+  for (size_t row = 1; row <= sheet_rows(source); row++) {
+    struct libscols_line *line = scols_table_new_line(table, NULL);
+    for (size_t i = 0; i < source->width; i++) {
+      const cell *next = &sheet_row(source, row)[i];
+      scols_line_set_data(line, i, next->text);
+      scols_cell_set_color(scols_line_get_cell(line, i), colour_of(out, next->verdict));
+    }
+  }
+  fprintf(out->stream, "%s\n", source->title);
   scols_print_table(table);
-  fputc('\n', stream);
+  fputc('\n', out->stream);
   scols_unref_table(table);
 }
 
-static void print_failure(FILE *stream, const json_t *result) {
-  g_autofree char *subject = subject_text(result);
-  g_autofree char *execution = execution_text(result);
-  g_autofree char *headline =
-      g_strdup_printf("%s [%s] %s", subject, execution, text_at(result, "reason"));
-  g_autofree char *details = failure_details(result);
-  g_auto(GStrv) lines = g_strsplit(g_strchomp(details), "\n", -1);
-  print_line(stream, "FAIL ", headline);
-  for (GStrv line = lines; *line; line++) {
-    print_line(stream, "     ", *line);
+static void print_tables(printer *out, const json_t *results) {
+  bool folded[TABLE_KIND_COUNT];
+  for (size_t i = 0; i < TABLE_KIND_COUNT; i++) {
+    const size_t before = out->hidden;
+    print_sheet(out, table_of(&TABLE_KINDS[i], results, !out->verbose, &out->hidden));
+    folded[i] = out->hidden > before;
+  }
+  if (folded[TABLE_SPEED]) { // folding may have hidden the winner of each problem
+    g_autoptr(sheet) advice = advice_of(results);
+    if (sheet_rows(advice) <= MOST_UNFOLDED_ROWS) {
+      print_sheet(out, g_steal_pointer(&advice));
+    }
+  }
+  if (count_verdicts(results).listed > MOST_UNFOLDED_ROWS) {
+    print_sheet(out, matrix_of(results));
   }
 }
 
-void print_document(FILE *stream, const json_t *document, bool verbose) {
-  const json_t *results = document_results(document);
-  size_t hidden = 0;
-  for (const table_kind *kind = TABLE_KINDS; kind->title; kind++) {
-    json_t *all = rows_of(kind, results);
-    json_t *rows = verbose || json_array_size(all) <= MOST_UNFOLDED_ROWS ? json_incref(all)
-                                                                         : fold_variants(all);
-    hidden += json_array_size(all) - json_array_size(rows);
-    if (json_array_size(rows)) {
-      print_table(stream, kind, rows);
-    }
-    json_decref(rows);
-    json_decref(all);
-  }
-  g_auto(GStrv) skips = skip_lines(results);
-  for (GStrv line = skips; *line; line++) {
-    print_line(stream, "skip ", *line);
-  }
-  for (size_t i = 0; i < json_array_size(results); i++) {
-    if (has_text(json_array_get(results, i), "verdict", "fail")) {
-      print_failure(stream, json_array_get(results, i));
+static void print_lines(printer *out, const char *label, const char *verdict, const json_t *lines,
+                        size_t most) {
+  FOR_EACH(line, lines) {
+    if (out->verbose || line_index < most) {
+      print_coloured(out, verdict, label);
+      fprintf(out->stream, " %s\n", json_string_value(line));
+    } else {
+      out->hidden++;
     }
   }
-  if (hidden) {
-    fprintf(stream, "--verbose shows %zu more lines.\n", hidden);
+}
+
+static void print_complaints(const printer *out, const json_t *results) {
+  g_autoptr(json_t) complaints = complaints_of(results);
+  FOR_EACH(result, complaints) {
+    g_autofree char *headline = complaint_text(result);
+    g_autofree char *details = failure_lines(result, "     ");
+    print_coloured(out, text_at(result, "verdict"),
+                   has_text(result, "verdict", "fail") ? "FAIL" : "INCONCLUSIVE");
+    fprintf(out->stream, " %s\n%s", headline, details);
   }
-  const verdict_counts counts = count_verdicts(results);
+}
+
+static void print_totals(const printer *out, const json_t *document) {
+  const verdict_counts counts = count_verdicts(document_results(document));
   g_autofree char *totals = verdict_counts_text(counts);
-  fprintf(stream, counts.listed ? "%s\n" : "%s (seed %" JSON_INTEGER_FORMAT ")\n", totals,
-          json_integer_value(json_object_get(document, "seed")));
+  g_autofree char *seed = seed_text(document);
+  g_autofree char *line =
+      g_strconcat(flag_at(document, "complete") ? "" : "Incomplete: ", totals, NULL);
+  print_coloured(out, counts.listed ? "" : standing_of(document).verdict, line);
+  fprintf(out->stream, *seed && !counts.listed ? " (seed %s)\n" : "\n", seed);
+}
+
+void print_document(FILE *stream, const json_t *document, bool verbose) {
+  const char *no_colour = g_getenv("NO_COLOR");
+  printer out = {stream, verbose,
+                 .coloured = isatty(fileno(stream)) && !(no_colour && *no_colour) &&
+                             g_strcmp0(g_getenv("TERM"), "dumb") != 0};
+  g_autoptr(json_t) shown = presentable(document);
+  const json_t *results = document_results(shown);
+  g_autoptr(json_t) notes = note_lines(shown);
+  g_autoptr(json_t) skips = skip_lines(results);
+  print_tables(&out, results);
+  print_lines(&out, "note", "", notes, MOST_NOTES);
+  print_lines(&out, "skip", "skip", skips, SIZE_MAX);
+  if (out.hidden) {
+    fprintf(stream, "--verbose shows %zu more lines.\n", out.hidden);
+  }
+  print_complaints(&out, results);
+  print_lines(&out, "INCOMPLETE", "incomplete", json_object_get(shown, "gaps"), SIZE_MAX);
+  print_totals(&out, shown);
 }

@@ -5,5 +5,5 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-// Unless `verbose`, a long table folds its variants.
+// Unless `verbose`, long tables are folded. The last line holds the totals.
 void print_document(FILE *stream, const json_t *document, bool verbose);

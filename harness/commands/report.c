@@ -1,42 +1,88 @@
 #include "harness/commands/commands.h"
 #include "harness/errors.h"
 #include "harness/io/files.h"
-#include "reports/html.h"
+#include "reports/formats.h"
+#include "reports/merge.h"
+#include "reports/presentable.h"
 #include "reports/results.h"
+#include "reports/text.h"
 
+enum { STATUS_UNDECIDED = 3 };
+
+// A file that cannot be read leaves a gap in the report, which the others still make.
 static json_t *read_document(const char *path) {
-  GError *error = NULL;
+  g_autoptr(GError) error = NULL;
   g_autoptr(GBytes) contents = read_file(path, &error);
   json_t *document = contents ? document_parse(contents, &error) : NULL;
   if (!document) {
-    die("%s: %s", path, error->message);
+    return document_of_bad_file(path, error->message);
   }
+  put_text(document, "file", path);
   return document;
 }
 
+// Frees the text.
+static void write_text(const char *path, char *text) {
+  write_file(path, text, strlen(text));
+  g_free(text);
+}
+
+static void write_reports(const options *given, const json_t *merged) {
+  for (guint i = 0; i < count_of(given->outputs); i++) {
+    write_text(given->outputs[i], report_text(given->outputs[i], merged));
+  }
+  if (given->json) {
+    write_text(given->json, document_text(merged));
+  }
+  if (!given->outputs && !given->json) {
+    print_document(stdout, merged, given->verbose);
+  }
+}
+
+static int status_of(const json_t *merged) {
+  if (!flag_at(merged, "complete")) {
+    g_autoptr(json_t) shown = presentable(merged);
+    FOR_EACH(gap, json_object_get(shown, "gaps")) { tell("%s", json_string_value(gap)); }
+    return STATUS_MISUSE;
+  }
+  const verdict_counts counts = count_verdicts(document_results(merged));
+  if (counts.failed) {
+    return STATUS_FAILED;
+  }
+  return counts.inconclusive ? STATUS_UNDECIDED : STATUS_PASSED;
+}
+
 static int report(const options *given) {
-  if (!given->operands || count_of(given->outputs) != 1) {
-    die("report needs result files and one --output; see ulpbench report --help");
+  if (!given->operands) {
+    die("report needs result files; see ulpbench report --help");
   }
-  g_autofree char *output = g_ascii_strdown(given->outputs[0], -1);
-  if (!g_str_has_suffix(output, ".html")) {
-    die("cannot tell the format of %s; end its name in .html", given->outputs[0]);
+  for (guint i = 0; i < count_of(given->outputs); i++) {
+    if (!names_report_format(given->outputs[i])) {
+      die("cannot tell the format of %s; end its name in " REPORT_EXTENSIONS, given->outputs[i]);
+    }
   }
-  json_t *documents = json_array();
+  g_autoptr(json_t) documents = json_array();
+  bool any_read = false;
   for (GStrv path = given->operands; *path; path++) {
-    json_array_append_new(documents, read_document(*path));
+    json_t *document = read_document(*path);
+    any_read |= document_results(document) != NULL;
+    json_array_append_new(documents, document);
   }
-  g_autofree char *page = html_report(documents);
-  write_file(given->outputs[0], page, strlen(page));
-  json_decref(documents);
-  return STATUS_PASSED;
+  g_autoptr(json_t) merged = documents_merge(documents);
+  if (any_read) {
+    write_reports(given, merged);
+  }
+  return status_of(merged);
 }
 
 const command REPORT_COMMAND = {
     .name = "report",
     .operands = "RESULT.json...",
-    .summary = "Turn result files into one report.",
-    .examples = "  ulpbench report accuracy.json speed.json --output report.html\n",
-    .takes = TAKES_OUTPUT,
+    .summary =
+        "Merge result files and shards into HTML, Markdown, CSV or JUnit XML, or print them.",
+    .examples = "  ulpbench report accuracy.json speed.json --output report.html\n"
+                "  ulpbench report shard-*.json --output summary.md --output junit.xml\n"
+                "  ulpbench report accuracy.json --verbose\n",
+    .takes = TAKES_OUTPUT | TAKES_RESULTS,
     .run = report,
 };

@@ -1,0 +1,7 @@
+// What the page's charts are drawn from.
+#pragma once
+
+#include <jansson.h>
+
+// JSON that is safe inside a script element: {"runs", "results"}, with only the fields in use.
+char *chart_data(const json_t *document);

@@ -1,0 +1,327 @@
+// The charts, each with menus that choose which results it draws.
+
+const MOST_SERIES = 16;
+const MOST_INTERVALS = 30;
+const { runs, results } = JSON.parse(document.getElementById("data").textContent);
+const backends = [...new Set(results.map((result) => result.backend))];
+
+const joined = (separator, ...parts) => parts.filter(Boolean).join(separator);
+const threadsOf = (result) => result.threads > 1 && `${result.threads} threads`;
+const operationOf = (result) => joined(" ", result.op, result.types, result.params);
+const problemOf = (result) => joined(", ", result.shape, result.input, threadsOf(result));
+const kernelOf = (result) => joined(" ", result.backend, result.variant);
+const placeOf = (result) => result.cpu ?? (result.target === "this CPU" ? "" : result.target);
+const siteOf = (result) => joined(", ", result.backend, /\d+ bits$/.exec(result.runs)?.[0]);
+const colourOf = (result) => `color: var(--series-${backends.indexOf(result.backend) % 8})`;
+const isTimed = (result) => result.ns_per_element > 0;
+const costOf = (result) => (isTimed(result) ? result.ns_per_element : result.count_per_element);
+const costName = (result) =>
+  isTimed(result) ? "ns per element" : `${result.count_unit ?? "count"} per element (not time)`;
+
+const OPERATION = ["Operation", operationOf];
+const VARIANT = ["Variant", (result) => result.variant];
+const PROBLEM = ["Problem", problemOf];
+
+function groupBy(rows, keyOf) {
+  const groups = new Map();
+  for (const row of rows) {
+    const key = keyOf(row) ?? "";
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(row);
+  }
+  return groups;
+}
+
+function legend(rows) {
+  const entry = ([name, [row]]) =>
+    html("span", { style: colourOf(row) }, "● ", html("b", {}, name));
+  return html("div", { class: "legend" }, [...groupBy(rows, (row) => row.backend)].map(entry));
+}
+
+const leftOut = (rows, limit) => rows.length > limit ?
+  html("p", { class: "readout" }, `${limit} of ${rows.length} are drawn.`) :
+  "";
+
+function errorAxis(errors, unit) {
+  const scale = wideScale([0, 0.5, ...errors.filter(Number.isFinite)]);
+  return { ...scale, title: `max error, ${unit}` };
+}
+
+// The kernels that no other beats in both cost and error, cheapest first.
+function paretoFront(rows) {
+  const front = [];
+  const sound = rows.filter((row) => !row.failed);
+  for (const row of sound.sort((a, b) => costOf(a) - costOf(b) || a.max_ulp - b.max_ulp)) {
+    if (!front.length || row.max_ulp < front.at(-1).max_ulp) front.push(row);
+  }
+  return front;
+}
+
+function drawTradeoff(rows, width) {
+  const across = { ...logScale(rows.map(costOf)), title: costName(rows[0]) };
+  const plot = new Plot(width, across, errorAxis(rows.map((row) => row.max_ulp), rows[0].unit));
+  const at = (row) => [costOf(row), row.max_ulp];
+  const cost = (row) => `${figure(costOf(row))} ${costName(row)}`;
+  const tip = (row) =>
+    `${kernelOf(row)}: ${cost(row)}, ${figure(row.max_ulp)} ${row.unit}` +
+    (row.failed ? "; this kernel failed" : "");
+  const front = paretoFront(rows);
+  const step =
+    (row, i) => [at(row), [i + 1 < front.length ? costOf(front[i + 1]) : Infinity, row.max_ulp]];
+  plot.line(front.flatMap(step), "guide");
+  for (const row of rows.filter((row) => !front.includes(row))) {
+    plot.dot(at(row), 4.5, row.failed ? "hollow" : "behind", colourOf(row), tip(row));
+  }
+  for (const row of front) plot.dot(at(row), 6, "front", colourOf(row), tip(row));
+  for (const row of front) plot.label(at(row), kernelOf(row));
+  return [plot.node, legend(rows)];
+}
+
+function sizeText(bytes) {
+  const power = Math.min(Math.max(Math.floor(Math.log2(bytes) / 10), 0), 3);
+  return `${figure(bytes / 1024 ** power)} ${["B", "KiB", "MiB", "GiB"][power]}`;
+}
+
+// The caches are the host's, and say nothing of a board behind a launcher.
+function cachesOf(result) {
+  const run = runs.find((run) => !result.cpu || run?.cpu === result.cpu);
+  const isHost = (result.target ?? "this CPU") === "this CPU";
+  return isHost ? [run?.cache_bytes].flat().filter((bytes) => Number.isFinite(bytes) && bytes > 0) :
+                  [];
+}
+
+function drawThroughput(rows, width) {
+  const caches = cachesOf(rows[0]);
+  const sizes = [...rows.map((row) => row.bytes), ...caches];
+  const rates = rows.flatMap((row) => [row.gb_per_second, row.copy_gb_per_second]);
+  const plot = new Plot(
+    width,
+    { ...logScale(sizes, 2), title: "bytes moved per call", format: sizeText, gap: 60 },
+    { ...logScale(rates.filter((rate) => rate > 0)), title: "GB/s" },
+  );
+  caches.forEach((bytes, level) => {
+    plot.upright(bytes, "guide");
+    plot.text(plot.x(bytes), plot.top - 4, `L${level + 1}`, "middle");
+  });
+  // Several shapes may have one size; a line goes through the best.
+  const best = (some, key) =>
+    [...groupBy(some.filter((row) => row[key] > 0), (row) => row.bytes)]
+      .map(([bytes, same]) => [bytes, most(same.map((row) => row[key]))])
+      .sort(([a], [b]) => a - b);
+  const copy = best(rows, "copy_gb_per_second");
+  plot.line(copy, "curve", "color: var(--muted); stroke-dasharray: 2 3");
+  for (const point of copy) {
+    plot.dot(point, 2.5, "", "color: var(--muted)", `copy: ${figure(point[1])} GB/s`);
+  }
+  if (copy.length) plot.label(copy[0], "copy limit");
+  for (const own of groupBy(rows, (row) => row.backend).values()) {
+    plot.line(best(own, "gb_per_second"), "curve", colourOf(own[0]));
+    for (const row of own) {
+      const tip = `${kernelOf(row)}, ${row.shape}: ${figure(row.gb_per_second)} GB/s`;
+      plot.dot([row.bytes, row.gb_per_second], 4, row.failed ? "hollow" : "", colourOf(row), tip);
+    }
+  }
+  return [plot.node, legend(rows)];
+}
+
+function drawErrorCurves(all, width, key, scaleOf, title) {
+  const rows = all.slice(0, MOST_SERIES);
+  const curves = rows.map((row) =>
+    row[key].filter(([x]) => x !== null).map(([x, error]) => [x, error ?? Infinity]),
+  );
+  const plot = new Plot(
+    width,
+    { ...scaleOf(curves.flat().map(([x]) => x)), title },
+    errorAxis(curves.flat().map(([, error]) => error), rows[0].unit),
+  );
+  rows.forEach((row, i) => {
+    plot.line(curves[i], "curve", colourOf(row));
+    for (const [x, error] of curves[i]) {
+      const tip = `${siteOf(row)}: ${figure(error)} ${row.unit} at ${figure(x)}`;
+      const isInfinite = error === Infinity;
+      plot.dot([x, error], isInfinite ? 5 : 2.5, isInfinite ? "hollow" : "", colourOf(row), tip);
+    }
+  });
+  return [plot.node, legend(rows), leftOut(all, MOST_SERIES)];
+}
+
+function drawHistograms(all) {
+  const rows = all.slice(0, MOST_SERIES);
+  const bins = most(rows.map((row) => row.histogram.findLastIndex(([, count]) => count > 0))) + 1;
+  const tile = (row) => {
+    const total = row.histogram.reduce((sum, [, count]) => sum + count, 0);
+    const bar = ([edge, count]) => {
+      const share = count / total || 0;
+      const percent = share < 0.001 ? "<0.1" : (100 * share).toFixed(share < 0.1 ? 1 : 0);
+      return html(
+        "div",
+        { title: `${count} elements` },
+        html("span", {}, share ? `${percent}%` : ""),
+        html("i", { style: `height: ${share && Math.max(60 * share, 2)}px` }),
+        html("span", {}, edge === null ? "more" : `≤${figure(edge)}`),
+      );
+    };
+    return html(
+      "figure",
+      { style: colourOf(row) },
+      html("figcaption", {}, `${siteOf(row)}: max ${figure(row.max_ulp ?? Infinity)} ${row.unit}`),
+      html("div", { class: "bars" }, row.histogram.slice(0, Math.max(bins, 4)).map(bar)),
+    );
+  };
+  return [html("div", { class: "tiles" }, rows.map(tile)), leftOut(all, MOST_SERIES)];
+}
+
+function drawIntervals(all, width) {
+  const gravity = (row) => ["inconclusive", "fail"].indexOf(row.verdict);
+  const rows = all
+    .toSorted((a, b) => gravity(b) - gravity(a) || b.ratio - a.ratio)
+    .slice(0, MOST_INTERVALS);
+  const percent = (ratio) => 100 * (ratio - 1);
+  const ends = (row) => [row.ratio_low ?? row.ratio, row.ratio_high ?? row.ratio].map(percent);
+  const reach = [-1, ...rows.flatMap((row) => [...ends(row), row.threshold_percent ?? 0])];
+  const plot = new Plot(
+    width,
+    {
+      ...linearScale(reach),
+      title: `change in ${rows[0].check ?? "cost"}, candidate over base`,
+      format: (tick) => `${tick > 0 ? "+" : ""}${figure(tick)}%`,
+    },
+    { low: rows.length, high: 0, warp: (y) => y, ticks: [] },
+    66 + 34 * rows.length,
+  );
+  plot.upright(0, "guide");
+  rows.forEach((row, i) => {
+    const y = i + 0.7;
+    const colour = `color: var(--${["pass", "warn", "fail"][gravity(row) + 1]})`;
+    const name = joined(" ", kernelOf(row), operationOf(row), row.shape);
+    plot.line([-Infinity, Infinity].map((end) => [end, y]), "grid");
+    if (row.threshold_percent !== undefined) {
+      const tick = [y - 0.2, y + 0.2].map((end) => [row.threshold_percent, end]);
+      plot.line(tick, "curve", "color: var(--ink)");
+    }
+    plot.line(ends(row).map((end) => [end, y]), "curve", `${colour}; stroke-width: 3`);
+    plot.dot([percent(row.ratio), y], 5, "", colour, `${name}: ${row.change}, ${row.verdict}`);
+    plot.text(plot.left, plot.y(y) - 10, name, "start", "label");
+    if (width > 600)
+      plot.text(plot.right, plot.y(y) - 10, `${row.change} ${row.verdict}`, "end", "label");
+  });
+  return [plot.node, leftOut(all, MOST_INTERVALS)];
+}
+
+const CHARTS = [
+  {
+    id: "tradeoff",
+    title: "Speed against error",
+    lead: "Rings mark the Pareto front, and hollow dots kernels that failed.",
+    takes: (result) => costOf(result) > 0 && result.max_ulp >= 0,
+    menus: [
+      OPERATION,
+      [
+        "Measure",
+        (row) => joined(", ", isTimed(row) ? "time" : `counts of ${row.count_unit}`, placeOf(row))
+      ],
+      PROBLEM,
+    ],
+    draw: drawTradeoff,
+  },
+  {
+    id: "throughput",
+    title: "Throughput against size",
+    lead: "Beside a plain copy of the same bytes, and the sizes of the caches.",
+    takes: (result) => result.bytes > 0 && result.gb_per_second > 0,
+    menus: [
+      OPERATION, VARIANT, ["Input", (row) => joined(", ", row.input, threadsOf(row), placeOf(row))]
+    ],
+    draw: drawThroughput,
+  },
+  {
+    id: "error-by-input",
+    title: "Error against input",
+    lead: "The largest error in each range of inputs. A hollow mark is an infinite error.",
+    takes: (result) => result.error_by_input?.some(([input]) => input !== null),
+    menus: [OPERATION, VARIANT, PROBLEM],
+    draw: (rows, width) =>
+      drawErrorCurves(rows, width, "error_by_input", wideScale, rows[0].error_input ?? "input"),
+  },
+  {
+    id: "error-by-length",
+    title: "Error against row length",
+    lead: "The largest error in rows of up to each length.",
+    takes: (result) => result.error_by_length?.every(([length]) => length > 0),
+    menus: [OPERATION, VARIANT, PROBLEM],
+    draw: (rows, width) =>
+      drawErrorCurves(rows, width, "error_by_length", (x) => logScale(x, 2), "row length"),
+  },
+  {
+    id: "histograms",
+    title: "Error histograms",
+    lead: "The share of the elements in each band of error.",
+    takes: (result) => result.histogram,
+    menus: [OPERATION, VARIANT, PROBLEM],
+    draw: drawHistograms,
+  },
+  {
+    id: "intervals",
+    home: "gate-chart",
+    title: "The gate's intervals",
+    lead: "A case fails when its whole interval lies past the threshold, the upright mark.",
+    takes: (result) => result.ratio > 0,
+    menus: [["Check", (row) => row.check]],
+    draw: drawIntervals,
+  },
+];
+
+// Choosing an operation in one chart chooses it in all that have it.
+const chosen = { Operation: "softmax f32", Variant: "default", Measure: "time", Check: "time" };
+const redraws = [];
+const redrawAll = () => redraws.forEach((redraw) => redraw());
+
+function addChart({ id, home = "charts", title, lead, takes, menus, draw }) {
+  const all = results.filter(takes);
+  if (!all.length) return;
+  const selects = menus.map(([name]) => html("select", { "aria-label": name, title: name }));
+  const canvas = html("div");
+  const readout = html("p", { class: "readout" });
+  const heading = [html("h2", {}, title), html("p", { class: "lead" }, lead)];
+  const controls = html("div", { class: "controls" }, selects);
+  document.getElementById(home).append(html("section", { id }, heading, controls, canvas, readout));
+  canvas.onpointerover = ({ target }) => {
+    if (target.matches(".dot")) readout.textContent = target.textContent;
+    // Pointing at a backend in the legend fades the others.
+    const colour = target.closest(".legend span")?.style.color;
+    for (const mark of canvas.querySelectorAll(".dot, .curve")) {
+      mark.classList.toggle("faded", Boolean(colour) && mark.style.color !== colour);
+    }
+  };
+  selects.forEach((select, i) => {
+    select.onchange = () => {
+      chosen[menus[i][0]] = select.value;
+      redrawAll();
+    };
+  });
+  redraws.push(() => {
+    let rows = all;
+    menus.forEach(([name, keyOf], i) => {
+      const groups = groupBy(rows, keyOf);
+      const keys = [...groups.keys()];
+      const key = [chosen[name], selects[i].value].find((key) => groups.has(key)) ?? keys[0];
+      selects[i].replaceChildren(...keys.map((key) => html("option", { value: key }, key)));
+      Object.assign(
+        selects[i], { value: key, disabled: keys.length === 1, hidden: !keys.some(Boolean) });
+      rows = groups.get(key);
+    });
+    readout.textContent = "";
+    canvas.replaceChildren(...draw(rows, canvas.clientWidth));
+  });
+}
+
+CHARTS.forEach(addChart);
+for (const section of document.querySelectorAll("section")) {
+  const link = html("a", { href: `#${section.id}` }, section.id.replaceAll("-", " "));
+  document.querySelector("nav").append(link);
+}
+let drawnWidth;
+new ResizeObserver(([{ contentRect }]) => {
+  if (drawnWidth !== contentRect.width) redrawAll();
+  drawnWidth = contentRect.width;
+}).observe(document.querySelector("header"));

@@ -1,0 +1,149 @@
+// One self-contained page. It is whole without its scripts, which add charts, sorting and filters.
+#include "reports/advice.h"
+#include "reports/digest.h"
+#include "reports/html/chart_data.h"
+#include "reports/markup.h"
+#include "reports/wording.h"
+#include "reports/writers.h"
+
+#define INCLUDE(file) ".incbin \"" PAGE_SOURCES "/" file "\"\n"
+#define EMBED(name, files)                                                                         \
+  __asm__(".pushsection .rodata\n" #name ":\n" files ".byte 0\n.popsection");                      \
+  extern const char(name)[] __attribute__((visibility("hidden")))
+
+EMBED(PAGE_STYLE, INCLUDE("page.css"));
+EMBED(PAGE_SCRIPT, INCLUDE("dom.js") INCLUDE("tables.js") INCLUDE("plot.js") INCLUDE("charts.js"));
+
+enum { COMPLAINTS_ON_TOP = 5, OPEN_ITEMS = 12, LONG_CELL = 44 };
+
+static void append_cell(GString *page, const char *tag, const cell *next) {
+  const char *layout = strlen(next->text) > LONG_CELL ? "long " : "";
+  g_autofree char *classes = g_strconcat(next->numeric ? "number " : layout, next->verdict, NULL);
+  g_autofree char *text = g_markup_escape_text(next->text, -1);
+  g_string_append_printf(page, *g_strchomp(classes) ? "<%s class=\"%s\">%s" : "<%s%s>%s", tag,
+                         classes, text);
+}
+
+// Frees the sheet.
+static void append_sheet(GString *page, const char *id, const char *lead, sheet *taken) {
+  g_autoptr(sheet) table = taken;
+  if (!sheet_rows(table)) {
+    return;
+  }
+  append_markup(page, "<section id=\"%s\"><h2>%s</h2>", id, table->title);
+  if (lead) {
+    append_markup(page, "<p class=lead>%s</p>", lead);
+  }
+  g_string_append(page, "<div class=scroll tabindex=0><table><thead>");
+  for (size_t row = 0; row <= sheet_rows(table); row++) {
+    g_string_append(page, row == 1 ? "<tbody>\n<tr>" : "\n<tr>");
+    for (size_t i = 0; i < table->width; i++) {
+      append_cell(page, row ? "td" : "th", &sheet_row(table, row)[i]);
+    }
+  }
+  g_string_append(page, "</table></div></section>\n");
+}
+
+static void append_table(GString *page, const char *id, size_t kind, const json_t *results) {
+  append_sheet(page, id, NULL, table_of(&TABLE_KINDS[kind], results, false, NULL));
+}
+
+// A long list keeps all but its first items closed.
+static void append_list(GString *page, const char *id, const char *title, const json_t *items,
+                        void (*append_item)(GString *page, const json_t *item, size_t index)) {
+  const size_t count = json_array_size(items);
+  if (!count) {
+    return;
+  }
+  append_markup(page, "<section id=\"%s\"><h2>%s</h2>\n", id, title);
+  FOR_EACH(item, items) {
+    if (item_index == OPEN_ITEMS) {
+      append_markup(page, "<details><summary>%zu more</summary>\n", count - OPEN_ITEMS);
+    }
+    append_item(page, item, item_index);
+  }
+  g_string_append(page, count > OPEN_ITEMS ? "</details></section>\n" : "</section>\n");
+}
+
+static void append_line(GString *page, const json_t *line, size_t index) {
+  (void)index;
+  append_markup(page, "<p class=line>%s</p>\n", json_string_value(line));
+}
+
+static void append_complaint(GString *page, const json_t *result, size_t index) {
+  const char *verdict = text_at(result, "verdict");
+  g_autofree char *headline = complaint_text(result);
+  g_autoptr(json_t) details = failure_details(result);
+  append_markup(page, "<article id=\"failure-%zu\"><p><b class=\"%s\">%s</b> %s</p><dl>", index + 1,
+                verdict, verdict, headline);
+  FOR_EACH(detail, details) {
+    const char *label = text_at(detail, "label");
+    append_markup(page, "<dt>%s<dd class=\"%s\">%s", label, label, text_at(detail, "text"));
+  }
+  g_string_append(page, "</dl></article>\n");
+}
+
+static void append_answer(GString *page, const json_t *document, const json_t *complaints) {
+  const standing overall = standing_of(document);
+  g_autofree char *totals = verdict_counts_text(count_verdicts(document_results(document)));
+  append_markup(page,
+                "<title>%s: ulpbench report</title>\n<header class=\"%s\"><p class=brand>ulpbench "
+                "report</p><h1>%s</h1><p class=totals>%s</p><ul>\n",
+                overall.words, overall.verdict, overall.words, totals);
+  FOR_EACH(gap, json_object_get(document, "gaps")) {
+    append_markup(page, "<li>%s\n", json_string_value(gap));
+  }
+  const size_t count = json_array_size(complaints);
+  for (size_t i = 0; i < MIN(count, COMPLAINTS_ON_TOP); i++) {
+    const char *verdict = text_at(json_array_get(complaints, i), "verdict");
+    g_autofree char *headline = complaint_text(json_array_get(complaints, i));
+    append_markup(page, "<li><b class=\"%s\">%s</b> <a href=\"#failure-%zu\">%s</a>\n", verdict,
+                  verdict, i + 1, headline);
+  }
+  if (count > COMPLAINTS_ON_TOP) {
+    append_markup(page, "<li><a href=\"#failures\">and %zu more</a>\n", count - COMPLAINTS_ON_TOP);
+  }
+  g_string_append(page, "</ul></header>\n");
+}
+
+void write_html(GString *page, const json_t *document) {
+  const json_t *results = document_results(document);
+  g_autoptr(json_t) complaints = complaints_of(results);
+  g_autoptr(json_t) notes = note_lines(document);
+  g_autoptr(json_t) skips = skip_lines(results);
+  g_autofree char *data = chart_data(document);
+  g_string_append_printf(
+      page,
+      "<!doctype html>\n<html lang=en><meta charset=utf-8>\n"
+      "<meta name=viewport content=\"width=device-width,initial-scale=1\">\n"
+      "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; "
+      "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<style>\n%s</style>\n",
+      PAGE_STYLE);
+  append_answer(page, document, complaints);
+  g_string_append(page, "<nav></nav><main>\n");
+  append_table(page, "picks", TABLE_PICKS, results);
+  append_sheet(page, "advice",
+               "Among native kernels that failed nowhere in this report. The error is the largest "
+               "on that problem.",
+               advice_of(results));
+  g_string_append(page,
+                  "<div id=charts><noscript><p>The charts need JavaScript.</noscript></div>\n");
+  append_sheet(page, "matrix", NULL, matrix_of(results));
+  append_list(page, "failures",
+              count_verdicts(results).inconclusive ? "Failed or inconclusive" : "Failures",
+              complaints, append_complaint);
+  g_string_append(page, "<div id=gate-chart></div>\n");
+  append_table(page, "gate", TABLE_GATE, results);
+  append_list(page, "notes", "Notes", notes, append_line);
+  append_list(page, "skips", "Skipped", skips, append_line);
+  append_table(page, "accuracy", TABLE_ACCURACY, results);
+  append_table(page, "speed", TABLE_SPEED, results);
+  append_table(page, "counts", TABLE_COUNTS, results);
+  append_table(page, "kernels", TABLE_KERNELS, results);
+  append_sheet(page, "machine", NULL, runs_of(document));
+  append_sheet(page, "compilers", NULL, compilers_of(results));
+  g_string_append_printf(page,
+                         "</main>\n<script id=data type=application/json>%s</script>\n<script "
+                         "type=module>\n%s</script>\n",
+                         data, PAGE_SCRIPT);
+}

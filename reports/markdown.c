@@ -1,0 +1,138 @@
+// A summary that fits in a comment on a pull request.
+#include "reports/advice.h"
+#include "reports/digest.h"
+#include "reports/wording.h"
+#include "reports/writers.h"
+
+// Sizes in bytes. GitHub takes 65,536 characters; the rest is for headings and closing lines.
+enum {
+  PAGE_BYTES = 60000,
+  COMPLAINT_BYTES = 20000,
+  SECTION_BYTES = 8000,
+  MOST_DETAIL_BYTES = 4000,
+  MOST_CHARACTERS = 400
+};
+
+static void append_escaped(GString *page, const char *text) {
+  const char *end = g_utf8_offset_to_pointer(text, MIN(g_utf8_strlen(text, -1), MOST_CHARACTERS));
+  // At the start of a list item, these would begin a block of their own.
+  const char *marker = text + strspn(text, " 0123456789");
+  for (const char *at = text + strspn(text, " "); at < end; at++) {
+    const bool within_word = at > text && g_ascii_isalnum(at[-1]) && g_ascii_isalnum(at[1]);
+    const bool opens_block = at == marker && strchr("-+.)", *at) && (at[1] == ' ' || at[1] == '-');
+    if (*at == '<' || *at == '>') {
+      g_string_append(page, *at == '<' ? "&lt;" : "&gt;");
+      continue;
+    }
+    if (strchr("\\`*[]|&~#$", *at) || (*at == '_' && !within_word) || opens_block) {
+      g_string_append_c(page, '\\');
+    }
+    g_string_append_c(page, *at);
+  }
+  g_string_append(page, *end ? "..." : "");
+}
+
+typedef void item_writer(GString *page, const void *items, size_t index);
+
+// Appends items until the next would pass the section's or the page's size, and counts the rest.
+static void append_items(GString *page, size_t bytes, item_writer *write, const void *items,
+                         size_t count) {
+  const size_t limit = MIN(page->len + bytes, PAGE_BYTES);
+  for (size_t i = 0; i < count; i++) {
+    const size_t before = page->len;
+    write(page, items, i);
+    if (page->len > limit) {
+      g_string_truncate(page, before);
+      g_string_append_printf(page, "\n%zu more are in the HTML and CSV reports.\n", count - i);
+      break;
+    }
+  }
+  g_string_append_c(page, '\n');
+}
+
+static void append_bullet(GString *page, const void *lines, size_t index) {
+  g_string_append(page, "- ");
+  append_escaped(page, json_string_value(json_array_get(lines, index)));
+  g_string_append_c(page, '\n');
+}
+
+static void append_complaint(GString *page, const void *complaints, size_t index) {
+  const json_t *result = json_array_get(complaints, index);
+  g_autofree char *headline = complaint_text(result);
+  g_autofree char *details = failure_lines(result, "  "); // a label starts each, so none is a fence
+  g_string_append(page,
+                  has_text(result, "verdict", "fail") ? "- **FAIL** " : "- **INCONCLUSIVE** ");
+  append_escaped(page, headline);
+  if (strlen(details) > MOST_DETAIL_BYTES) {
+    g_string_append(page, " (details in the HTML report)");
+  } else if (*details) {
+    g_string_append_printf(page, "\n  ```\n%s  ```", details);
+  }
+  g_string_append_c(page, '\n');
+}
+
+static void append_cells(GString *page, const sheet *table, size_t row) {
+  for (size_t i = 0; i < table->width; i++) {
+    g_string_append(page, "| ");
+    append_escaped(page, sheet_row(table, row)[i].text);
+    g_string_append_c(page, ' ');
+  }
+  g_string_append(page, "|\n");
+}
+
+static void append_row(GString *page, const void *items, size_t index) {
+  const sheet *table = items;
+  if (index == 0) {
+    append_cells(page, table, 0);
+    for (size_t i = 0; i < table->width; i++) {
+      g_string_append(page, sheet_row(table, 0)[i].numeric ? "| --: " : "| --- ");
+    }
+    g_string_append(page, "|\n");
+  }
+  append_cells(page, table, index + 1);
+}
+
+static void append_section(GString *page, const char *title, bool open, item_writer *write,
+                           const void *items, size_t count) {
+  if (count) {
+    g_string_append_printf(page, open ? "### %s\n\n" : "<details><summary>%s</summary>\n\n", title);
+    append_items(page, SECTION_BYTES, write, items, count);
+    g_string_append(page, open ? "" : "</details>\n\n");
+  }
+}
+
+// Frees the sheet.
+static void append_sheet(GString *page, bool open, sheet *taken) {
+  g_autoptr(sheet) table = taken;
+  append_section(page, table->title, open, append_row, table, sheet_rows(table));
+}
+
+void write_markdown(GString *page, const json_t *document) {
+  const json_t *results = document_results(document);
+  const json_t *gaps = json_object_get(document, "gaps");
+  g_autofree char *totals = verdict_counts_text(count_verdicts(results));
+  g_autoptr(json_t) complaints = complaints_of(results);
+  g_autoptr(json_t) notes = note_lines(document);
+  g_autoptr(json_t) skips = skip_lines(results);
+  g_string_append_printf(page, "## ulpbench: %s\n\n%s\n\n", standing_of(document).words, totals);
+  append_section(page, "What is missing", true, append_bullet, gaps, json_array_size(gaps));
+  if (json_array_size(complaints)) {
+    append_items(page, COMPLAINT_BYTES, append_complaint, complaints, json_array_size(complaints));
+  }
+  size_t hidden = 0;
+  append_sheet(page, true, table_of(&TABLE_KINDS[TABLE_GATE], results, true, &hidden));
+  append_sheet(page, true, table_of(&TABLE_KINDS[TABLE_PICKS], results, true, &hidden));
+  append_sheet(page, true, advice_of(results));
+  append_sheet(page, true, matrix_of(results));
+  append_section(page, "Notes", true, append_bullet, notes, json_array_size(notes));
+  append_section(page, "Skipped", false, append_bullet, skips, json_array_size(skips));
+  append_sheet(page, false, runs_of(document));
+  append_sheet(page, false, compilers_of(results));
+  for (size_t i = 0; i <= TABLE_COUNTS; i++) {
+    append_sheet(page, false, table_of(&TABLE_KINDS[i], results, true, &hidden));
+  }
+  if (hidden) {
+    g_string_append_printf(
+        page, "The tables fold away %zu results, which the HTML and CSV reports hold.\n", hidden);
+  }
+}
