@@ -38,8 +38,18 @@ static void add_folder(GPtrArray *paths, const char *folder) {
   }
 }
 
+// A library that is no file here, and has no slash, is left to the loader to find.
+static void add_function(GPtrArray *paths, const char *named) {
+  g_autofree char *file = g_strndup(named, strrchr(named, ':') - named);
+  if (strchr(file, '/') || g_file_test(file, G_FILE_TEST_EXISTS)) {
+    add_once(paths, named);
+  } else {
+    g_ptr_array_add(paths, g_strdup(named));
+  }
+}
+
 static char *own_backend(const char *name) {
-  static const char *const FOLDERS[] = {"backends", "backends/faulty"};
+  static const char *const FOLDERS[] = {"backends", "backends/peers", "backends/faulty"};
   g_autofree char *lower = g_ascii_strdown(name, -1);
   g_autofree char *file = g_strconcat(lower, ".so", NULL);
   for (size_t i = 0; i < G_N_ELEMENTS(FOLDERS) && !strchr(name, '/'); i++) {
@@ -55,19 +65,22 @@ _Noreturn static void die_of_unknown(const char *name) {
   if (strpbrk(name, "/.")) {
     die("%s: No such file or directory", name);
   }
-  GStrv own = backend_files(NULL);
+  GPtrArray *own = libraries_in(own_file("backends", NULL));
+  g_ptr_array_add(own, NULL);
   GString *names = g_string_new(NULL);
-  for (size_t i = 0; own[i]; i++) {
-    g_string_append_printf(names, "%s%s", i ? ", " : "", backend_name(own, i));
+  for (size_t i = 0; own->pdata[i]; i++) {
+    g_string_append_printf(names, "%s%s", i ? ", " : "", backend_name((GStrv)own->pdata, i));
   }
   die("unknown backend '%s'; there are %s", name, names->str);
 }
 
-GStrv backend_files(GStrv named) { // NOLINT(misc-no-recursion): once, for the message above
+GStrv backend_files(GStrv named, gboolean with_peers) {
   GPtrArray *paths = g_ptr_array_new();
   if (!named) {
     g_autofree char *folder = own_file("backends", NULL);
     add_folder(paths, folder);
+    g_autofree char *peers = own_file("backends", "peers");
+    g_ptr_array_extend_and_steal(paths, libraries_in(with_peers ? peers : ""));
   }
   for (; named && *named; named++) {
     g_autofree char *own = own_backend(*named);
@@ -77,6 +90,8 @@ GStrv backend_files(GStrv named) { // NOLINT(misc-no-recursion): once, for the m
       add_folder(paths, *named);
     } else if (g_file_test(*named, G_FILE_TEST_EXISTS)) {
       add_once(paths, *named);
+    } else if (strchr(*named, ':')) {
+      add_function(paths, *named);
     } else {
       die_of_unknown(*named);
     }
@@ -91,4 +106,15 @@ char *backend_name(GStrv paths, size_t index) {
     name[strlen(name) - strlen(".so")] = '\0';
   }
   return name;
+}
+
+gboolean backend_is_peer(const char *path) {
+  g_autofree char *peers = own_file("backends", "peers/");
+  return g_str_has_prefix(path, peers);
+}
+
+char *backend_argument(const char *path) {
+  g_autofree char *name = backend_name((char *[]){(char *)path, NULL}, 0);
+  g_autofree char *own = own_backend(name);
+  return g_strdup(g_strcmp0(own, path) == 0 ? name : path);
 }

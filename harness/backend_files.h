@@ -3,10 +3,15 @@
 
 #include <glib.h>
 
-// The absolute paths for some names, files and folders; our own backends' if `named` is NULL. Dies
-// on one that names nothing.
-GStrv backend_files(GStrv named);
+// The absolute paths for some names, files and folders; our own backends' if `named` is NULL. A
+// bare function keeps its ":symbol". Dies on one that names nothing.
+GStrv backend_files(GStrv named, gboolean with_peers);
 
 // What results call the backend at paths[index]: its file name without ".so", and with as many
 // folders as tell it from the others.
 char *backend_name(GStrv paths, size_t index);
+
+gboolean backend_is_peer(const char *path);
+
+// The shortest --backend that names it from any folder.
+char *backend_argument(const char *path);

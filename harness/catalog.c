@@ -1,6 +1,9 @@
 #include "harness/catalog.h"
 
+#include <math.h>
+
 #include "harness/backend_files.h"
+#include "harness/bare_functions.h"
 #include "harness/errors.h"
 #include "harness/io/files.h"
 #include "harness/machine.h"
@@ -8,8 +11,10 @@
 #include "reports/results.h"
 
 typedef struct {
-  char *name, *path;
-  GBytes *image;
+  char *name, *argument;
+  library code;
+  bool is_peer;
+  wire_row bare_row; // stands in for the table, if it is a bare function
   const architecture *arch;
   site *first;           // whose table is the backend's
   GHashTable *emulators; // by vector length
@@ -22,15 +27,16 @@ typedef struct {
 } builder;
 
 static void backend_free(void *pointer) {
-  backend *library = pointer;
-  if (!library->first->where->packages) {
-    site_free(library->first);
+  backend *entry = pointer;
+  if (!entry->first->where->packages) {
+    site_free(entry->first);
   }
-  g_hash_table_unref(library->emulators);
-  g_bytes_unref(library->image);
-  g_free(library->name);
-  g_free(library->path);
-  g_free(library);
+  g_hash_table_unref(entry->emulators);
+  g_bytes_unref(entry->code.image);
+  g_free(entry->name);
+  g_free(entry->argument);
+  g_free(entry->code.path);
+  g_free(entry);
 }
 
 static void kernel_free(void *pointer) {
@@ -38,47 +44,64 @@ static void kernel_free(void *pointer) {
   g_free(pointer);
 }
 
-static site *emulator_for(const builder *b, backend *library, unsigned vector_bits) {
+static site *emulator_for(const builder *b, backend *entry, unsigned vector_bits) {
   void *key = GUINT_TO_POINTER(MAX(vector_bits, 128));
-  if (!g_hash_table_contains(library->emulators, key)) {
-    target *where = target_emulator(library->arch, vector_bits, b->flags & COUNT_INSTRUCTIONS);
-    g_hash_table_insert(library->emulators, key, site_open(library->path, library->image, where));
+  if (!g_hash_table_contains(entry->emulators, key)) {
+    target *where = target_emulator(entry->arch, vector_bits, b->flags & COUNT_INSTRUCTIONS);
+    g_hash_table_insert(entry->emulators, key, site_open(&entry->code, where));
   }
-  return g_hash_table_lookup(library->emulators, key);
+  return g_hash_table_lookup(entry->emulators, key);
 }
 
-static site *open_first_site(const builder *b, backend *library) {
+static site *open_first_site(const builder *b, backend *entry) {
   if (b->given->launcher) {
     g_autoptr(GError) error = NULL;
     target *where =
-        target_behind_launcher(library->arch, b->given->launcher, b->given->emulate, &error);
+        target_behind_launcher(entry->arch, b->given->launcher, b->given->emulate, &error);
     if (!where) {
       die("--launcher: %s", error->message);
     }
-    return site_open(library->path, library->image, where);
+    return site_open(&entry->code, where);
   }
-  if (architecture_is_host(library->arch) && !b->given->emulate) {
-    return site_open(library->path, library->image, target_native(library->arch));
+  if (architecture_is_host(entry->arch) && !b->given->emulate) {
+    return site_open(&entry->code, target_native(entry->arch));
   }
-  return emulator_for(b, library, 0);
+  return emulator_for(b, entry, 0);
 }
 
 static backend *backend_open(const builder *b, GStrv paths, size_t index) {
-  backend *library = g_new0(backend, 1);
-  library->name = backend_name(paths, index);
-  library->path = g_strdup(paths[index]);
-  library->emulators = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)site_free);
+  backend *entry = g_new0(backend, 1);
+  entry->name = backend_name(paths, index);
+  entry->argument = backend_argument(paths[index]);
+  entry->is_peer = backend_is_peer(paths[index]);
+  entry->emulators = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)site_free);
+  library *code = &entry->code;
+  *code = (library){g_strdup(paths[index]), .function.symbol = "ulpbench_backend"};
+  char *colon = g_file_test(code->path, G_FILE_TEST_EXISTS) ? NULL : strrchr(code->path, ':');
+  if (colon) {
+    *colon = '\0';
+    describe_bare_function(b->given, colon + 1, &code->function, &entry->bare_row);
+  }
   GError *error = NULL;
-  library->image = read_file(library->path, &error);
-  library->arch = library->image ? architecture_of(library->image, &error) : NULL;
-  if (library->arch) {
-    library->first = open_first_site(b, library);
-    error = library->first->unavailable;
+  if (strchr(code->path, '/')) {
+    code->image = read_file(code->path, &error);
+    entry->arch = code->image ? architecture_of(code->image, &error) : NULL;
+  } else {
+    entry->arch = architecture_of_host();
+  }
+  if (entry->arch) {
+    entry->first = open_first_site(b, entry);
+    error = entry->first->unavailable;
   }
   if (error && !g_error_matches(error, HARNESS_ERROR, ERROR_UNAVAILABLE)) {
-    die("%s is no backend: %s", library->path, error->message);
+    die(colon ? "cannot use %s: %s" : "%s is no backend: %s", code->path, error->message);
   }
-  return library;
+  return entry;
+}
+
+static wire_row *row_of(backend *entry, uint32_t index) {
+  return entry->bare_row.op[0] ? &entry->bare_row
+                               : &g_array_index(entry->first->rows, wire_row, index);
 }
 
 static char *reason_to_skip(const kernel *k) {
@@ -88,7 +111,7 @@ static char *reason_to_skip(const kernel *k) {
   if (!k->op) {
     return g_strdup_printf("there is no operation '%s'", k->row->op);
   }
-  if (!k->types.input || !k->types.output || !k->types.input->encode || !k->types.output->encode) {
+  if (!k->types.input || !k->types.output || !k->op->takes(k->types)) {
     return g_strdup_printf("%s has no reference for the types '%s'", k->op->name, k->row->types);
   }
   g_autofree char *missing = first_missing_feature(k->row->features, k->place->hello.features);
@@ -104,20 +127,32 @@ static void add_kernel(const builder *b, kernel k, site *place, bool scalable) {
 }
 
 // On this CPU if cpuinfo finds the features there, else on the emulator.
-static void add_row(const builder *b, backend *library, uint32_t index) {
-  const wire_row *row = &g_array_index(library->first->rows, wire_row, index);
-  kernel k = {.backend = library->name, .row = row, .index = index, .op = operation_named(row->op)};
+static void add_row(const builder *b, backend *entry, uint32_t index) {
+  const wire_row *row = row_of(entry, index);
+  kernel k = {.backend = entry->name,
+              .argument = entry->argument,
+              .is_peer = entry->is_peer,
+              .row = row,
+              .index = index,
+              .op = operation_named(row->op)};
   type_pair_parse(row->types, &k.types);
-  const unsigned *lengths = architecture_vector_lengths(library->arch, row->features);
-  const bool elsewhere = b->given->launcher || library->first->where->emulated;
-  site *place =
-      elsewhere || machine_has(row->features) ? library->first : emulator_for(b, library, 0);
+  const bool unknown_needs =
+      row == &entry->bare_row && !row->features[0] && entry->first->where->emulated;
+  const unsigned *lengths =
+      architecture_vector_lengths(entry->arch, unknown_needs ? NULL : row->features);
+  const bool elsewhere = b->given->launcher || entry->first->where->emulated;
+  site *place = elsewhere || machine_has(row->features) ? entry->first : emulator_for(b, entry, 0);
   add_kernel(b, k, place, *lengths);
   for (; *lengths && (b->flags & EACH_VECTOR_LENGTH) && !b->given->launcher; lengths++) {
     if (*lengths != place->hello.vector_bits && !place->unavailable) {
-      add_kernel(b, k, emulator_for(b, library, *lengths), true);
+      add_kernel(b, k, emulator_for(b, entry, *lengths), true);
     }
   }
+}
+
+static gboolean is_bare(const void *entry, const void *unused) {
+  (void)unused;
+  return ((const backend *)entry)->bare_row.op[0];
 }
 
 catalog *catalog_open(const options *given, catalog_flags flags) {
@@ -126,25 +161,29 @@ catalog *catalog_open(const options *given, catalog_flags flags) {
   selected->kernels = g_ptr_array_new_with_free_func(kernel_free);
   selected->backends = g_ptr_array_new_with_free_func(backend_free);
   const builder b = {given, flags, selected};
-  g_auto(GStrv) paths = backend_files(given->backends);
+  g_auto(GStrv) paths = backend_files(given->backends, flags & WITH_PEERS);
   g_autoptr(GPtrArray) all_rows = g_ptr_array_new();
   for (size_t i = 0; paths[i]; i++) {
-    backend *library = backend_open(&b, paths, i);
-    g_ptr_array_add(selected->backends, library);
-    if (library->first->unavailable) {
-      add_kernel(&b, (kernel){.backend = library->name}, library->first, false);
+    backend *entry = backend_open(&b, paths, i);
+    g_ptr_array_add(selected->backends, entry);
+    if (entry->first->unavailable) {
+      add_kernel(&b, (kernel){.backend = entry->name}, entry->first, false);
       continue;
     }
-    for (guint index = 0; index < library->first->rows->len; index++) {
-      wire_row *row = &g_array_index(library->first->rows, wire_row, index);
+    for (guint index = 0; index < entry->first->rows->len; index++) {
+      wire_row *row = row_of(entry, index);
       g_ptr_array_add(all_rows, row);
       if (selection_takes(given, row)) {
-        add_row(&b, library, index);
+        add_row(&b, entry, index);
       }
     }
   }
   if (all_rows->len) {
     selection_check_variants(given, all_rows);
+  }
+  if (given->signature &&
+      !g_ptr_array_find_with_equal_func(selected->backends, NULL, is_bare, NULL)) {
+    die("--signature is for a bare function, as in --backend libmine.so:my_exp");
   }
   if (!selected->kernels->len) {
     die("no kernel matches this selection; see ulpbench list");
@@ -164,8 +203,8 @@ static gboolean in_family(const void *family, const void *member) {
   return first->op == k->op && type_pair_equal(first->types, k->types);
 }
 
-GPtrArray *catalog_families(const catalog *selected) {
-  GPtrArray *families = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+void catalog_assign(const catalog *selected, assignments *list) {
+  g_autoptr(GPtrArray) families = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
   for (guint i = 0; i < selected->kernels->len; i++) {
     kernel *k = selected->kernels->pdata[i];
     guint family = families->len;
@@ -177,16 +216,24 @@ GPtrArray *catalog_families(const catalog *selected) {
     }
     g_ptr_array_add(families->pdata[family], k);
   }
-  return families;
+  for (guint i = 0; i < families->len; i++) {
+    const kernel *first = ((GPtrArray *)families->pdata[i])->pdata[0];
+    assignments_offer(list, first->op, first->types, families->pdata[i]);
+  }
+  if (families->len) {
+    assignments_check(list);
+  }
 }
 
 static json_t *claim_as_json(const ulpb_claim *claim) {
   json_t *json = json_object();
-  put_number(json, "max_ulp", claim->max_ulp);
+  put_number(json, "max_ulp", claim->max_ulp < 0 ? NAN : claim->max_ulp);
   put_flag(json, "in_place", claim->flags & ULPB_IN_PLACE);
   put_flag(json, "strided", claim->flags & ULPB_STRIDED);
   put_flag(json, "flushes_subnormals", claim->flags & ULPB_FLUSHES_SUBNORMALS);
   put_flag(json, "rounds_difference", claim->flags & ULPB_ROUNDS_DIFFERENCE);
+  put_flag(json, "optional_params", claim->flags & ULPB_OPTIONAL_PARAMS);
+  put_flag(json, "blocked", claim->flags & ULPB_BLOCKED);
   if (claim->flags & ULPB_BOUNDED_DOMAIN) {
     put_format(json, "domain", "[%g, %g]", claim->input_min, claim->input_max);
   }
@@ -204,6 +251,10 @@ static json_t *claim_as_json(const ulpb_claim *claim) {
   return json;
 }
 
+const ulpb_claim *kernel_claim(const kernel *which) {
+  return which->row->claims && which->row->claim.max_ulp >= 0 ? &which->row->claim : NULL;
+}
+
 json_t *kernel_result(const kernel *which, const char *kind) {
   json_t *result = json_object();
   put_text(result, "kind", kind);
@@ -218,6 +269,9 @@ json_t *kernel_result(const kernel *which, const char *kind) {
   put_text(result, "target", which->place->where->name);
   if (which->vector_bits) {
     put_count(result, "vector_bits", which->vector_bits);
+  }
+  if (which->is_peer) {
+    put_flag(result, "peer", true);
   }
   put_text(result, "compiler", which->place->compiler);
   if (which->row && which->row->claims) {

@@ -3,12 +3,14 @@
 
 #include <jansson.h>
 
-#include "harness/options.h"
+#include "harness/assignments.h"
 #include "harness/targets/site.h"
 #include "reference/operation.h"
 
 typedef struct {
   const char *backend;
+  const char *argument; // that selects the backend
+  bool is_peer;
   site *place;
   char *skip; // why it cannot run, or NULL
 
@@ -28,6 +30,7 @@ typedef struct {
 typedef enum {
   EACH_VECTOR_LENGTH = 1 << 0, // a scalable kernel appears once per length
   COUNT_INSTRUCTIONS = 1 << 1,
+  WITH_PEERS = 1 << 2,
 } catalog_flags;
 
 // Dies on an unknown name, a library that is no backend, and an empty selection.
@@ -35,8 +38,11 @@ catalog *catalog_open(const options *given, catalog_flags flags);
 void catalog_free(catalog *selected);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(catalog, catalog_free)
 
-// Groups the kernels that can run by operation and types: an array of arrays.
-GPtrArray *catalog_families(const catalog *selected);
+// Offers the kernels that can run, grouped by operation and types, and checks the outcome.
+void catalog_assign(const catalog *selected, assignments *list);
+
+// The bound that a row claims, or NULL.
+const ulpb_claim *kernel_claim(const kernel *which);
 
 // The start of a result: which kernel, and where it runs.
 json_t *kernel_result(const kernel *which, const char *kind);

@@ -9,7 +9,12 @@ const char *fault_name(const GError *error) {
       [FAULT_HANG] = "hang",
       [FAULT_OUT_OF_BOUNDS] = "out_of_bounds",
       [FAULT_INPUT_MODIFIED] = "input_modified",
+      [FAULT_FLOAT_MODE] = "float_mode",
+      [FAULT_REGISTERS] = "registers",
       [FAULT_UNWRITTEN] = "unwritten",
+      [FAULT_EARLIER_CONTENTS] = "earlier_contents",
+      [FAULT_HISTORY] = "history",
+      [FAULT_INCONSISTENT] = "inconsistent",
       [FAULT_SPECIAL_VALUE] = "special_value",
       [FAULT_ACCURACY] = "accuracy",
   };

@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-enum { STATUS_PASSED = 0, STATUS_FAILED = 1, STATUS_MISUSE = 2 };
+enum { STATUS_PASSED = 0, STATUS_FAILED = 1, STATUS_MISUSE = 2, STATUS_UNDECIDED = 3 };
 
 #define HARNESS_ERROR g_quark_from_static_string("ulpbench")
 
@@ -16,12 +16,22 @@ typedef enum {
   FAULT_HANG,
   FAULT_OUT_OF_BOUNDS,
   FAULT_INPUT_MODIFIED,
+  FAULT_FLOAT_MODE,
+  FAULT_REGISTERS,
+  // These leave the runner fit for more.
   FAULT_UNWRITTEN,
+  FAULT_EARLIER_CONTENTS,
+  FAULT_HISTORY,
+  FAULT_INCONSISTENT,
   FAULT_SPECIAL_VALUE,
   FAULT_ACCURACY,
 } error_code;
 
 static inline gboolean is_fault(const GError *error) { return error && error->code >= FAULT_CRASH; }
+
+static inline gboolean is_misconduct(const GError *error) {
+  return is_fault(error) && error->code < FAULT_UNWRITTEN;
+}
 
 // The name of a fault's kind in result files.
 const char *fault_name(const GError *error);

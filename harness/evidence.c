@@ -2,69 +2,89 @@
 
 #include <math.h>
 
-#include "harness/errors.h"
+#include "harness/case_text.h"
 #include "reports/results.h"
 
-static void put_exact(json_t *object, const char *key, double value) {
-  g_autofree char *text = exact_text(value);
-  put_text(object, key, text);
+static void put_exact(json_t *object, const char *key, const element_type *type, double value) {
+  if (isnan(value)) {
+    put_text(object, key, "nan");
+  } else {
+    put_format(object, key, type->digits ? "%a" : "%.10g", value);
+  }
 }
 
-json_t *evidence_of_problem(const problem *which) {
+json_t *evidence_of(const problem *which, dataset *data, const finding *element) {
   json_t *evidence = json_object();
-  g_autofree char *text = problem_text(which);
-  put_text(evidence, "case", text);
-  return evidence;
-}
-
-json_t *evidence_of_element(const problem *which, const dataset *data, const finding *element) {
-  const operand *output = &data->op->outputs[element->output];
-  const shape extents = dataset_shape_of(data, output);
-  g_autofree char *position = position_text(&extents, data->axis, element->index);
+  const size_t start =
+      element->found ? dataset_line_start(data, element->output, element->index) : 0;
+  const bool per_line =
+      element->found && data->op->outputs[element->output].extent == EXTENT_PER_LINE;
   // Of a search's many lines, the one that matters is enough.
-  problem shown = *which;
-  g_autoptr(GArray) one_line = g_array_new(FALSE, FALSE, sizeof(double));
-  if (which->values) {
-    const size_t start =
-        (output->per_line ? element->index : element->index / data->length) * data->length;
-    data->types.input->decode((const char *)data->input[0] + start * data->types.input->bytes,
-                              (double *)g_array_set_size(one_line, data->length)->data,
-                              data->length);
-    shown.values = one_line;
+  const bool of_search =
+      element->found && which->values[0] && which->values[0]->len > 64 * data->length - 1;
+  g_auto(problem) shown =
+      of_search ? problem_spelt_out(which, data, (per_line ? start : element->index) / data->length)
+                : problem_copy(which);
+  g_autofree char *text = problem_text(&shown);
+  put_text(evidence, "case", text);
+  if (!element->found) {
+    return evidence;
   }
-  json_t *evidence = evidence_of_problem(&shown);
-  put_format(evidence, "element", "%s%s", output->name, position);
-  if (!output->per_line) {
-    put_exact(evidence, "input", type_value_at(data->types.input, data->input[0], element->index));
+  const shape extents = dataset_output_shape(data, element->output);
+  g_autofree char *position = position_text(&extents, data->axis, element->index, which->origin);
+  put_format(evidence, "element", "%s%s", data->op->outputs[element->output].name, position);
+  if (!per_line) {
+    put_exact(evidence, "input", data->types.input,
+              dataset_line(data, start).input[0][element->index - start]);
   }
-  put_exact(evidence, "got", element->got);
-  put_exact(evidence, "exact", element->exact);
+  put_exact(evidence, "got", data->types.output, element->got);
+  put_exact(evidence, "exact", data->types.output, element->exact);
   put_number(evidence, "ulp", element->ulp);
   put_number(evidence, "allowed_ulp", element->allowed);
   return evidence;
 }
 
-GError *explain_violation(const finding *wrong, bool unwritten) {
-  GError *error = NULL;
-  if (unwritten) {
-    fail(&error, FAULT_UNWRITTEN, "left an output unwritten");
-  } else if (isinf(wrong->ulp)) {
-    fail(&error, FAULT_SPECIAL_VALUE, "gave %.9g where the answer is %.9g",
-         isnan(wrong->got) ? NAN : wrong->got, isnan(wrong->exact) ? NAN : wrong->exact);
-  } else {
-    fail(&error, FAULT_ACCURACY, "is off by %.4g ULP where %.4g are allowed: it gave %.9g for %.9g",
-         wrong->ulp, wrong->allowed, wrong->got, wrong->exact);
+const char *diagnose(dataset *data, const finding *element) {
+  if (!element->found || element->output || !data->op->diagnose) {
+    return NULL;
   }
-  return error;
+  const size_t start = dataset_line_start(data, 0, element->index);
+  const line in = dataset_line(data, start);
+  return data->op->diagnose(&in, element->index - start, element->got, element->exact);
 }
 
-void put_problem(json_t *result, const char *input, const problem *which) {
+void put_problem(json_t *result, const char *input, const problem *which, bool with_shape) {
   put_text(result, "input", input);
-  if (which) {
+  if (with_shape) {
     g_autofree char *extents = shape_text(&which->extents);
     put_text(result, "shape", extents);
-    if (which->op->along_axis && which->axis != shape_last_axis(&which->extents)) {
-      put_count(result, "axis", which->axis);
-    }
   }
+  if (with_shape && which->axis != shape_last_axis(&which->extents)) {
+    put_count(result, "axis", which->axis);
+  }
+  put_text(result, "params", which->params);
+  if (which->where.threads > 1) {
+    put_count(result, "threads", which->where.threads);
+  }
+  put_text(result, "unit", which->types.output->digits ? NULL : "LSB");
+}
+
+char *input_name(const problem *which) {
+  GString *names = g_string_new(which->source ? which->source->name : "");
+  for (size_t i = 0; i < MAX_INPUTS && which->files[i]; i++) {
+    g_string_append_printf(names, "%s%s", i ? " and " : "", which->files[i]->name);
+  }
+  return g_string_free(names, FALSE);
+}
+
+void add_note(json_t *result, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  if (!json_object_get(result, "notes")) {
+    json_object_set_new(result, "notes", json_array());
+  }
+  json_array_append_new(json_object_get(result, "notes"), json_string(valid));
 }

@@ -1,4 +1,4 @@
-// Puts a worst case or a failure into words and JSON.
+// Puts a worst case or a failure into JSON.
 #pragma once
 
 #include <jansson.h>
@@ -6,10 +6,16 @@
 #include "harness/problem.h"
 #include "reference/judge.h"
 
-json_t *evidence_of_problem(const problem *which);
-json_t *evidence_of_element(const problem *which, const dataset *data, const finding *element);
+// `element` need not be found.
+json_t *evidence_of(const problem *which, dataset *data, const finding *element);
 
-GError *explain_violation(const finding *wrong, bool unwritten);
+// The likely cause of a wrong element in plain words, or NULL.
+const char *diagnose(dataset *data, const finding *element);
 
-// Names a result's input, and its shape and axis unless `which` is NULL.
-void put_problem(json_t *result, const char *input, const problem *which);
+// Names a result's input, its parameters and threads, and its shape and axis if `with_shape`.
+void put_problem(json_t *result, const char *input, const problem *which, bool with_shape);
+
+// The names of a problem's files, or of its pattern.
+char *input_name(const problem *which);
+
+void add_note(json_t *result, const char *format, ...) G_GNUC_PRINTF(2, 3);

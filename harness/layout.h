@@ -9,6 +9,8 @@ typedef enum {
   LAYOUT_STEPPED,    // every third element
   LAYOUT_TRANSPOSED, // Fortran order
   LAYOUT_REVERSED,   // negative strides
+  LAYOUT_BLOCKED8,   // dimension 1 in blocks; dense below rank 2
+  LAYOUT_BLOCKED16,
   LAYOUT_COUNT,
 } layout;
 
@@ -18,11 +20,18 @@ extern const char *const LAYOUT_NAMES[LAYOUT_COUNT];
 typedef struct {
   shape extents;
   ptrdiff_t stride[ULPB_MAX_RANK];
+  size_t block;  // as in ulpb_tensor
   size_t origin; // of element 0, from the lowest address
   size_t span;   // from the lowest address to just past the highest
 } view;
 
 view view_of(const shape *extents, layout kind);
+
+// The unused elements of a blocked view's last block, as a view of the same memory; else empty.
+view view_padding(const view *elements);
+
+// The part of an unblocked view with these extents, from these indices on.
+view view_window(const view *elements, const size_t origin[], const shape *extents);
 
 // Whether memory already holds the elements line by line.
 bool view_is_in_line_order(const view *elements, size_t axis);
@@ -33,5 +42,5 @@ void view_read(const view *elements, size_t axis, size_t element_bytes, const vo
 void view_write(const view *elements, size_t axis, size_t element_bytes, void *memory,
                 const void *lines);
 
-// The indices of element number `index` in line order, as in "[2, 0, 17]".
-char *position_text(const shape *extents, size_t axis, size_t index);
+// The indices of element number `index` in line order, plus `origin`, as in "[2, 0, 17]".
+char *position_text(const shape *extents, size_t axis, size_t index, const size_t origin[]);

@@ -10,7 +10,7 @@ static void lines_of_a_matrix(void) {
   const view reversed = view_of(&dense.extents, LAYOUT_REVERSED);
   view_read(&reversed, 1, 1, "abcdef", lines);
   g_assert_cmpstr(lines, ==, "fedcba");
-  g_autofree char *position = position_text(&dense.extents, 0, 3);
+  g_autofree char *position = position_text(&dense.extents, 0, 3, (size_t[]){0, 0});
   g_assert_cmpstr(position, ==, "[1, 1]");
 }
 

@@ -1,167 +1,153 @@
 #include "harness/ledger.h"
 
-#include <math.h>
-
+#include "harness/case_text.h"
 #include "harness/errors.h"
 #include "harness/evidence.h"
-#include "harness/stage.h"
+#include "harness/io/interrupt.h"
 #include "reference/ulp.h"
 #include "reports/results.h"
 
-ledger *ledger_new(const kernel *subject, json_t *result, double max_ulp) {
+enum { NOTEWORTHY_ULP = 16, MOST_SHOWN_VALUES = 64 };
+
+ledger *ledger_new(const options *given, const kernel *subject, const operation *op,
+                   json_t *result) {
   ledger *book = g_new0(ledger, 1);
-  *book = (ledger){.subject = subject,
-                   .claim = subject->row->claim,
-                   .has_bound = subject->row->claims || max_ulp >= 0,
+  *book = (ledger){.given = given,
+                   .subject = subject,
+                   .op = op,
+                   .held_to = standard_for(given, subject ? kernel_claim(subject) : NULL),
                    .result = result,
-                   .max_ulp = -1,
+                   .largest = NOTHING_KNOWN,
+                   .losses = g_hash_table_new(NULL, NULL),
                    .failure_order = SIZE_MAX,
                    .stopped_at = SIZE_MAX};
-  if (max_ulp >= 0) {
-    book->claim.max_ulp = max_ulp;
-    book->claim.flags &= ~ULPB_ROUNDS_DIFFERENCE;
-    book->claim.sum_depth = 0;
-  }
-  g_mutex_init(&book->lock);
   return book;
 }
 
 void ledger_free(ledger *book) {
-  g_mutex_clear(&book->lock);
   g_clear_error(&book->failure);
   g_clear_error(&book->obstacle);
+  g_hash_table_unref(book->losses);
+  problem_clear(&book->failing);
   json_decref(book->worst);
   json_decref(book->evidence);
   json_decref(book->result);
   g_free(book);
 }
 
-// Takes the error and the evidence. The lock is held.
-static void record_failure(ledger *book, GError *error, json_t *evidence, size_t order) {
-  if (order < book->failure_order) {
-    g_clear_error(&book->failure);
-    json_decref(book->evidence);
-    book->failure_order = order;
-    book->failure = error;
-    book->evidence = evidence;
-  } else {
-    g_error_free(error);
-    json_decref(evidence);
+static json_t *values_as_json(const dataset_input *input) {
+  json_t *values = json_array();
+  for (size_t i = 0; i < input->count; i++) {
+    g_autofree char *text = value_text(input->type, type_value_at(input->type, input->elements, i));
+    json_array_append_new(values, json_string(text));
   }
+  return values;
+}
+
+void ledger_restate_failure(ledger *book, const problem *which, dataset *data, outcome *result) {
+  const problem kept = problem_copy(which);
+  problem_clear(&book->failing);
+  book->failing = kept;
+  g_clear_error(&book->failure);
+  book->failure = g_steal_pointer(&result->error);
+  json_decref(book->evidence);
+  book->evidence = evidence_of(which, data, &result->culprit);
+  put_text(book->evidence, "kind", fault_name(book->failure));
+  put_count(book->evidence, "order", book->failure_order);
+  const bool of_value = book->failure->code >= FAULT_SPECIAL_VALUE;
+  put_text(book->evidence, "cause", of_value ? diagnose(data, &result->culprit) : NULL);
+  if (data && data->input[0].count <= MOST_SHOWN_VALUES && (of_value || which->values[0])) {
+    json_object_set_new(book->evidence, "values", values_as_json(&data->input[0]));
+  }
+  if (book->subject) {
+    g_autofree char *replay = replay_command(book->given, book->subject, which);
+    put_text(book->evidence, "replay", replay);
+  }
+}
+
+static void record_error(ledger *book, const problem *which, dataset *data, outcome *result,
+                         size_t order) {
+  const GError *error = result->error;
+  book->refused += error->code == ERROR_REFUSED;
+  if (error->code == ERROR_UNAVAILABLE || is_misconduct(error)) {
+    book->stopped_at = MIN(book->stopped_at, order);
+  }
+  if (is_fault(error) && order < book->failure_order) {
+    book->failure_order = order;
+    ledger_restate_failure(book, which, data, result);
+  } else if (!is_fault(error) && (!book->obstacle || book->obstacle->code == ERROR_REFUSED)) {
+    g_clear_error(&book->obstacle);
+    book->obstacle = g_steal_pointer(&result->error);
+  }
+}
+
+static void record_figures(ledger *book, const problem *which, dataset *data, const outcome *result,
+                           size_t order) {
+  const judgement *verdict = &result->verdict;
+  book->problems++;
+  tally_merge(&book->tally, &verdict->tally);
+  book->digest += result->digest * (2 * order + 1);
+  book->budget_used = MAX(book->budget_used, share_of_bound(&verdict->closest));
+  double *at_length = &book->by_length[data->length > 1 ? g_bit_storage(data->length - 1) : 0];
+  *at_length = MAX(*at_length, verdict->tally.largest);
+
+  const finding *worst = &verdict->worst;
+  if (worst->found && (worst->ulp > book->largest.ulp ||
+                       (worst->ulp == book->largest.ulp && order < book->worst_order))) {
+    book->largest.ulp = worst->ulp;
+    book->worst_order = order;
+    json_decref(book->worst);
+    book->worst = evidence_of(which, data, worst);
+    put_count(book->worst, "order", order);
+  }
+  if (verdict->raw_worst.found) {
+    book->largest.raw_ulp =
+        MAX(book->largest.raw_ulp, verdict->raw_worst.ulp * verdict->raw_worst.amplification);
+  }
+  const bool loses =
+      book->held_to.is_textbook && !result->error && verdict->largest.ulp > NOTEWORTHY_ULP;
+  const char *cause = loses ? diagnose(data, &verdict->largest) : NULL;
+  if (cause) {
+    const gsize before = GPOINTER_TO_SIZE(g_hash_table_lookup(book->losses, cause));
+    g_hash_table_insert(book->losses, (void *)cause,
+                        GSIZE_TO_POINTER(MAX(before, (gsize)MIN(verdict->largest.ulp, 1e18))));
+  }
+}
+
+void ledger_record(ledger *book, const problem *which, dataset *data, outcome *result,
+                   size_t order) {
+  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&book->lock);
+  if (result->judged) {
+    record_figures(book, which, data, result, order);
+  }
+  if (result->error && interrupted()) { // the signal may have reached the runner too
+    book->unfinished++;
+  } else if (result->error) {
+    record_error(book, which, data, result, order);
+  }
+  g_clear_error(&result->error);
 }
 
 void ledger_note(ledger *book, GError *error, const problem *which, size_t order) {
-  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&book->lock);
-  book->refused += error->code == ERROR_REFUSED;
-  if (error->code != ERROR_REFUSED) {
-    book->stopped_at = MIN(book->stopped_at, order);
-  }
-  if (is_fault(error)) {
-    record_failure(book, error, evidence_of_problem(which), order);
-  } else if (!book->obstacle || book->obstacle->code == ERROR_REFUSED) {
-    g_clear_error(&book->obstacle);
-    book->obstacle = error;
-  } else {
-    g_error_free(error);
-  }
-}
-
-static void record(ledger *book, const problem *which, const stage *s, const judgement *verdict,
-                   size_t order) {
-  g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&book->lock);
-  book->problems++;
-  error_tally_add(&book->tally, &verdict->tally);
-  const finding *worst = &verdict->worst;
-  if (worst->found &&
-      (worst->ulp > book->max_ulp || (worst->ulp == book->max_ulp && order < book->worst_order))) {
-    book->max_ulp = worst->ulp;
-    book->worst_order = order;
-    json_decref(book->worst);
-    book->worst = evidence_of_element(which, s->data, worst);
-  }
-  if (verdict->violation.found && order < book->failure_order) {
-    const finding *wrong = &verdict->violation;
-    record_failure(book,
-                   explain_violation(wrong, stage_left_unwritten(s, wrong->output, wrong->index)),
-                   evidence_of_element(which, s->data, wrong), order);
-  }
+  ledger_record(book, which, NULL, &(outcome){.error = error}, order);
 }
 
 bool ledger_wants(ledger *book, size_t order) {
   g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&book->lock);
-  return book->has_bound && order < book->stopped_at;
+  return order < book->stopped_at;
 }
 
-finding ledger_try(ledger *book, const problem *which, dataset *data, size_t order, int timeout) {
-  g_mutex_lock(&book->lock);
-  // Only what could replace the worst case is worth MPFR's time.
-  const double known_ulp =
-      order < book->worst_order ? book->max_ulp - FILTER_MARGIN : book->max_ulp;
-  g_mutex_unlock(&book->lock);
+finding ledger_try(ledger *book, const problem *which, dataset *data, size_t order) {
   if (!ledger_wants(book, order)) {
     return (finding){0};
   }
-  GError *error = NULL;
-  judgement verdict = {0};
-  g_auto(stage) s = {0};
-  session *runner = site_borrow(book->subject->place, &error);
-  if (runner && stage_set(&s, book->subject, runner, data, which->where, timeout, &error) &&
-      stage_call(&s, &error)) {
-    verdict = judge_outputs(data, &book->claim, s.outputs, which->values ? -1 : known_ulp);
-    record(book, which, &s, &verdict, order);
-  }
-  if (runner && is_fault(error)) {
-    session_close(runner); // it may have damaged what the next kernel needs
-  } else if (runner) {
-    site_give_back(book->subject->place, runner);
-  }
-  if (error) {
-    ledger_note(book, error, which, order);
-  }
-  return verdict.closest;
-}
-
-static void put_figures(const ledger *book) {
-  json_t *result = book->result;
-  put_number(result, "max_ulp", book->max_ulp);
-  put_number(result, "mean_ulp", round(book->tally.sum / (double)book->tally.count * 1e6) / 1e6);
-  put_number(result, "bound_ulp", book->claim.max_ulp);
-  put_count(result, "problems", book->problems);
-  put_count(result, "elements", book->tally.count);
-  if (book->tally.flushed) {
-    put_count(result, "flushed", book->tally.flushed);
-  }
-  json_t *histogram = json_array();
-  for (size_t bin = 0; bin < HISTOGRAM_BINS; bin++) {
-    json_t *entry = json_object();
-    put_number(entry, "up_to_ulp", HISTOGRAM_EDGES[bin]);
-    put_count(entry, "count", book->tally.histogram[bin]);
-    json_array_append_new(histogram, entry);
-  }
-  json_object_set_new(result, "histogram", histogram);
-  json_object_set(result, "worst", book->worst);
-}
-
-json_t *ledger_close(ledger *book) {
-  json_t *result = json_incref(book->result);
-  if (book->tally.count) {
-    put_figures(book);
-  }
-  if (book->refused && book->problems) {
-    put_count(result, "refused", book->refused);
-  }
-  if (book->failure) {
-    put_text(book->evidence, "kind", fault_name(book->failure));
-    json_object_set(result, "failure", book->evidence);
-    return with_verdict(result, "fail", book->failure->message);
-  }
-  if (!book->has_bound) {
-    return with_verdict(result, "skip", "it claims no error bound; give one with --max-ulp");
-  }
-  if (book->obstacle && (book->obstacle->code != ERROR_REFUSED || !book->tally.count)) {
-    return with_verdict(result, "skip", book->obstacle->message);
-  }
-  return book->tally.count
-             ? with_verdict(result, "pass", NULL)
-             : with_verdict(result, "skip", "no element lies in its domain, or there is none");
+  g_mutex_lock(&book->lock);
+  known_errors known = book->largest;
+  known.ulp -= order < book->worst_order ? filter_margin(data->types.output)
+                                         : 0; // a tie goes to the earlier
+  g_mutex_unlock(&book->lock);
+  known.ulp = which->values[0] ? -1 : known.ulp; // a search needs its best line, however good
+  outcome result = attempt(book->subject, &book->held_to, which, data, known);
+  ledger_record(book, which, data, &result, order);
+  return result.verdict.closest;
 }

@@ -1,34 +1,43 @@
 // All that has been learnt of one kernel on one set of problems. Threads share a ledger.
 #pragma once
 
-#include "harness/catalog.h"
-#include "harness/problem.h"
-#include "reference/judge.h"
+#include "harness/attempt.h"
+
+enum { LENGTH_BINS = 29 }; // powers of two
 
 typedef struct {
-  const kernel *subject;
-  ulpb_claim claim; // what it is held to
-  bool has_bound;
+  const options *given;
+  const kernel *subject; // NULL for outputs computed elsewhere
+  const operation *op;
+  standard held_to;
   json_t *result; // completed by ledger_close
 
   GMutex lock;
-  error_tally tally;
+  int unfinished; // jobs
+  bool has_work;  // in this shard
   size_t problems, refused;
-  double max_ulp; // negative until something is measured
+  error_tally tally;
+  double by_length[LENGTH_BINS];
+  known_errors largest; // confirmed by MPFR
+  double budget_used;
   size_t worst_order;
   json_t *worst;
+  uint64_t digest;    // of all small outputs, whatever their order
+  GHashTable *losses; // what costs a kernel with no claim many ULP: the cause, and the most ULP
 
   // The failure on the earliest problem, which is the simplest.
   size_t failure_order;
   GError *failure;
+  problem failing;
   json_t *evidence;
   size_t stopped_at; // the problem on which it misbehaved; later ones are not tried
 
   GError *obstacle; // why some problem did not run
 } ledger;
 
-// Takes `result`. `max_ulp` replaces the kernel's claim unless it is negative.
-ledger *ledger_new(const kernel *subject, json_t *result, double max_ulp);
+// Takes `result`.
+ledger *ledger_new(const options *given, const kernel *subject, const operation *op,
+                   json_t *result);
 void ledger_free(ledger *book);
 
 // False once the kernel has misbehaved on an earlier problem.
@@ -37,10 +46,17 @@ bool ledger_wants(ledger *book, size_t order);
 // Runs the kernel on a problem and records the outcome. `order` ranks the problem among the others,
 // so that the record does not depend on the threads' timing. Returns the element nearest to its
 // bound, if the call could be judged.
-finding ledger_try(ledger *book, const problem *which, dataset *data, size_t order, int timeout);
+finding ledger_try(ledger *book, const problem *which, dataset *data, size_t order);
+
+// Records an outcome, and takes its error. `data` may be NULL if nothing was judged.
+void ledger_record(ledger *book, const problem *which, dataset *data, outcome *result,
+                   size_t order);
 
 // Records an error met elsewhere, and takes it.
 void ledger_note(ledger *book, GError *error, const problem *which, size_t order);
+
+// Puts a simpler failure in place of the one recorded, and takes its error.
+void ledger_restate_failure(ledger *book, const problem *which, dataset *data, outcome *result);
 
 // Writes the verdict and figures into `result`, and returns a new reference to it.
 json_t *ledger_close(ledger *book);

@@ -5,8 +5,9 @@
 #include "harness/commands/commands.h"
 #include "harness/errors.h"
 
-static const command *const COMMANDS[] = {&LIST_COMMAND, &VERIFY_COMMAND, &BENCH_COMMAND,
-                                          &RUN_COMMAND, &REPORT_COMMAND};
+static const command *const COMMANDS[] = {&LIST_COMMAND,   &VERIFY_COMMAND, &BENCH_COMMAND,
+                                          &RUN_COMMAND,    &JUDGE_COMMAND,  &PICK_COMMAND,
+                                          &REPORT_COMMAND, &REPLAY_COMMAND, &NEW_COMMAND};
 
 static void print_help(FILE *stream) {
   fputs("Usage: ulpbench COMMAND [OPTION...]\n\n"
@@ -25,8 +26,9 @@ static void print_help(FILE *stream) {
 }
 
 int main(int argc, char **argv) {
-  setlocale(LC_CTYPE, "");  // numbers keep their C form
-  signal(SIGPIPE, SIG_IGN); // a runner may die at any time
+  g_set_application_name(argv[0]); // as the user calls it, for replay lines
+  setlocale(LC_CTYPE, "");         // numbers keep their C form
+  signal(SIGPIPE, SIG_IGN);        // a runner may die at any time
   signal(SIGCHLD, SIG_DFL);
   if (argc < 2) {
     print_help(stderr);

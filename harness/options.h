@@ -7,13 +7,21 @@ typedef struct {
   // Selection.
   GStrv backends, ops, types, variants, shapes;
   char *axis;
+  GStrv params;
+  char *signature;
+  int overread; // negative if not given
 
   // Where kernels run.
   char *launcher;
   gboolean emulate;
   int timeout;
 
-  GStrv inputs, outputs;
+  GStrv inputs, outputs, values;
+  char *shape_file;
+  int threads; // 0 if not given
+  char *shard;
+  unsigned shard_index, shard_count; // from 0; 1 if not given
+  char *job;                         // the same for every shard
   char *json;
   gboolean verbose;
 
@@ -35,6 +43,10 @@ enum {
   TAKES_VERIFY = 1 << 4,
   TAKES_BENCH = 1 << 5,
   TAKES_OUTPUT = 1 << 6,
+  TAKES_BOUND = 1 << 7,
+  TAKES_TARGET = 1 << 8,
+  TAKES_OPERATION = 1 << 9,
+  TAKES_SHARD = 1 << 10,
 };
 
 typedef struct {
@@ -48,7 +60,12 @@ typedef struct {
 
 // `words` starts with the command's name. Prints help or dies where that is called for.
 options *options_parse(const command *which, char **words);
+// As if nothing were given.
+options *options_new(void);
 void options_free(options *given);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(options, options_free)
+
+// Sets `max_ulp`, or dies.
+void options_set_max_ulp(options *given, const char *text);
 
 static inline guint count_of(GStrv list) { return list ? g_strv_length(list) : 0; }

@@ -4,6 +4,7 @@
 
 #include "harness/errors.h"
 #include "harness/io/files.h"
+#include "harness/io/interrupt.h"
 #include "harness/machine.h"
 #include "reports/results.h"
 #include "reports/text.h"
@@ -12,11 +13,17 @@ json_t *outcome_begin(const options *given) {
   json_t *document = document_new();
   json_object_set_new(document, "machine", machine_describe());
   json_object_set_new(document, "seed", json_integer(given->seed));
+  if (given->shard) {
+    json_object_set_new(document, "shard",
+                        json_pack("{s:i, s:i, s:s}", "index", given->shard_index + 1, "count",
+                                  given->shard_count, "job", given->job));
+  }
+  interrupt_watch();
   return document;
 }
 
 int outcome_end(const options *given, json_t *document) {
-  put_flag(document, "complete", true);
+  put_flag(document, "complete", !interrupted());
   if (given->json) {
     g_autofree char *text = document_text(document);
     write_file(given->json, text, strlen(text));
@@ -26,10 +33,14 @@ int outcome_end(const options *given, json_t *document) {
   print_document(stdout_is_taken ? stderr : stdout, document, given->verbose);
   const verdict_counts counts = count_verdicts(document_results(document));
   json_decref(document);
+  interrupt_pass_on();
   if (counts.failed) {
     return STATUS_FAILED;
   }
-  if (counts.skipped && !counts.passed && !counts.listed) {
+  if (counts.inconclusive) {
+    return STATUS_UNDECIDED;
+  }
+  if (counts.skipped && !counts.passed && !counts.listed && !given->shard) {
     tell("everything was skipped");
     return STATUS_MISUSE;
   }

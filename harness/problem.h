@@ -1,40 +1,47 @@
 // A problem is one call of an operation: the inputs, and where they lie in memory.
 #pragma once
 
-#include "harness/io/npy.h"
+#include "harness/io/tensor_file.h"
 #include "reference/dataset.h"
 
 typedef struct {
   layout input, output;
-  bool in_place;
-  bool at_start; // tensors lie against the guard page before them, not the one after
-  size_t gap;    // elements between a tensor and that page
+  size_t in_place; // which input, counting from 1, the first output replaces; or 0
+  bool at_start;   // tensors lie against the guard page before them, not the one after
+  size_t gap;      // elements between a tensor and that page
+  size_t threads;  // 0 is as 1
 } placement;
 
 typedef struct {
   const operation *op;
   type_pair types;
+  const char *params; // interned; NULL if there are none
   shape extents;
   size_t axis;
+  uint8_t broadcast[MAX_INPUTS]; // as dataset_new takes it
   placement where;
 
-  // The first input comes from the first of these that is set.
-  const tensor_file *file;
-  const GArray *values; // of double, repeated line by line
+  // Each input comes from the first of these that is set.
+  const tensor_file *files[MAX_INPUTS];
+  GArray *values[MAX_INPUTS]; // of double, repeated as often as needed
+  bool is_sweep;              // consecutive bit patterns
   const pattern *source;
-  uint64_t first_bits; // consecutive bit patterns
 
+  size_t origin[ULPB_MAX_RANK]; // in the files
+  uint64_t first_bits;
   uint64_t seed;
+
+  bool twice;   // a second call, onto other earlier contents, must give the same bits
+  size_t after; // the length of another problem that goes first; or 0
 } problem;
 
-// Its inputs, without the truth.
+// Its inputs, without the truth. The parameters must be valid.
 dataset *problem_inputs(const problem *which);
 
-// Rounds the file's elements into an input.
-void fill_from_file(dataset *data, size_t input, const tensor_file *file);
+// A copy that keeps the values alive.
+problem problem_copy(const problem *which);
+void problem_clear(problem *which);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(problem, problem_clear)
 
-// One word that names the problem.
-char *problem_text(const problem *which);
-
-// A value exactly, as in C source: "0x1.8p+1", "-inf".
-char *exact_text(double value);
+// Spells out the inputs of one line, or of all if `line` is SIZE_MAX, in place of their source.
+problem problem_spelt_out(const problem *which, const dataset *data, size_t line_index);

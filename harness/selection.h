@@ -5,8 +5,12 @@
 
 #include "harness/options.h"
 #include "harness/runner/protocol.h"
+#include "reference/operation.h"
 
-// Dies on an operation or type that does not exist.
+// Whether --op names it, or is not given.
+bool is_asked_for(const options *given, const operation *op);
+
+// Dies on an operation, types or a parameter that do not exist, or not together.
 void selection_check(const options *given);
 
 // Dies on a variant that none of the rows has.

@@ -6,7 +6,13 @@
 
 // Bytes that are checked on each side of a region. An input's filler is NaN, which spoils any
 // result that uses it; an output's is no result of any input, NaN included.
-enum { MARGIN = 256, INPUT_FILLER = 0xff, OUTPUT_FILLER = 0xfe, SCRATCH_ALIGNMENT = 128 };
+enum {
+  MARGIN = 256,
+  INPUT_FILLER = 0xff,
+  OUTPUT_FILLER = 0xfe,
+  SECOND_OUTPUT_FILLER = 0,
+  SCRATCH_ALIGNMENT = 128
+};
 
 // Far slower than any honest kernel, per element.
 #define NATIVE_SECONDS 1e-6
@@ -16,8 +22,13 @@ static uint8_t *start_of(const stage *s, size_t slot) {
   return s->runner->slots[slot].memory + s->regions[slot].offset;
 }
 
+// The earlier contents of an output are no input to the kernel.
+static size_t sent_inputs(const dataset *data) {
+  return data->input_count - data->input[data->input_count - 1].role.is_earlier_output;
+}
+
 static size_t output_slot(const stage *s, size_t output) {
-  return s->in_place && output == 0 ? 0 : s->data->op->input_count + output;
+  return s->where.in_place && output == 0 ? s->where.in_place - 1 : sent_inputs(s->data) + output;
 }
 
 // Finds the region its place, and fills the window around it.
@@ -33,7 +44,7 @@ static void settle(stage *s, size_t slot, bool at_start, size_t gap, size_t alig
 
   uint8_t *first = s->runner->slots[slot].memory + window->window_start;
   const size_t before = r->offset - window->window_start;
-  if (slot < s->data->op->input_count && view_is_in_line_order(&r->elements, s->data->axis)) {
+  if (slot < sent_inputs(s->data) && view_is_in_line_order(&r->elements, s->data->axis)) {
     memset(first, r->filler, before);
     memset(first + before + r->bytes, r->filler, window->window_bytes - before - r->bytes);
   } else {
@@ -41,44 +52,70 @@ static void settle(stage *s, size_t slot, bool at_start, size_t gap, size_t alig
   }
 }
 
-static void describe(stage *s, size_t position, size_t slot, const element_type *type) {
+static void describe(stage *s, size_t position, size_t slot, const element_type *type,
+                     bool broadcasts) {
   const region *r = &s->regions[slot];
   wire_tensor *tensor = &s->request.operands[position];
   *tensor = (wire_tensor){.slot = (uint32_t)slot,
                           .type = type->code,
                           .offset = r->offset + r->elements.origin * type->bytes,
-                          .rank = r->elements.extents.rank};
+                          .rank = (uint32_t)r->elements.extents.rank,
+                          .block = (uint32_t)r->elements.block};
   for (size_t i = 0; i < tensor->rank; i++) {
-    tensor->shape[i] = r->elements.extents.extent[i];
-    tensor->stride[i] = r->elements.stride[i];
+    tensor->shape[i] = (broadcasts ? s->data->extents : r->elements.extents).extent[i];
+    tensor->stride[i] =
+        tensor->shape[i] == r->elements.extents.extent[i] ? r->elements.stride[i] : 0;
   }
 }
 
-static void place_operand(stage *s, size_t position, placement where) {
-  const operation *op = s->data->op;
-  const ulpb_claim *claim = &s->subject->row->claim;
-  const bool is_input = position < op->input_count;
-  const operand *which =
-      is_input ? &op->inputs[position] : &op->outputs[position - op->input_count];
-  const element_type *type = is_input ? s->data->types.input : s->data->types.output;
-  const size_t slot = is_input ? position : output_slot(s, position - op->input_count);
+static void fill_view(const stage *s, size_t slot, const view *elements, uint8_t byte) {
+  const size_t width = s->regions[slot].element_bytes;
+  const size_t bytes = shape_elements(&elements->extents) * width;
+  g_autofree void *filler = memset(g_malloc(bytes + 1), byte, bytes);
+  view_write(elements, MIN(s->data->axis, shape_last_axis(&elements->extents)), width,
+             start_of(s, slot), filler);
+}
+
+static void place_tensor(stage *s, size_t slot, region r, const shape *extents, layout kind,
+                         size_t overread) {
+  r.elements = view_of(extents, kind);
+  r.bytes = r.elements.span * r.element_bytes;
+  s->regions[slot] = r;
+  // From the start, each slot keeps a distance of its own, so that their addresses do not alias.
+  const size_t gap = s->where.gap * r.element_bytes * (s->where.at_start ? slot + 1 : 1);
+  settle(s, slot, s->where.at_start, gap + (s->where.at_start ? 0 : overread),
+         MAX(s->subject->row->claim.alignment, r.element_bytes));
+}
+
+static void place_input(stage *s, size_t slot) {
+  const dataset_input *input = &s->data->input[slot];
+  const bool whole = input->count == s->data->lines * s->data->length;
+  const layout kind = s->where.input >= LAYOUT_BLOCKED8 && !whole ? LAYOUT_DENSE : s->where.input;
+  const region r = {input->role.name, .element_bytes = input->type->bytes,
+                    .filler = s->where.in_place == slot + 1 ? OUTPUT_FILLER : INPUT_FILLER};
+  place_tensor(s, slot, r, &input->extents, kind, s->subject->row->claim.overread);
+  const view *elements = &s->regions[slot].elements;
+  const view padding = view_padding(elements);
+  view_write(elements, s->data->axis, r.element_bytes, start_of(s, slot), input->elements);
+  fill_view(s, slot, &padding, 0);
+  describe(s, slot, slot, input->type, input->role.extent == EXTENT_BROADCAST);
+}
+
+static void place_output(stage *s, size_t output) {
+  const dataset *data = s->data;
+  const size_t slot = output_slot(s, output);
+  const size_t position = sent_inputs(data) + output;
   if (slot == position) {
-    const shape extents = dataset_shape_of(s->data, which);
-    region *r = &s->regions[slot];
-    *r = (region){.name = which->name, .element_bytes = type->bytes};
-    r->elements = view_of(&extents, is_input ? where.input : where.output);
-    r->bytes = r->elements.span * type->bytes;
-    r->filler = is_input && !(s->in_place && slot == 0) ? INPUT_FILLER : OUTPUT_FILLER;
-    // From the start, each slot keeps a distance of its own, so that their addresses do not alias.
-    const size_t gap = where.gap * type->bytes * (where.at_start ? slot + 1 : 1);
-    settle(s, slot, where.at_start, gap + (is_input && !where.at_start ? claim->overread : 0),
-           MAX(claim->alignment, type->bytes));
+    const shape extents = dataset_output_shape(data, output);
+    const region r = {data->op->outputs[output].name, .element_bytes = data->types.output->bytes,
+                      .filler = s->output_filler};
+    place_tensor(s, slot, r, &extents, s->where.output, 0);
   }
-  if (is_input) {
-    view_write(&s->regions[slot].elements, s->data->axis, type->bytes, start_of(s, slot),
-               s->data->input[position]);
+  if (output == 0 && sent_inputs(data) < data->input_count) {
+    view_write(&s->regions[slot].elements, data->axis, data->types.output->bytes, start_of(s, slot),
+               data->input[data->input_count - 1].elements);
   }
-  describe(s, position, slot, type);
+  describe(s, position, slot, data->types.output, false);
 }
 
 static gboolean fail_out_of_bounds(const stage *s, size_t slot, int64_t offset, const char *verb,
@@ -104,6 +141,14 @@ static gboolean send(stage *s, wire_request *request, wire_reply *reply, GError 
   if (!session_exchange(s->runner, request, reply, error)) {
     return FALSE;
   }
+  if (reply->status == WIRE_DONE && reply->changed_mode) {
+    return fail(error, FAULT_FLOAT_MODE, "left the floating-point mode changed");
+  }
+  if (reply->status == WIRE_DONE && reply->clobbered) {
+    g_autofree char *name =
+        architecture_register(s->runner->where->arch, __builtin_ctz(reply->clobbered));
+    return fail(error, FAULT_REGISTERS, "did not restore the callee-saved register %s", name);
+  }
   if (reply->status != WIRE_FAULT) {
     return reply->status == WIRE_DONE || fail(error, ERROR_REFUSED, "refused: %s", reply->text);
   }
@@ -112,7 +157,7 @@ static gboolean send(stage *s, wire_request *request, wire_reply *reply, GError 
   }
   const size_t slot = (size_t)reply->fault_slot;
   if (reply->value == SIGSEGV && slot < WIRE_SLOTS && s->regions[slot].name) {
-    const bool writable = s->regions[slot].filler == OUTPUT_FILLER;
+    const bool writable = s->regions[slot].filler != INPUT_FILLER;
     return fail_out_of_bounds(s, slot, reply->fault_offset, writable ? "wrote or read" : "read",
                               error);
   }
@@ -131,39 +176,91 @@ static gboolean prepare(stage *s, GError **error) {
     return FALSE;
   }
   if (reply.value > 16 * MAX_ELEMENTS) {
-    return fail(error, ERROR_REFUSED, "asks for more than 4 GiB of scratch");
+    return fail(error, ERROR_REFUSED, "refused: it asks for more than 4 GiB of scratch");
   }
   s->regions[WIRE_SCRATCH_SLOT] = (region){
-      .name = "the scratch", .bytes = reply.value, .element_bytes = 1, .filler = OUTPUT_FILLER};
+      .name = "the scratch", .bytes = reply.value, .element_bytes = 1, .filler = s->output_filler};
   settle(s, WIRE_SCRATCH_SLOT, false, 0, SCRATCH_ALIGNMENT);
   s->request.scratch_offset = s->regions[WIRE_SCRATCH_SLOT].offset;
   return TRUE;
 }
 
-gboolean stage_set(stage *s, const kernel *subject, session *runner, dataset *data, placement where,
-                   int timeout, GError **error) {
-  const ulpb_claim *claim = &subject->row->claim;
-  stage_clear(s);
-  *s = (stage){.subject = subject, .runner = runner, .data = data, .timeout = timeout};
-  if (!(claim->flags & ULPB_STRIDED)) {
-    if (data->axis != shape_last_axis(&data->extents)) {
-      return fail(error, ERROR_REFUSED, "takes only the last axis");
-    }
-    where.input = where.output = LAYOUT_DENSE;
+placement placement_for(const kernel *subject, const dataset *data, placement where) {
+  const uint32_t flags = subject->row->claim.flags;
+  layout *layouts[] = {&where.input, &where.output};
+  for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
+    const bool taken = *layouts[i] >= LAYOUT_BLOCKED8 ? data->op->blocked && (flags & ULPB_BLOCKED)
+                                                      : flags & ULPB_STRIDED;
+    *layouts[i] = taken ? *layouts[i] : LAYOUT_DENSE;
   }
-  s->in_place = where.in_place && (claim->flags & ULPB_IN_PLACE) &&
-                !data->op->outputs[0].per_line &&
-                data->types.input->bytes == data->types.output->bytes;
+  const dataset_input *replaced = where.in_place && where.in_place <= data->op->input_count
+                                      ? &data->input[where.in_place - 1]
+                                      : NULL;
+  if (!replaced || !(flags & ULPB_IN_PLACE) || sent_inputs(data) < data->input_count ||
+      replaced->role.extent == EXTENT_PER_LINE || data->op->outputs[0].extent == EXTENT_PER_LINE ||
+      !shape_equal(&replaced->extents, &data->extents) ||
+      replaced->type->bytes != data->types.output->bytes) {
+    where.in_place = 0;
+  }
+  where.output = where.in_place ? where.input : where.output;
+  return where;
+}
+
+static const char *reason_to_refuse(const kernel *subject, const dataset *data) {
+  const uint32_t flags = subject->row->claim.flags;
+  if (data->params.count && !data->op->usual_params && !(flags & ULPB_OPTIONAL_PARAMS)) {
+    return "takes only the plain operation, with no parameters";
+  }
+  for (size_t i = 0; i < data->input_count && !(flags & ULPB_STRIDED); i++) {
+    if (data->input[i].role.extent == EXTENT_BROADCAST &&
+        !shape_equal(&data->input[i].extents, &data->extents)) {
+      return "takes only inputs of one shape";
+    }
+  }
+  return data->axis == shape_last_axis(&data->extents) || (flags & ULPB_STRIDED)
+             ? NULL
+             : "takes only the last axis";
+}
+
+static gboolean lay_out(stage *s, GError **error) {
+  const dataset *data = s->data;
+  stage_clear(s);
   s->request = (wire_request){.command = WIRE_RUN,
-                              .kernel = subject->index,
+                              .kernel = s->subject->index,
                               .axis = (uint32_t)data->axis,
-                              .input_count = (uint32_t)data->op->input_count,
+                              .input_count = (uint32_t)sent_inputs(data),
                               .output_count = (uint32_t)data->op->output_count,
+                              .param_count = (uint32_t)data->params.count,
+                              .threads = (uint32_t)s->where.threads,
+                              .checked = true,
                               .repeat = 1};
-  for (size_t i = 0; i < data->op->input_count + data->op->output_count; i++) {
-    place_operand(s, i, where);
+  G_STATIC_ASSERT(sizeof s->request.params == sizeof data->params.value);
+  memcpy(s->request.params, data->params.value, sizeof s->request.params);
+  for (size_t i = 0; i < sent_inputs(data); i++) {
+    place_input(s, i);
+  }
+  for (size_t i = 0; i < data->op->output_count; i++) {
+    place_output(s, i);
   }
   return prepare(s, error);
+}
+
+gboolean stage_set(stage *s, const kernel *subject, session *runner, dataset *data, placement where,
+                   int timeout, GError **error) {
+  stage_clear(s);
+  *s = (stage){subject,
+               runner,
+               data,
+               timeout,
+               placement_for(subject, data, where),
+               .output_filler = OUTPUT_FILLER};
+  const char *refusal = reason_to_refuse(subject, data);
+  return refusal ? fail(error, ERROR_REFUSED, "%s", refusal) : lay_out(s, error);
+}
+
+gboolean stage_set_again(stage *s, GError **error) {
+  s->output_filler = s->output_filler == OUTPUT_FILLER ? SECOND_OUTPUT_FILLER : OUTPUT_FILLER;
+  return lay_out(s, error);
 }
 
 void stage_clear(stage *s) {
@@ -178,11 +275,9 @@ static const void *take_elements(stage *s, size_t slot) {
   if (view_is_in_line_order(&r->elements, s->data->axis)) {
     return start_of(s, slot);
   }
-  const size_t bytes = shape_elements(&r->elements.extents) * r->element_bytes;
-  g_autofree void *filler = memset(g_malloc(bytes + 1), r->filler, bytes);
-  s->gathered[slot] = g_malloc(bytes + 1);
+  s->gathered[slot] = g_malloc(shape_elements(&r->elements.extents) * r->element_bytes + 1);
   view_read(&r->elements, s->data->axis, r->element_bytes, start_of(s, slot), s->gathered[slot]);
-  view_write(&r->elements, s->data->axis, r->element_bytes, start_of(s, slot), filler);
+  fill_view(s, slot, &r->elements, r->filler);
   return s->gathered[slot];
 }
 
@@ -196,11 +291,25 @@ static gboolean check_filler(const stage *s, size_t slot, size_t from, size_t to
   return TRUE;
 }
 
+// Also replaces the padding by filler.
+static gboolean check_padding(const stage *s, size_t slot, GError **error) {
+  const region *r = &s->regions[slot];
+  const view padding = view_padding(&r->elements);
+  const size_t bytes = shape_elements(&padding.extents) * r->element_bytes;
+  g_autofree uint8_t *found = g_malloc0(bytes + 1);
+  view_read(&padding, MIN(s->data->axis, shape_last_axis(&padding.extents)), r->element_bytes,
+            start_of(s, slot), found);
+  fill_view(s, slot, &padding, r->filler);
+  return memcmp(found, found + 1, bytes) == 0 ||
+         fail(error, FAULT_UNWRITTEN, "left the padding of %s other than 0", r->name);
+}
+
 static gboolean check_surroundings(const stage *s, size_t slot, GError **error) {
   const region *r = &s->regions[slot];
   const wire_slot *window = &s->request.slots[slot];
   const bool emptied = slot < WIRE_OPERANDS && s->gathered[slot];
-  return check_filler(s, slot, window->window_start, r->offset, error) &&
+  return (!r->elements.block || check_padding(s, slot, error)) &&
+         check_filler(s, slot, window->window_start, r->offset, error) &&
          check_filler(s, slot, r->offset + (emptied ? 0 : r->bytes),
                       window->window_start + window->window_bytes, error);
 }
@@ -211,10 +320,11 @@ gboolean stage_call(stage *s, GError **error) {
   if (!send(s, &s->request, &reply, error)) {
     return FALSE;
   }
-  for (size_t i = s->in_place; i < op->input_count; i++) {
-    const size_t bytes = dataset_count_of(s->data, &op->inputs[i]) * s->data->types.input->bytes;
-    if (bytes && memcmp(take_elements(s, i), s->data->input[i], bytes) != 0) {
-      return fail(error, FAULT_INPUT_MODIFIED, "changed its input %s", op->inputs[i].name);
+  for (size_t i = 0; i < sent_inputs(s->data); i++) {
+    const dataset_input *input = &s->data->input[i];
+    if (input->count && i + 1 != s->where.in_place &&
+        memcmp(take_elements(s, i), input->elements, input->count * input->type->bytes) != 0) {
+      return fail(error, FAULT_INPUT_MODIFIED, "changed its input %s", input->role.name);
     }
   }
   for (size_t i = 0; i < op->output_count; i++) {
@@ -231,7 +341,7 @@ gboolean stage_call(stage *s, GError **error) {
 bool stage_left_unwritten(const stage *s, size_t output, size_t index) {
   const size_t bytes = s->data->types.output->bytes;
   uint8_t filler[sizeof(double)];
-  memset(filler, OUTPUT_FILLER, sizeof filler);
+  memset(filler, s->output_filler, sizeof filler);
   return memcmp((const uint8_t *)s->outputs[output] + index * bytes, filler, bytes) == 0;
 }
 
@@ -240,13 +350,11 @@ gboolean stage_time(stage *s, uint64_t calls, uint64_t *nanoseconds, GError **er
   if (!prepare(s, error)) { // another kernel may have used the state since
     return FALSE;
   }
-  if (s->request.command == WIRE_COPY) {
-    session_reserve(s->runner, WIRE_SCRATCH_SLOT, s->request.scratch_offset + s->request.bytes);
-  }
   for (size_t slot = 0; slot < WIRE_SLOTS; slot++) {
     s->request.slots[slot].fetch = false;
   }
   s->request.repeat = calls;
+  s->request.checked = false;
   if (!send(s, &s->request, &reply, error)) {
     return FALSE;
   }
@@ -255,9 +363,13 @@ gboolean stage_time(stage *s, uint64_t calls, uint64_t *nanoseconds, GError **er
   return TRUE;
 }
 
-void stage_become_copy(stage *s) {
-  s->request.command = WIRE_COPY;
-  s->request.bytes = MIN(dataset_bytes_moved(s->data) / 2, s->regions[0].bytes);
-  s->request.scratch_offset = s->regions[0].offset + 2048;
-  s->request.slots[WIRE_SCRATCH_SLOT].send = false;
+void stage_set_copy(stage *s, const kernel *beside, session *runner, dataset *data, int timeout) {
+  enum { DISPLACEMENT = 2048 }; // keeps loads and stores apart within their pages
+  const size_t bytes = dataset_bytes_moved(data) / 2;
+  *s = (stage){beside, runner, data, timeout,
+               .request = {WIRE_COPY, .bytes = bytes, .scratch_offset = DISPLACEMENT}};
+  session_reserve(runner, 0, bytes);
+  session_reserve(runner, WIRE_SCRATCH_SLOT, bytes + DISPLACEMENT);
+  memset(runner->slots[0].memory, 1, bytes);
+  s->request.slots[0] = (wire_slot){.window_bytes = bytes, .send = true};
 }

@@ -18,7 +18,9 @@ typedef struct {
   session *runner;
   dataset *data;
   int timeout;
-  bool in_place;
+  placement where;
+
+  uint8_t output_filler;
   wire_request request;
   region regions[WIRE_SLOTS];
 
@@ -26,9 +28,16 @@ typedef struct {
   void *gathered[WIRE_OPERANDS];
 } stage;
 
-// What the kernel's claim rules out of `where` is left out, or refused if it changes the problem.
+// Leaves out of `where` what the kernel does not take.
+placement placement_for(const kernel *subject, const dataset *data, placement where);
+
+// Refuses a problem that the claim rules out.
 gboolean stage_set(stage *s, const kernel *subject, session *runner, dataset *data, placement where,
                    int timeout, GError **error);
+
+// The same call again, but onto other earlier contents of the outputs and the scratch.
+gboolean stage_set_again(stage *s, GError **error);
+
 void stage_clear(stage *s);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(stage, stage_clear)
 
@@ -42,5 +51,5 @@ bool stage_left_unwritten(const stage *s, size_t output, size_t index);
 // those of other stages with the same session, dataset and placement.
 gboolean stage_time(stage *s, uint64_t calls, uint64_t *nanoseconds, GError **error);
 
-// Makes stage_time copy as many bytes as the kernel moves, in place of calling it.
-void stage_become_copy(stage *s);
+// For stage_time, a copy that moves as many bytes as a kernel does. It needs a session to itself.
+void stage_set_copy(stage *s, const kernel *beside, session *runner, dataset *data, int timeout);

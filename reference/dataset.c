@@ -1,6 +1,7 @@
 #include "reference/dataset.h"
 
-#include "reference/random.h"
+#include <float.h>
+#include <math.h>
 
 enum { ELEMENTWISE_RUN = 512 };
 
@@ -13,99 +14,192 @@ static size_t longest_run(const dataset *data) {
   return data->op->along_axis ? data->length : ELEMENTWISE_RUN;
 }
 
-dataset *dataset_new(const operation *op, type_pair types, const shape *extents, size_t axis) {
+static shape shape_for(const dataset *data, extent_rule rule, unsigned broadcast) {
+  shape extents = data->extents;
+  for (size_t d = 0; d < extents.rank; d++) {
+    if (rule == EXTENT_PER_LINE ? d == data->axis
+                                : rule == EXTENT_BROADCAST && (broadcast >> d & 1)) {
+      extents.extent[d] = MIN(extents.extent[d], 1);
+    }
+  }
+  return extents;
+}
+
+dataset *dataset_new(const operation *op, type_pair types, const parameters *params,
+                     const shape *extents, size_t axis, const uint8_t *broadcast) {
   dataset *data = g_new0(dataset, 1);
   *data = (dataset){.op = op, .types = types, .extents = *extents, .decoded_start = SIZE_MAX};
+  data->params = params ? *params : (parameters){0};
   data->axis = op->along_axis ? axis : shape_last_axis(extents);
-  data->length = extents->rank ? extents->extent[data->axis] : 1;
+  data->length = shape_extent(extents, data->axis);
   data->lines = data->length ? shape_elements(extents) / data->length : 0;
-  for (size_t i = 0; i < op->input_count; i++) {
-    data->input[i] = g_malloc_n(dataset_count_of(data, &op->inputs[i]), types.input->bytes);
-    data->decoded[i] = g_new(double, op->inputs[i].per_line ? 1 : longest_run(data));
+  data->input_count = op->input_count + data->params.input_count;
+  for (size_t i = 0; i < data->input_count; i++) {
+    dataset_input *input = &data->input[i];
+    input->role = i < op->input_count ? op->inputs[i] : data->params.inputs[i - op->input_count];
+    input->type = input->role.type ? input->role.type : types.input;
+    input->extents = shape_for(data, input->role.extent, broadcast ? broadcast[i] : 0);
+    input->count = shape_elements(&input->extents);
+    input->elements = g_malloc_n(input->count, input->type->bytes);
+    input->decoded = g_new(double, input->role.extent == EXTENT_PER_LINE ? 1 : longest_run(data));
   }
   data->memos = g_hash_table_new_full(NULL, NULL, NULL, memo_free);
   return data;
 }
 
 void dataset_free(dataset *data) {
-  for (size_t i = 0; i < MAX_INPUTS; i++) {
-    g_free(data->input[i]);
-    g_free(data->decoded[i]);
+  for (size_t i = 0; i < data->input_count; i++) {
+    g_free(data->input[i].elements);
+    g_free(data->input[i].decoded);
   }
   for (size_t i = 0; i < MAX_OUTPUTS; i++) {
     g_free(data->estimate[i]);
   }
+  g_free(data->residual);
   g_hash_table_unref(data->memos);
   g_free(data);
 }
 
-shape dataset_shape_of(const dataset *data, const operand *which) {
-  shape extents = data->extents;
-  if (which->per_line && extents.rank) {
-    extents.extent[data->axis] = MIN(data->length, 1);
-  }
-  return extents;
+shape dataset_output_shape(const dataset *data, size_t output) {
+  return shape_for(data, data->op->outputs[output].extent, 0);
 }
 
-size_t dataset_count_of(const dataset *data, const operand *which) {
-  return data->lines * (which->per_line ? 1 : data->length);
+size_t dataset_output_count(const dataset *data, size_t output) {
+  return data->lines * (data->op->outputs[output].extent == EXTENT_PER_LINE ? 1 : data->length);
 }
 
 size_t dataset_bytes_moved(const dataset *data) {
   size_t bytes = 0;
-  for (size_t i = 0; i < data->op->input_count; i++) {
-    bytes += dataset_count_of(data, &data->op->inputs[i]) * data->types.input->bytes;
+  for (size_t i = 0; i < data->input_count; i++) {
+    bytes += data->input[i].count * data->input[i].type->bytes;
   }
   for (size_t i = 0; i < data->op->output_count; i++) {
-    bytes += dataset_count_of(data, &data->op->outputs[i]) * data->types.output->bytes;
+    bytes += dataset_output_count(data, i) * data->types.output->bytes;
   }
   return bytes;
 }
 
-static void *input_at(const dataset *data, size_t input, size_t index) {
-  return (char *)data->input[input] + index * data->types.input->bytes;
+static void *element_at(const dataset_input *input, size_t index) {
+  return (char *)input->elements + index * input->type->bytes;
 }
 
-void dataset_generate(dataset *data, const pattern *source, uint64_t seed) {
-  g_autofree double *values = g_new(double, data->lines ? data->length : 0);
-  for (size_t i = 0; i < data->lines; i++) {
-    pattern_fill(source, seed, i, data->lines, values, data->length);
-    data->types.input->encode(values, input_at(data, 0, i * data->length), data->length);
+static void fill_from_pattern(dataset *data, size_t which, const pattern *source, uint64_t seed) {
+  const dataset_input *input = &data->input[which];
+  draw at = {
+      .type = input->type, .input = which, .length = shape_extent(&input->extents, data->axis)};
+  at.lines = input->count ? input->count / at.length : 0;
+  g_autofree double *values = g_new(double, at.lines ? at.length : 0);
+  for (; at.line < at.lines; at.line++) {
+    pattern_fill(source, seed, at, values);
+    if (data->op->condition) {
+      data->op->condition(which, values, at.length);
+    }
+    input->type->encode(values, element_at(input, at.line * at.length), at.length);
   }
 }
 
-void dataset_derive(dataset *data, size_t given, uint64_t seed) {
+static void derive(dataset *data, size_t which, uint64_t seed) {
   random_source random = {.seed = seed, .stream = UINT64_MAX};
+  const dataset_input *first = &data->input[0];
+  for (size_t i = 0; i < data->lines; i++) {
+    first->type->decode(element_at(first, i * data->length), first->decoded, data->length);
+    const double value =
+        data->op->derive(first->decoded, data->length, which, seed ? random_uniform(&random) : 0);
+    data->input[which].type->encode(&value, element_at(&data->input[which], i), 1);
+  }
+}
+
+void dataset_generate(dataset *data, size_t given, const pattern *source, uint64_t seed) {
   data->decoded_start = SIZE_MAX;
-  for (size_t i = 0; i < data->lines && given < data->op->input_count; i++) {
-    data->types.input->decode(input_at(data, 0, i * data->length), data->decoded[0], data->length);
-    for (size_t input = given; input < data->op->input_count; input++) {
-      const double liberty = seed ? random_uniform(&random) : 0;
-      const double value = data->op->derive(data->decoded[0], data->length, input, liberty);
-      data->types.input->encode(&value, input_at(data, input, i), 1);
+  for (size_t i = given; i < data->input_count; i++) {
+    const pattern *own = data->input[i].role.patterns;
+    if (data->input[i].role.extent == EXTENT_PER_LINE) {
+      derive(data, i, seed);
+    } else {
+      const pattern *shared = source ? source : data->op->patterns;
+      fill_from_pattern(
+          data, i, own ? &own[shared->is_timed ? 0 : seed % pattern_count(own)] : shared, seed);
     }
+  }
+}
+
+// Where line number `index` of the problem starts in an input that is broadcast.
+static size_t broadcast_line_start(const dataset *data, const dataset_input *input, size_t index) {
+  size_t start = 0;
+  size_t stride = shape_extent(&input->extents, data->axis);
+  for (size_t d = data->extents.rank; d-- > 0;) {
+    if (d != data->axis) {
+      start += index % data->extents.extent[d] % input->extents.extent[d] * stride;
+      index /= data->extents.extent[d];
+      stride *= input->extents.extent[d];
+    }
+  }
+  return start;
+}
+
+static void decode_run(const dataset *data, const dataset_input *input, size_t start,
+                       size_t count) {
+  if (input->role.extent == EXTENT_PER_LINE) {
+    input->type->decode(element_at(input, start / data->length), input->decoded, 1);
+    return;
+  }
+  if (input->count == data->lines * data->length) {
+    input->type->decode(element_at(input, start), input->decoded, count);
+    return;
+  }
+  const bool repeats = shape_extent(&input->extents, data->axis) == 1;
+  for (size_t done = 0; done < count;) {
+    const size_t within = (start + done) % data->length;
+    const size_t piece = MIN(count - done, data->length - within);
+    const size_t first = broadcast_line_start(data, input, (start + done) / data->length);
+    input->type->decode(element_at(input, first + (repeats ? 0 : within)), input->decoded + done,
+                        repeats ? 1 : piece);
+    for (size_t i = 1; repeats && i < piece; i++) {
+      input->decoded[done + i] = input->decoded[done];
+    }
+    done += piece;
   }
 }
 
 line dataset_line(dataset *data, size_t start) {
   line in = {.length = MIN(longest_run(data), data->lines * data->length - start),
-             .types = data->types};
-  for (size_t i = 0; i < data->op->input_count; i++) {
-    const bool per_line = data->op->inputs[i].per_line;
+             .types = data->types,
+             .params = &data->params};
+  for (size_t i = 0; i < data->input_count; i++) {
     if (start != data->decoded_start) {
-      data->types.input->decode(input_at(data, i, per_line ? start / data->length : start),
-                                data->decoded[i], per_line ? 1 : in.length);
+      decode_run(data, &data->input[i], start, in.length);
     }
-    in.input[i] = data->decoded[i];
+    in.input[i] = data->input[i].decoded;
   }
   data->decoded_start = start;
   return in;
 }
 
+size_t dataset_line_start(const dataset *data, size_t output, size_t index) {
+  return data->op->outputs[output].extent == EXTENT_PER_LINE ? index * data->length
+                                                             : index - index % longest_run(data);
+}
+
 void dataset_line_estimates(const dataset *data, size_t start, double *estimates[]) {
   for (size_t i = 0; i < data->op->output_count; i++) {
-    estimates[i] =
-        data->estimate[i] + (data->op->outputs[i].per_line ? start / data->length : start);
+    const bool per_line = data->op->outputs[i].extent == EXTENT_PER_LINE;
+    estimates[i] = data->estimate[i] + (per_line ? start / data->length : start);
+  }
+}
+
+// Splits toward 0, which stays in the binade; but only an exact 0 becomes 0.
+static void estimate_in_two_parts(dataset *data, const line *in, size_t start) {
+  g_autofree long double *precise = g_new(long double, in->length);
+  data->op->estimate_long(in, precise);
+  for (size_t i = 0; i < in->length; i++) {
+    double part = (double)precise[i];
+    if (isfinite(part) && fabsl(precise[i]) < fabs(part)) {
+      part = nextafter(part, 0);
+    }
+    part = part == 0 && precise[i] != 0 ? copysign(DBL_TRUE_MIN, part) : part;
+    data->estimate[0][start + i] = part;
+    data->residual[start + i] =
+        isfinite(part) ? (float)((precise[i] - part) / type_spacing(data->types.output, part)) : 0;
   }
 }
 
@@ -113,21 +207,30 @@ void dataset_estimate(dataset *data) {
   data->decoded_start = SIZE_MAX;
   g_hash_table_remove_all(data->memos);
   for (size_t i = 0; i < data->op->output_count && !data->estimate[i]; i++) {
-    data->estimate[i] = g_new(double, dataset_count_of(data, &data->op->outputs[i]));
+    data->estimate[i] = g_new(double, dataset_output_count(data, i));
+  }
+  if (data->op->estimate_long && data->types.output->digits > FLT_MANT_DIG && !data->residual) {
+    data->residual = g_new(float, dataset_output_count(data, 0));
   }
   for (size_t start = 0; start < data->lines * data->length;) {
     const line in = dataset_line(data, start);
     double *estimates[MAX_OUTPUTS];
     dataset_line_estimates(data, start, estimates);
-    data->op->estimate(&in, estimates);
+    if (data->residual) {
+      estimate_in_two_parts(data, &in, start);
+    } else {
+      data->op->estimate(&in, estimates);
+    }
     start += in.length;
   }
 }
 
 void dataset_exact(dataset *data, size_t output, size_t index, mpfr_t result) {
-  const bool per_line = data->op->outputs[output].per_line;
-  const size_t within = per_line ? 0 : index % longest_run(data);
-  const size_t start = per_line ? index * data->length : index - within;
+  if (!data->op->exact) {
+    mpfr_set_d(result, data->estimate[output][index], MPFR_RNDN);
+    return;
+  }
+  const size_t start = dataset_line_start(data, output, index);
   line_memo *memo = g_hash_table_lookup(data->memos, GSIZE_TO_POINTER(start));
   if (!memo) {
     memo = g_new0(line_memo, 1);
@@ -135,5 +238,6 @@ void dataset_exact(dataset *data, size_t output, size_t index, mpfr_t result) {
     g_hash_table_insert(data->memos, GSIZE_TO_POINTER(start), memo);
   }
   const line in = dataset_line(data, start);
-  data->op->exact(result, &in, output, within, memo);
+  data->op->exact(result, &in, output,
+                  data->op->outputs[output].extent == EXTENT_PER_LINE ? 0 : index - start, memo);
 }

@@ -3,40 +3,52 @@
 // Elements are kept line by line: in C order, but with the axis moved last.
 #pragma once
 
-#include <glib.h>
-
 #include "reference/operation.h"
 #include "reference/shape.h"
 
 typedef struct {
+  operand role;
+  const element_type *type;
+  shape extents; // of the problem's rank; 1 where it is per line or broadcast
+  size_t count;
+  void *elements;
+  double *decoded; // one line
+} dataset_input;
+
+typedef struct {
   const operation *op;
   type_pair types;
-  shape extents; // of the first input
-  size_t axis;   // the last, if the operation is elementwise
+  parameters params;
+  shape extents;
+  size_t axis; // the last, if the operation is elementwise
   size_t lines, length;
-  void *input[MAX_INPUTS];
-  double *estimate[MAX_OUTPUTS]; // NULL until dataset_estimate
+  size_t input_count; // with those that the parameters add
+  dataset_input input[MAX_INPUTS];
 
-  double *decoded[MAX_INPUTS];
-  size_t decoded_start; // which element decoded[0] begins at, or SIZE_MAX
+  // NULL until dataset_estimate. For f64, the truth is `residual` ULP past the estimate.
+  double *estimate[MAX_OUTPUTS];
+  float *residual;
+
+  size_t decoded_start; // which element the decoded lines begin at, or SIZE_MAX
   GHashTable *memos;
 } dataset;
 
-dataset *dataset_new(const operation *op, type_pair types, const shape *extents, size_t axis);
+// `params` may be NULL. Bit d of broadcast[i] gives input i an extent of 1 in dimension d, if its
+// role lets it; `broadcast` may be NULL.
+dataset *dataset_new(const operation *op, type_pair types, const parameters *params,
+                     const shape *extents, size_t axis, const uint8_t *broadcast);
 void dataset_free(dataset *data);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(dataset, dataset_free)
 
-shape dataset_shape_of(const dataset *data, const operand *which);
-size_t dataset_count_of(const dataset *data, const operand *which);
+shape dataset_output_shape(const dataset *data, size_t output);
+size_t dataset_output_count(const dataset *data, size_t output);
 
 // The bytes that one call reads and writes.
 size_t dataset_bytes_moved(const dataset *data);
 
-// Fills the first input.
-void dataset_generate(dataset *data, const pattern *source, uint64_t seed);
-
-// Fills the inputs from number `given` on. A seed of 0 picks the usual values.
-void dataset_derive(dataset *data, size_t given, uint64_t seed);
+// Fills the inputs from number `given` on: by the operation's rule, their own patterns or `source`,
+// which may be NULL for the plainest. A seed of 0 derives the usual values.
+void dataset_generate(dataset *data, size_t given, const pattern *source, uint64_t seed);
 
 // Computes the truth. Call it again after changing an input.
 void dataset_estimate(dataset *data);
@@ -44,6 +56,9 @@ void dataset_estimate(dataset *data);
 // The line that starts at element `start`; for an elementwise operation, a run of limited length.
 // Valid until the next call.
 line dataset_line(dataset *data, size_t start);
+
+// The start of the line that holds an element of an output.
+size_t dataset_line_start(const dataset *data, size_t output, size_t index);
 
 // Points `estimates` at each output's part for that line.
 void dataset_line_estimates(const dataset *data, size_t start, double *estimates[]);

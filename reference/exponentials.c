@@ -94,7 +94,7 @@ void exact_exponential(mpfr_t result, double x, double shift) {
   MPFR_DECL_INIT(difference, EXACT_BITS + 32);
   mpfr_set_d(difference, x, MPFR_RNDN);
   mpfr_sub_d(difference, difference, shift, MPFR_RNDN);
-  if (isfinite(x - shift) && fabs(x - shift) > 1e6) {
+  if (isfinite(x) && isfinite(shift) && fabs(x - shift) > 1e6) {
     mpfr_set_d(difference, copysign(1e6, x - shift), MPFR_RNDN);
   }
   mpfr_exp(result, difference, MPFR_RNDZ);
@@ -129,4 +129,16 @@ void exact_exponential_sum(mpfr_t total, const double *x, size_t count, double s
     }
     g_hash_table_remove_all(repeats);
   }
+}
+
+long double long_exponential(double x, double shift) {
+  const long double d = (long double)x - shift;
+  if (!(fabsl(d) < 5000)) {
+    return expl(isfinite(d) ? copysignl(5000, d) : d);
+  }
+  // Knuth's two-sum gives what the subtraction lost.
+  const long double virtual_shift = x - d;
+  const long double lost = (x - (d + virtual_shift)) + (virtual_shift - shift);
+  const long double value = expl(d) * (1 + lost);
+  return d < 0 ? fminl(value, 1 - 0x1p-63L) : value;
 }

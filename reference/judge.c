@@ -2,17 +2,20 @@
 
 #include <math.h>
 
+#include "reference/bounds.h"
+#include "reference/exponentials.h"
 #include "reference/ulp.h"
 
-const double HISTOGRAM_EDGES[HISTOGRAM_BINS] = {0.5, 1, 2, 4, 8, 16, 64, 256, 4096, INFINITY};
-
-enum { BLOCK = 512 };
+enum { BLOCK = 512, MOST_PROFILED_ELEMENTS = 1 << 16 };
 
 typedef struct {
   dataset *data;
-  const ulpb_claim *claim;
+  const judge_request *request;
+  double base;
+  bool may_flush;
   size_t output;
-  double *allowed; // per element of this output, or NULL where the claim's one number serves
+  double *allowed; // per element of this output, or NULL
+  double *profile; // each element's place on the axis of error against input, or NULL
   judgement result;
 } trial;
 
@@ -23,133 +26,102 @@ typedef struct {
   double errors[BLOCK];
 } block;
 
-void error_tally_add(error_tally *total, const error_tally *part) {
-  total->count += part->count;
-  total->flushed += part->flushed;
-  total->sum += part->sum;
-  for (size_t i = 0; i < HISTOGRAM_BINS; i++) {
-    total->histogram[i] += part->histogram[i];
-  }
+static double raw_bound_at(const trial *t, size_t index) {
+  return t->allowed ? t->allowed[index] : t->base;
 }
 
-static bool in_domain(const ulpb_claim *claim, const double *x, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    if (!(x[i] >= claim->input_min && x[i] <= claim->input_max)) {
-      return false;
-    }
-  }
-  return true;
+static double amplification_at(const trial *t, size_t index) {
+  const bool scales = t->allowed && t->data->op->scales_error && t->request->claim && t->base > 0;
+  return scales ? MAX(t->allowed[index] / t->base, 1) : 1;
 }
 
-// An element of which nothing is claimed gets a negative bound.
-static void exclude_outside_domain(const trial *t, const line *in, double *ulps, size_t count) {
-  const bool whole_line = t->data->op->along_axis && !in_domain(t->claim, in->input[0], in->length);
-  for (size_t i = 0; i < count; i++) {
-    ulps[i] = whole_line || !in_domain(t->claim, in->input[0] + i, 1) ? -1 : ulps[i];
-  }
-}
-
-static double *bounds_per_element(const trial *t) {
-  dataset *data = t->data;
-  const bool bounded = t->claim->flags & ULPB_BOUNDED_DOMAIN;
-  if (!data->op->allow && !bounded) {
-    return NULL;
-  }
-  const operand *output = &data->op->outputs[t->output];
-  double *bounds = g_new(double, dataset_count_of(data, output));
-  double *ulps = bounds;
-  for (size_t start = 0; start < data->lines * data->length;) {
-    const line in = dataset_line(data, start);
-    const size_t count = output->per_line ? 1 : in.length;
-    double *estimates[MAX_OUTPUTS];
-    dataset_line_estimates(data, start, estimates);
-    if (data->op->allow) {
-      data->op->allow(&in, t->claim, t->output, estimates, ulps);
-    }
-    for (size_t i = 0; i < count; i++) { // a NaN result has no bound to speak of, yet must be NaN
-      ulps[i] = data->op->allow && isfinite(ulps[i]) ? ulps[i] : t->claim->max_ulp;
-    }
-    if (bounded) {
-      exclude_outside_domain(t, &in, ulps, count);
-    }
-    start += in.length;
-    ulps += count;
-  }
-  return bounds;
-}
-
-static double bound_at(const trial *t, size_t index) {
-  return t->allowed ? t->allowed[index] : t->claim->max_ulp;
+static bool is_forbidden(const trial *t, double got, double estimate) {
+  const operation *op = t->data->op;
+  const element_type *type = t->data->types.output;
+  return type->digits &&
+         ((op->flushes && got != 0 && fabs(got) < ldexp(1, type->min_exponent)) ||
+          (op->signed_zeros && got == 0 && estimate == 0 && signbit(got) != signbit(estimate)));
 }
 
 static finding finding_at(const trial *t, const block *b, size_t i) {
-  return (finding){true,      t->output,      b->start + i, b->errors[i], bound_at(t, b->start + i),
-                   b->got[i], b->estimates[i]};
+  const double amplification = amplification_at(t, b->start + i);
+  return (finding){.found = true,
+                   .output = t->output,
+                   .index = b->start + i,
+                   .ulp = b->errors[i],
+                   .allowed = raw_bound_at(t, b->start + i) / amplification,
+                   .amplification = amplification,
+                   .got = b->got[i],
+                   .exact = b->estimates[i],
+                   .forbidden = is_forbidden(t, b->got[i], b->estimates[i])};
 }
 
-static void confirm(dataset *data, finding *element) {
+// An exact 0 must be met exactly, unless the element has a wider bound of its own.
+static bool may_miss_zero(const trial *t, double raw_bound, double got) {
+  return raw_bound > t->base && isfinite(got);
+}
+
+static void confirm(const trial *t, finding *element) {
+  const element_type *type = t->data->types.output;
   MPFR_DECL_INIT(exact, EXACT_BITS);
-  dataset_exact(data, element->output, element->index, exact);
+  dataset_exact(t->data, element->output, element->index, exact);
+  double raw = ulp_error(type, element->got, exact);
+  if (mpfr_zero_p(exact) &&
+      may_miss_zero(t, element->allowed * element->amplification, element->got)) {
+    raw = fabs(element->got) / type_spacing(type, 0);
+  }
   element->exact = mpfr_get_d(exact, MPFR_RNDN);
-  element->ulp = ulp_error(data->types.output, element->got, exact);
+  element->ulp = element->forbidden ? INFINITY : raw / element->amplification;
 }
 
-static double share_of_bound(const finding *element) {
+double share_of_bound(const finding *element) {
   return element->found ? element->ulp / MAX(element->allowed, 0x1p-10) : -1;
 }
 
-// Clears the errors of what the claim leaves open, and returns the largest that remains.
-static double apply_exemptions(trial *t, block *b) {
+// The error of a result that is 0 or subnormal, or whose estimate is 0.
+static double error_near_zero(trial *t, double got, double estimate, double error, double bound) {
   const element_type *type = t->data->types.output;
-  const bool must_flush = t->data->op->flushes;
-  const bool may_flush = must_flush || (t->claim->flags & ULPB_FLUSHES_SUBNORMALS);
-  const double least_normal = ldexp(1, type->min_exponent);
   const double least = type_spacing(type, 0);
-  error_tally *tally = &t->result.tally;
+  if (is_forbidden(t, got, estimate)) {
+    return INFINITY;
+  }
+  if (estimate == 0 && may_miss_zero(t, bound, got)) {
+    return fabs(got) / least;
+  }
+  // The kernel flushes what it computed, which may be subnormal when the truth is not quite.
+  const double least_normal = ldexp(1, type->min_exponent);
+  if (t->may_flush && got == 0 && error > 0.5 &&
+      fabs(estimate) < least_normal + MIN(bound * least, least_normal)) {
+    t->result.tally.flushed++;
+    return 0;
+  }
+  return error;
+}
+
+// Applies what the claim and the operation say of single elements. Returns the largest error.
+static double adjust_errors(trial *t, block *b) {
+  const element_type *type = t->data->types.output;
+  const double least_normal = type->digits ? ldexp(1, type->min_exponent) : -1;
+  judgement *result = &t->result;
   double largest = 0;
   for (size_t i = 0; i < b->count; i++) {
-    const double bound = bound_at(t, b->start + i);
+    const double bound = raw_bound_at(t, b->start + i);
+    double error = b->errors[i];
     if (bound < 0) {
-      b->errors[i] = 0;
-      tally->count--;
-      tally->histogram[0]--;
-    } else if (fabs(b->got[i]) < least_normal) {
-      // The kernel flushes what it computed, which may be subnormal when the truth is not quite.
-      const bool flushed = b->got[i] == 0 && b->errors[i] > 0.5 &&
-                           fabs(b->estimates[i]) < least_normal + bound * least;
-      if (may_flush && flushed) {
-        b->errors[i] = 0;
-        tally->flushed++;
-      } else if (must_flush && b->got[i] != 0) {
-        b->errors[i] = INFINITY;
-      }
+      error = 0;
+      result->tally.count--;
+      result->tally.histogram[0]--;
+    } else if (MIN(fabs(b->got[i]), fabs(b->estimates[i])) < least_normal) {
+      error = error_near_zero(t, b->got[i], b->estimates[i], error, bound);
+    }
+    const double amplification = amplification_at(t, b->start + i);
+    b->errors[i] = amplification > 1 ? error / amplification : error;
+    if (amplification > 1 && error > result->raw_worst.ulp * result->raw_worst.amplification) {
+      result->raw_worst = finding_at(t, b, i);
     }
     largest = MAX(largest, b->errors[i]);
   }
   return largest;
-}
-
-VECTORISED static void count_errors(error_tally *tally, const block *b, double largest) {
-  double sum = 0;
-#pragma omp simd reduction(+ : sum)
-  for (size_t i = 0; i < b->count; i++) {
-    sum += b->errors[i];
-  }
-  tally->sum += sum;
-  tally->count += b->count;
-  uint64_t remaining = b->count;
-  for (size_t bin = 0; remaining; bin++) {
-    const double edge = HISTOGRAM_EDGES[bin];
-    uint64_t above = 0;
-    if (largest > edge) {
-#pragma omp simd reduction(+ : above)
-      for (size_t i = 0; i < b->count; i++) {
-        above += b->errors[i] > edge;
-      }
-    }
-    tally->histogram[bin] += remaining - above;
-    remaining = above;
-  }
 }
 
 static void keep_if_nearer_bound(finding *kept, const finding *element) {
@@ -160,18 +132,23 @@ static void keep_if_nearer_bound(finding *kept, const finding *element) {
 
 static void examine_elements(trial *t, const block *b) {
   judgement *result = &t->result;
+  const bool filtered = t->data->op->exact;
+  const double margin = filtered ? filter_margin(t->data->types.output) : 0;
   double nearest = share_of_bound(&result->closest);
   for (size_t i = 0; i < b->count; i++) {
     const double error = b->errors[i];
-    const double bound = bound_at(t, b->start + i);
-    const double most = ulp_binade_is_doubtful(b->estimates[i]) ? 2 * error : error;
-    const bool suspect = error > 0 && most > bound - FILTER_MARGIN;
+    const double bound = raw_bound_at(t, b->start + i) / amplification_at(t, b->start + i);
+    const double most = filtered && ulp_binade_is_doubtful(b->estimates[i]) ? 2 * error : error;
+    const bool suspect = error > 0 && most > bound - margin;
+    if (t->allowed && error > result->largest.ulp) {
+      result->largest = finding_at(t, b, i);
+    }
     if (bound < 0 || !(suspect || error > result->worst.ulp || error > nearest * bound)) {
       continue;
     }
     finding element = finding_at(t, b, i);
-    if (suspect && error <= bound + FILTER_MARGIN) {
-      confirm(t->data, &element);
+    if (suspect && filtered && error <= bound + margin) {
+      confirm(t, &element);
     }
     if (element.ulp > result->worst.ulp) {
       result->worst = element;
@@ -194,50 +171,104 @@ VECTORISED static bool has_doubtful_binade(const block *b, double bound) {
   return found;
 }
 
-static void judge_block(trial *t, block *b) {
-  const double bound = t->claim->max_ulp - FILTER_MARGIN;
-  double largest = ulp_screen(t->data->types.output, b->got, b->estimates, b->errors, b->count);
-  if (t->allowed || t->data->op->flushes || (t->claim->flags & ULPB_FLUSHES_SUBNORMALS)) {
-    largest = apply_exemptions(t, b);
+// Whether adjust_errors could change anything in a block that has one bound.
+VECTORISED static bool has_special_zeros(const block *b, double least_normal) {
+  int64_t found = 0;
+#pragma omp simd reduction(| : found)
+  for (size_t i = 0; i < b->count; i++) {
+    found |= (fabs(b->got[i]) < least_normal) & ((b->errors[i] > 0.5) | (b->got[i] != 0));
   }
-  count_errors(&t->result.tally, b, largest);
+  return found;
+}
+
+static void judge_block(trial *t, block *b) {
+  const element_type *type = t->data->types.output;
+  const float *residuals = t->data->residual ? t->data->residual + b->start : NULL;
+  const double bound = t->base - (t->data->op->exact ? filter_margin(type) : 0);
+  double largest = ulp_screen(type, b->got, b->estimates, residuals, b->errors, b->count);
+  if (t->allowed || t->data->op->signed_zeros ||
+      (t->may_flush && has_special_zeros(b, ldexp(1, type->min_exponent)))) {
+    largest = adjust_errors(t, b);
+  }
+  tally_count(&t->result.tally, b->errors, b->count, largest);
+  if (t->profile) {
+    tally_by_input(&t->result.tally, b->errors, t->profile + b->start, 0, b->count);
+  }
   if (t->allowed || largest > t->result.worst.ulp || largest > bound ||
       (2 * largest > bound && has_doubtful_binade(b, bound))) {
     examine_elements(t, b);
   }
 }
 
-// An infinite error that MPFR would call small is a subnormal that had to be 0.
-static void confirm_unless_unflushed(dataset *data, finding *element) {
-  const bool unflushed = data->op->flushes && isinf(element->ulp) && isfinite(element->got);
-  confirm(data, element);
-  element->ulp = unflushed ? INFINITY : element->ulp;
+static double *input_profile(dataset *data) {
+  const size_t count = data->lines * data->length;
+  if (!data->op->error_input || data->params.count || count > MOST_PROFILED_ELEMENTS) {
+    return NULL;
+  }
+  double *places = g_new(double, count);
+  for (size_t start = 0; start < count;) {
+    const line in = dataset_line(data, start);
+    const double shift = data->op->along_axis ? line_maximum(in.input[0], in.length) : 0;
+    for (size_t i = 0; i < in.length; i++) {
+      places[start++] = in.input[0][i] - shift;
+    }
+  }
+  return places;
 }
 
-judgement judge_outputs(dataset *data, const ulpb_claim *claim, const void *const outputs[],
-                        double known_ulp) {
-  trial t = {.data = data, .claim = claim, .result.worst.ulp = known_ulp};
+static void judge_output(trial *t, const void *output) {
+  dataset *data = t->data;
   const element_type *type = data->types.output;
+  const size_t count = dataset_output_count(data, t->output);
+  g_autofree double *allowed = t->allowed = element_bounds(data, t->request->claim, t->output);
+  g_autofree double *profile = t->profile =
+      t->output || t->request->is_sweep ? NULL : input_profile(data);
   block b;
-  for (t.output = 0; t.output < data->op->output_count; t.output++) {
-    const size_t count = dataset_count_of(data, &data->op->outputs[t.output]);
-    t.allowed = bounds_per_element(&t);
-    for (b.start = 0; b.start < count; b.start += BLOCK) {
-      b.count = MIN(BLOCK, count - b.start);
-      b.estimates = data->estimate[t.output] + b.start;
-      type->decode((const char *)outputs[t.output] + b.start * type->bytes, b.got, b.count);
-      judge_block(&t, &b);
-    }
-    g_free(t.allowed);
+  for (b.start = 0; b.start < count; b.start += BLOCK) {
+    b.count = MIN(BLOCK, count - b.start);
+    b.estimates = data->estimate[t->output] + b.start;
+    type->decode((const char *)output + b.start * type->bytes, b.got, b.count);
+    judge_block(t, &b);
   }
-  judgement *result = &t.result;
+}
 
-  if (result->worst.found && result->worst.ulp > 0) {
-    confirm_unless_unflushed(data, &result->worst);
+static void measure_figures(dataset *data, const void *output, double figures[MAX_FIGURES]) {
+  const element_type *type = data->types.output;
+  for (size_t start = 0; data->op->measure && start < data->lines * data->length;) {
+    const line in = dataset_line(data, start);
+    g_autofree double *got = g_new(double, in.length);
+    double measured[MAX_FIGURES] = {0};
+    type->decode((const char *)output + start * type->bytes, got, in.length);
+    data->op->measure(&in, got, measured);
+    for (size_t i = 0; i < MAX_FIGURES; i++) {
+      figures[i] = MAX(figures[i], measured[i]);
+    }
+    start += in.length;
   }
-  if (result->violation.found) {
-    confirm_unless_unflushed(data, &result->violation);
-    result->violation.found = result->violation.ulp > result->violation.allowed;
+}
+
+judgement judge_outputs(dataset *data, const judge_request *request, const void *const outputs[]) {
+  const ulpb_claim *claim = request->claim;
+  trial t = {.data = data, .request = request, .base = base_bound(data, claim)};
+  t.may_flush = data->types.output->digits &&
+                (!claim || data->op->flushes || (claim->flags & ULPB_FLUSHES_SUBNORMALS));
+  judgement *result = &t.result;
+  result->worst.ulp = request->known_ulp;
+  result->raw_worst = (finding){.ulp = request->known_raw_ulp, .amplification = 1};
+  for (t.output = 0; t.output < data->op->output_count; t.output++) {
+    judge_output(&t, outputs[t.output]);
   }
+  measure_figures(data, outputs[0], result->tally.figures);
+  if (request->is_sweep) {
+    const double first = type_value_at(data->input[0].type, data->input[0].elements, 0);
+    tally_by_input(&result->tally, &result->tally.largest, &first, 0, 1);
+  }
+  finding *reported[] = {&result->worst, &result->raw_worst, &result->violation};
+  for (size_t i = 0; i < G_N_ELEMENTS(reported); i++) {
+    if (reported[i]->found && reported[i]->ulp > 0) {
+      confirm(&t, reported[i]);
+    }
+  }
+  result->violation.found &= result->violation.ulp > result->violation.allowed;
   return *result;
 }

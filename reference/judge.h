@@ -3,38 +3,35 @@
 #pragma once
 
 #include "reference/dataset.h"
-
-enum { HISTOGRAM_BINS = 10 };
-
-// Bin i counts errors above the edge before it, up to and including HISTOGRAM_EDGES[i].
-extern const double HISTOGRAM_EDGES[HISTOGRAM_BINS];
-
-typedef struct {
-  uint64_t count;
-  uint64_t flushed; // subnormal results that became 0 as claimed; they count as no error
-  double sum;
-  uint64_t histogram[HISTOGRAM_BINS];
-} error_tally;
-
-void error_tally_add(error_tally *total, const error_tally *part);
+#include "reference/tally.h"
 
 // One element of one output.
 typedef struct {
   bool found;
   size_t output, index;
   double ulp, allowed;
+  double amplification; // what the raw error was divided by to give `ulp`
   double got, exact;
+  bool forbidden; // a subnormal that had to be 0, or a zero of the wrong sign
 } finding;
 
 typedef struct {
   error_tally tally;
   finding worst;     // the largest error, if it exceeds `known_ulp`
+  finding raw_worst; // the same for raw errors, where they differ
   finding violation; // the error that is furthest past its bound, if any is
-  finding
-      closest; // the largest share of its bound, by the filter alone; needs a negative `known_ulp`
+  finding largest;   // the largest error by the filter alone, where bounds vary
+  finding closest;   // the largest share of its bound, by the filter alone
 } judgement;
 
-// `outputs` are line by line, as the dataset's estimates. A negative `known_ulp` asks for the worst
-// error however small it is.
-judgement judge_outputs(dataset *data, const ulpb_claim *claim, const void *const outputs[],
-                        double known_ulp);
+typedef struct {
+  const ulpb_claim *claim; // NULL for the textbook budget
+  // Errors up to these need no finding, which saves MPFR's time; `closest` too may miss them.
+  double known_ulp, known_raw_ulp;
+  bool is_sweep; // the inputs are neighbours, so one stands for all in the tally
+} judge_request;
+
+// `outputs` are line by line, as the dataset's estimates.
+judgement judge_outputs(dataset *data, const judge_request *request, const void *const outputs[]);
+
+double share_of_bound(const finding *element);

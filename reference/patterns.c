@@ -1,6 +1,5 @@
 #include "reference/patterns.h"
 
-#include <float.h>
 #include <glib.h>
 #include <math.h>
 
@@ -10,14 +9,20 @@ static double between(double low, double high, double fraction) {
   return low + (high - low) * fraction;
 }
 
-// Plus or minus a power of two with an exponent in the range, from one uniform number.
-static double signed_power(double low, double high, double fraction) {
+double signed_power(double low, double high, double fraction) {
   return copysign(exp2(between(low, high, fabs(2 * fraction - 1))), fraction - 0.5);
 }
 
 static bool on_diagonal(const draw *at) { return at->index == at->line % at->length; }
 
-static double normal(const draw *at) { return 4 * at->normal; }
+// The exponents of the type's least and greatest numbers.
+static double least_octave(const element_type *type) {
+  return type->digits ? type->min_exponent + 1 - type->digits : 0;
+}
+static double top_octave(const element_type *type) { return log2(type->highest); }
+
+// Unsigned integers are centred in their range.
+static double normal(const draw *at) { return 4 * at->normal + (at->type->lowest == 0 ? 128 : 0); }
 static double shifted(const draw *at) { return normal(at) - 100; }
 
 // Each line sees one more element than the one before; a few long lines see growing shares.
@@ -28,30 +33,46 @@ static double causal(const draw *at) {
 }
 
 static double narrow(const draw *at) { return exp2(between(-24, 0, at->a)) * at->normal; }
-static double wide(const draw *at) { return 110 * (at->b - at->uniform); }
+static double wide(const draw *at) {
+  return -0.75 * MIN(least_octave(at->type), -149) * (at->b - at->uniform);
+}
 static double offset(const draw *at) { return signed_power(4, 12, at->a) + 90 * at->uniform; }
 static double negative(const draw *at) { return -between(104, 900, at->a) - 20 * at->uniform; }
-static double huge(const draw *at) { return signed_power(12, 30, at->a) + 8 * normal(at); }
-static double any_size(const draw *at) { return signed_power(-150, 127.9, at->uniform); }
-static double subnormal(const draw *at) { return signed_power(-150, -120, at->uniform); }
-static double flat(const draw *at) { return at->b < 0.2 ? 0 : signed_power(-4, 40, at->a); }
+static double huge(const draw *at) {
+  return signed_power(12, MIN(at->type->digits + 6, top_octave(at->type)), at->a) + 8 * normal(at);
+}
+static double any_size(const draw *at) {
+  return signed_power(least_octave(at->type) - 1, top_octave(at->type), at->uniform);
+}
+static double subnormal(const draw *at) {
+  return signed_power(least_octave(at->type) - 1, at->type->min_exponent + 6, at->uniform);
+}
+static double flat(const draw *at) {
+  return at->b < 0.2 ? 0 : signed_power(-4, MIN(40, top_octave(at->type)), at->a);
+}
 static double rising(const draw *at) { return 200 * at->a * (at->position - at->b); }
 static double falling(const draw *at) { return -rising(at); }
 static double lines_apart(const draw *at) { return normal(at) + (at->line % 2 ? 100 : -100); }
 static double ties(const draw *at) { return round(at->normal) * between(0.1, 9, at->a); }
 
 static double extreme(const draw *at) {
-  static const double VALUES[] = {FLT_MAX, -FLT_MAX, 0x1.fffffcp127, 1e38, -1e38, 0, -0.0, 1};
+  const double top = at->type->highest;
+  const double VALUES[] = {
+      top, at->type->lowest, top - type_spacing(at->type, top), 0.3 * top, -0.3 * top, 0, -0.0, 1};
   return VALUES[(size_t)(at->uniform * (1 + at->a * (G_N_ELEMENTS(VALUES) - 1)))];
 }
 
 // One element towers over the rest, so its logarithm is of 1 + tiny.
 static double spike(const draw *at) {
-  return 8 * at->b + (at->index == at->spot ? between(5, 110, at->a) : at->normal);
+  return 8 * at->b + (at->index == at->spot
+                          ? between(5, -0.75 * MIN(least_octave(at->type), -149), at->a)
+                          : at->normal);
 }
 
 // Each term after the first is about half an ULP of it: a running sum errs the same way every time.
-static double plateau(const draw *at) { return at->index ? -between(16, 18, at->a) : 0; }
+static double plateau(const draw *at) {
+  return at->index ? -M_LN2 * MAX(at->type->digits, 24) - between(-0.6, 1.4, at->a) : 0;
+}
 
 static double two_levels(const draw *at) { return at->uniform < at->b ? 0 : -3 * at->a; }
 
@@ -63,7 +84,7 @@ static double masked(const draw *at) {
 static double masked_head(const draw *at) { return at->index < at->spot ? -INFINITY : normal(at); }
 
 static double masked_finite(const draw *at) {
-  static const double MASKS[] = {-1e4, -1e9, -FLT_MAX};
+  const double MASKS[] = {-1e4, MAX(-1e9, at->type->lowest), at->type->lowest};
   return at->index < at->spot ? normal(at) : MASKS[(size_t)(3 * at->a)];
 }
 
@@ -79,10 +100,8 @@ static double each_infinity(const draw *at) { return on_diagonal(at) ? INFINITY 
 // Lines of every kind side by side: none may disturb its neighbour.
 static double mixed(const draw *at) {
   const size_t others = pattern_count(LOGIT_PATTERNS) - 1;
-  return LOGIT_PATTERNS[(size_t)(at->a * 1e6) % others].value(at);
+  return LOGIT_PATTERNS[(size_t)(fmod(at->a * 1e4, 1) * (double)others)].value(at);
 }
-
-#define PATTERN(function, ...) {.name = #function, .value = (function), __VA_ARGS__}
 
 const pattern LOGIT_PATTERNS[] = {
     PATTERN(normal, .wears_sum = true),
@@ -118,25 +137,38 @@ const pattern LOGIT_PATTERNS[] = {
     {0},
 };
 
-static double whole_range(const draw *at) { return between(-105, 90, at->uniform); }
-static double normal_results(const draw *at) { return between(-87, 87, at->uniform); }
-static double small(const draw *at) { return signed_power(-30, 1, at->uniform); }
-static double underflowing(const draw *at) { return between(-105, -86, at->uniform); }
-static double overflowing(const draw *at) { return between(87, 90, at->uniform); }
+// Where e^x rounds to 0, stops being normal, and overflows.
+static double to_zero(const draw *at) { return M_LN2 * (least_octave(at->type) - 1); }
+static double to_subnormal(const draw *at) { return M_LN2 * at->type->min_exponent; }
+static double to_infinity(const draw *at) { return M_LN2 * top_octave(at->type); }
+
+static double whole_range(const draw *at) {
+  return between(to_zero(at) - 1, to_infinity(at) + 1, at->uniform);
+}
+static double normal_results(const draw *at) {
+  return to_subnormal(at) * between(-0.99, 0.99, at->uniform);
+}
+static double small(const draw *at) { return signed_power(-6 - at->type->digits, 1, at->uniform); }
+static double underflowing(const draw *at) {
+  return between(to_zero(at) - 1, to_subnormal(at) + 1, at->uniform);
+}
+static double overflowing(const draw *at) { return to_infinity(at) + between(-2, 1, at->uniform); }
 
 // Where range reduction cancels most, or switches to the next table entry.
 static double near_steps(const draw *at) {
   const double steps = exp2(floor(8 * at->a));
-  return round(whole_range(at) / M_LN2 * steps) / steps * M_LN2 * (1 + 0x1p-22 * at->normal);
+  return round(whole_range(at) / M_LN2 * steps) / steps * M_LN2 *
+         (1 + ldexp(at->normal, 2 - at->type->digits));
 }
 
 // The floats around overflow, the least normal result, the least subnormal one, and half of that.
 static double thresholds(const draw *at) {
-  static const double OCTAVES[] = {128, 127.5, 127, -126, -126.5, -127, -149, -150};
-  return OCTAVES[(size_t)(at->uniform * G_N_ELEMENTS(OCTAVES))] * M_LN2 + 0x1p-16 * at->normal;
+  const double edges[] = {to_infinity(at), to_subnormal(at), to_zero(at) + M_LN2};
+  const double edge = edges[(size_t)(3 * at->uniform)] - M_LN2 / 2 * floor(3 * at->a);
+  return edge + 2 * type_spacing(at->type, edge) * at->normal;
 }
 
-static double each_trough(const draw *at) { return on_diagonal(at) ? -100 : normal(at); }
+static double each_trough(const draw *at) { return on_diagonal(at) ? to_zero(at) + 4 : normal(at); }
 
 const pattern EXPONENT_PATTERNS[] = {
     PATTERN(normal, .wears_sum = true),
@@ -159,7 +191,22 @@ const pattern EXPONENT_PATTERNS[] = {
     {0},
 };
 
-const pattern TIMING_PATTERNS[] = {PATTERN(normal), PATTERN(causal), PATTERN(shifted), {0}};
+static double half_masked(const draw *at) {
+  return at->index && at->uniform < 0.5 ? -INFINITY : normal(at);
+}
+static double subnormal_results(const draw *at) {
+  return at->index ? between(to_zero(at), to_subnormal(at), at->uniform) : 0;
+}
+
+const pattern TIMING_PATTERNS[] = {
+    PATTERN(normal, .is_timed = true),
+    PATTERN(causal, .is_timed = true),
+    PATTERN(shifted, .is_timed = true),
+    {"masked", half_masked, .is_timed = true, .needs_floats = true},
+    PATTERN(subnormal, .is_timed = true, .needs_floats = true),
+    {"underflowing", subnormal_results, .is_timed = true, .needs_floats = true},
+    {0},
+};
 
 size_t pattern_count(const pattern *list) {
   size_t count = 0;
@@ -176,15 +223,14 @@ const pattern *pattern_named(const pattern *list, const char *name) {
   return list->name ? list : NULL;
 }
 
-void pattern_fill(const pattern *source, uint64_t seed, size_t line, size_t lines, double *values,
-                  size_t length) {
-  random_source random = {.seed = seed, .stream = line};
-  draw at = {.length = length, .line = line, .lines = lines};
+void pattern_fill(const pattern *source, uint64_t seed, draw at, double *values) {
+  random_source random = {.seed = seed, .stream = at.line | (uint64_t)at.input << 56};
+  const size_t length = at.length;
   at.spot = random_below(&random, length);
   at.a = random_uniform(&random);
   at.b = random_uniform(&random);
   const size_t period = MIN(length, NOISE_PERIOD);
-  g_autofree double *noise = g_new(double, 2 * period);
+  g_autofree double *noise = g_new0(double, 2 * period);
   for (size_t phase = 0; at.index < length;
        at.index++, phase = phase + 1 < period ? phase + 1 : 0) {
     if (at.index < period) {

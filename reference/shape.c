@@ -52,3 +52,26 @@ size_t shape_elements(const shape *extents) {
 bool shape_equal(const shape *a, const shape *b) {
   return a->rank == b->rank && memcmp(a->extent, b->extent, a->rank * sizeof a->extent[0]) == 0;
 }
+
+shape shape_at_rank(const shape *extents, size_t rank) {
+  shape raised = {.rank = MAX(rank, extents->rank)};
+  const size_t added = raised.rank - extents->rank;
+  for (size_t i = 0; i < raised.rank; i++) {
+    raised.extent[i] = i < added ? 1 : extents->extent[i - added];
+  }
+  return raised;
+}
+
+bool shape_broadcast(shape *whole, const shape *part) {
+  const shape raised = shape_at_rank(part, whole->rank);
+  shape result = shape_at_rank(whole, part->rank);
+  for (size_t i = 0; i < result.rank; i++) {
+    if (result.extent[i] == 1) {
+      result.extent[i] = raised.extent[i];
+    } else if (raised.extent[i] != 1 && raised.extent[i] != result.extent[i]) {
+      return false;
+    }
+  }
+  *whole = result;
+  return true;
+}

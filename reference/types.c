@@ -1,5 +1,6 @@
 #include "reference/types.h"
 
+#include <float.h>
 #include <glib.h>
 #include <math.h>
 
@@ -7,57 +8,83 @@
 
 #include "reference/vectorised.h"
 
-#define DEFINE_DECODER(name, c_type)                                                               \
-  VECTORISED static void name(const void *elements, double *values, size_t count) {                \
+static inline double unchanged(double value, double lowest, double highest) {
+  (void)lowest;
+  (void)highest;
+  return value;
+}
+
+static inline double saturated(double value, double lowest, double highest) {
+  return isnan(value) ? 0 : rint(CLAMP(value, lowest, highest));
+}
+
+#define DEFINE_CODEC(name, c_type, fit, lowest, highest)                                           \
+  VECTORISED static void decode_##name(const void *elements, double *values, size_t count) {       \
     for (size_t i = 0; i < count; i++) {                                                           \
       values[i] = ((const c_type *)elements)[i];                                                   \
     }                                                                                              \
+  }                                                                                                \
+  VECTORISED static void encode_##name(const double *values, void *elements, size_t count) {       \
+    for (size_t i = 0; i < count; i++) {                                                           \
+      ((c_type *)elements)[i] = (c_type)fit(values[i], lowest, highest);                           \
+    }                                                                                              \
   }
-DEFINE_DECODER(decode_f64, double)
-DEFINE_DECODER(decode_f32, float)
-DEFINE_DECODER(decode_s32, int32_t)
-DEFINE_DECODER(decode_s16, int16_t)
-DEFINE_DECODER(decode_s8, int8_t)
-DEFINE_DECODER(decode_u8, uint8_t)
+DEFINE_CODEC(f64, double, unchanged, 0, 0)
+DEFINE_CODEC(f32, float, unchanged, 0, 0)
+DEFINE_CODEC(s32, int32_t, saturated, INT32_MIN, INT32_MAX)
+DEFINE_CODEC(s16, int16_t, saturated, INT16_MIN, INT16_MAX)
+DEFINE_CODEC(s8, int8_t, saturated, INT8_MIN, INT8_MAX)
+DEFINE_CODEC(u8, uint8_t, saturated, 0, UINT8_MAX)
 
-static void decode_16_bit_float(const uint16_t *elements, double *values, size_t count,
-                                int fraction_bits) {
+static inline double power_of_two(int exponent) {
+  return double_of_bits((uint64_t)(exponent + 1023) << 52);
+}
+
+static inline double decode_16_bit_float(uint16_t bits, int fraction_bits) {
   const int all_ones = 0x7fff >> fraction_bits;
-  for (size_t i = 0; i < count; i++) {
-    const int exponent = elements[i] >> fraction_bits & all_ones;
-    const int fraction = elements[i] & ((1 << fraction_bits) - 1);
-    double size = fraction ? NAN : INFINITY;
-    if (exponent != all_ones) {
-      size = ldexp(fraction + (exponent ? 1 << fraction_bits : 0),
-                   MAX(exponent, 1) - all_ones / 2 - fraction_bits);
-    }
-    values[i] = elements[i] >> 15 ? -size : size;
+  const int exponent = bits >> fraction_bits & all_ones;
+  const int fraction = bits & ((1 << fraction_bits) - 1);
+  const double finite = (fraction + (exponent ? 1 << fraction_bits : 0)) *
+                        power_of_two(MAX(exponent, 1) - all_ones / 2 - fraction_bits);
+  const double special = fraction ? NAN : INFINITY;
+  return copysign(exponent == all_ones ? special : finite, bits >> 15 ? -1 : 1);
+}
+
+// The bits count the spacings from 0, so a significand that rounds up carries into the exponent.
+static inline uint16_t encode_16_bit_float(double value, int fraction_bits) {
+  const int all_ones = 0x7fff >> fraction_bits;
+  const int infinity = all_ones << fraction_bits;
+  const double size = fmin(fabs(value), power_of_two(all_ones / 2 + 1));
+  const int exponent = MAX((int)(bits_of_double(size) >> 52) - 1023 + all_ones / 2, 1);
+  const int steps = (int)rint(size * power_of_two(fraction_bits + all_ones / 2 - exponent));
+  const int bits = isnan(value) ? infinity | 1 << (fraction_bits - 1)
+                                : ((exponent - 1) << fraction_bits) + steps;
+  return (uint16_t)(bits | (signbit(value) ? 0x8000 : 0));
+}
+
+#define DEFINE_16_BIT_CODEC(name, fraction_bits)                                                   \
+  VECTORISED static void decode_##name(const void *elements, double *values, size_t count) {       \
+    for (size_t i = 0; i < count; i++) {                                                           \
+      values[i] = decode_16_bit_float(((const uint16_t *)elements)[i], fraction_bits);             \
+    }                                                                                              \
+  }                                                                                                \
+  VECTORISED static void encode_##name(const double *values, void *elements, size_t count) {       \
+    for (size_t i = 0; i < count; i++) {                                                           \
+      ((uint16_t *)elements)[i] = encode_16_bit_float(values[i], fraction_bits);                   \
+    }                                                                                              \
   }
-}
-
-static void decode_f16(const void *elements, double *values, size_t count) {
-  decode_16_bit_float(elements, values, count, 10);
-}
-
-static void decode_bf16(const void *elements, double *values, size_t count) {
-  decode_16_bit_float(elements, values, count, 7);
-}
-
-static void encode_f32(const double *values, void *elements, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    ((float *)elements)[i] = (float)values[i];
-  }
-}
+DEFINE_16_BIT_CODEC(f16, 10)
+DEFINE_16_BIT_CODEC(bf16, 7)
 
 static const element_type TYPES[] = {
-    {"f64", ULPB_F64, 8, 53, -1022, 1023, decode_f64, NULL},
-    {"f32", ULPB_F32, 4, 24, -126, 127, decode_f32, encode_f32},
-    {"f16", ULPB_F16, 2, 11, -14, 15, decode_f16, NULL},
-    {"bf16", ULPB_BF16, 2, 8, -126, 127, decode_bf16, NULL},
-    {"s32", ULPB_S32, 4, 0, 0, 0, decode_s32, NULL},
-    {"s16", ULPB_S16, 2, 0, 0, 0, decode_s16, NULL},
-    {"s8", ULPB_S8, 1, 0, 0, 0, decode_s8, NULL},
-    {"u8", ULPB_U8, 1, 0, 0, 0, decode_u8, NULL},
+    {"f64", ULPB_F64, 8, 53, -1022, 1023, -DBL_MAX, DBL_MAX, decode_f64, encode_f64},
+    {"f32", ULPB_F32, 4, 24, -126, 127, -FLT_MAX, FLT_MAX, decode_f32, encode_f32},
+    {"f16", ULPB_F16, 2, 11, -14, 15, -65504, 65504, decode_f16, encode_f16},
+    {"bf16", ULPB_BF16, 2, 8, -126, 127, -0x1.fep127, 0x1.fep127, decode_bf16, encode_bf16},
+    {"s32", ULPB_S32, 4, 0, 0, 0, INT32_MIN, INT32_MAX, decode_s32, encode_s32},
+    {"s16", ULPB_S16, 2, 0, 0, 0, INT16_MIN, INT16_MAX, decode_s16, encode_s16},
+    {"s8", ULPB_S8, 1, 0, 0, 0, INT8_MIN, INT8_MAX, decode_s8, encode_s8},
+    {"u8", ULPB_U8, 1, 0, 0, 0, 0, UINT8_MAX, decode_u8, encode_u8},
 };
 
 const element_type *type_named(const char *name) {
@@ -81,6 +108,11 @@ double type_round(const element_type *type, double value) {
   return type_value_at(type, element, 0);
 }
 
+bool type_is_among(const element_type *type, const char *names) {
+  g_auto(GStrv) each = g_strsplit(names, " ", -1);
+  return g_strv_contains((const char *const *)each, type->name);
+}
+
 bool type_pair_parse(const char *text, type_pair *pair) {
   g_auto(GStrv) names = g_strsplit(text, ":", 2);
   pair->input = names[0] ? type_named(names[0]) : NULL;
@@ -91,4 +123,14 @@ bool type_pair_parse(const char *text, type_pair *pair) {
 char *type_pair_text(type_pair pair) {
   return g_strjoin(":", pair.input->name, pair.input == pair.output ? NULL : pair.output->name,
                    NULL);
+}
+
+void type_convert(const element_type *from, const void *elements, const element_type *to,
+                  void *converted, size_t count) {
+  enum { RUN = 1024 };
+  for (size_t start = 0; start < count; start += RUN) {
+    double values[RUN];
+    from->decode((const char *)elements + start * from->bytes, values, MIN(RUN, count - start));
+    to->encode(values, (char *)converted + start * to->bytes, MIN(RUN, count - start));
+  }
 }

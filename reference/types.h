@@ -14,8 +14,9 @@ typedef struct {
   int digits;       // of the significand; 0 for an integer
   int min_exponent; // of the least normal number
   int max_exponent;
+  double lowest, highest; // finite
   void (*decode)(const void *elements, double *values, size_t count);
-  // Rounds to nearest. NULL for a type that no operation takes, and that is only read from files.
+  // Rounds to nearest even. Integers saturate, and take NaN as 0.
   void (*encode)(const double *values, void *elements, size_t count);
 } element_type;
 
@@ -27,14 +28,21 @@ double type_round(const element_type *type, double value);
 
 // The gap between the type's numbers at `value`.
 static inline double type_spacing(const element_type *type, double value) {
+  if (!type->digits) {
+    return 1;
+  }
   const int64_t exponent = (int64_t)(bits_of_double(value) >> 52 & 0x7ff) - 1023;
   const int64_t binade = exponent > type->min_exponent ? exponent : type->min_exponent;
-  return double_of_bits((uint64_t)(binade + 1 - type->digits + 1023) << 52);
+  return double_of_bits((uint64_t)(binade + 1023) << 52) *
+         double_of_bits((uint64_t)(1024 - type->digits) << 52);
 }
 
 typedef struct {
   const element_type *input, *output;
 } type_pair;
+
+// Whether the type's name is among `names`, which spaces separate.
+bool type_is_among(const element_type *type, const char *names);
 
 // Reads "f32" or "s8:s16".
 bool type_pair_parse(const char *text, type_pair *pair);
@@ -43,3 +51,6 @@ char *type_pair_text(type_pair pair);
 static inline bool type_pair_equal(type_pair a, type_pair b) {
   return a.input == b.input && a.output == b.output;
 }
+
+void type_convert(const element_type *from, const void *elements, const element_type *to,
+                  void *converted, size_t count);

@@ -1,7 +1,7 @@
 // The error of a result: |got - exact| over the output type's spacing at the exact value.
 //
 // It is 0 for NaN against NaN, and for an infinity that the exact value rounds to. It is infinite
-// for any other NaN or infinity, and for anything but 0 where the exact value is 0.
+// for any other NaN or infinity, and for a float other than 0 where the exact value is 0.
 #pragma once
 
 #include <mpfr.h>
@@ -10,13 +10,15 @@
 
 // An error measured against an estimate is this close to the true one, in ULP, unless the estimate
 // is on the wrong side of a power of two.
-#define FILTER_MARGIN 0x1p-16
+static inline double filter_margin(const element_type *type) {
+  return type->digits > 24 ? 0x1p-5 : 0x1p-16;
+}
 
 double ulp_error(const element_type *type, double got, const mpfr_t exact);
 
-// The same against estimates, many at once. Returns the largest.
+// The same against estimates, many at once; `residuals` may be NULL. Returns the largest.
 double ulp_screen(const element_type *type, const double *got, const double *estimates,
-                  double *errors, size_t count);
+                  const float *residuals, double *errors, size_t count);
 
 // Whether the exact value may lie in the binade below its estimate, where errors count double.
 static inline bool ulp_binade_is_doubtful(double estimate) {

@@ -10,7 +10,7 @@ static void expect(double got, double exact, double expected) {
   MPFR_DECL_INIT(truth, 128);
   mpfr_set_d(truth, exact, MPFR_RNDN);
   double screened = 0;
-  g_assert_cmpfloat(ulp_screen(f32, &got, &exact, &screened, 1), ==, expected);
+  g_assert_cmpfloat(ulp_screen(f32, &got, &exact, NULL, &screened, 1), ==, expected);
   g_assert_cmpfloat(screened, ==, expected);
   g_assert_cmpfloat(ulp_error(f32, got, truth), ==, expected);
 }

@@ -8,3 +8,10 @@ typedef struct {
 } summary;
 
 summary summarise(const double *samples, size_t count);
+
+typedef struct {
+  double ratio, low, high;
+} ratio_interval;
+
+// The median of all ratios a[i] / b[j], with its 95% interval by Mann and Whitney's test.
+ratio_interval ratio_of_samples(const double *a, const double *b, size_t count);

@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(
   clang-19 g++ generate-ninja lld-19 ninja-build pkg-config python3
   libbenchmark-dev libcpuinfo-dev libglib2.0-dev libjansson-dev libmpfr-dev librandom123-dev
-  libsmartcols-dev
+  libpthreadpool-dev libsmartcols-dev
   bochs bochs-term qemu-user
 )
 # The C library for the runner of the architecture that this machine is not.

@@ -1,6 +1,6 @@
 #include "backends/kernels/shared_rows.h"
 
-#define FEATURES "avx2 fma"
+#define FEATURES "avx2 fma f16c"
 
 DEFINE_EXP(exp_default, EXP_RECIPE(EXP_FAST))
 

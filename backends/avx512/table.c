@@ -1,7 +1,7 @@
 #include "backends/avx512/scalef.h"
 #include "backends/kernels/shared_rows.h"
 
-#define FEATURES "avx512f avx512dq"
+#define FEATURES "avx512f avx512dq avx512bw avx512vl"
 
 DEFINE_EXP(exp_default, EXP_BY_SCALEF)
 

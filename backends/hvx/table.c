@@ -2,7 +2,7 @@
 
 #define CLAIM(ulp, more_flags, depth)                                                              \
   {.size = sizeof(ulpb_claim),                                                                     \
-   .flags = ULPB_IN_PLACE | ULPB_STRIDED | (more_flags),                                           \
+   .flags = ULPB_IN_PLACE | ULPB_STRIDED | ULPB_SAME_BITS | (more_flags),                          \
    .max_ulp = (ulp),                                                                               \
    .sum_depth = (depth)}
 

@@ -1,8 +1,9 @@
 // exp of each element, over the whole range, with subnormal results kept.
 #pragma once
 
+#include "backends/kernels/convert.h"
 #include "backends/kernels/exp_core.h"
-#include "backends/kernels/nest.h"
+#include "backends/kernels/split.h"
 #include "backends/kernels/strip.h"
 
 // e^x rounds to 0 below the first, and to +inf above the second.
@@ -90,7 +91,35 @@ INLINE void exp_run(const exp_recipe *recipe, const ulpb_call *call) {
   } while (nest_next(&loops));
 }
 
+// For f16 and bf16, through f32.
+static void exp_narrow(const ulpb_call *call) {
+  enum { CHUNK = 1024 };
+  _Alignas(64) float values[CHUNK + V_MAX_LANES];
+  static const exp_recipe RECIPE = {EXP_RECIPE(EXP_FAST)};
+  const uint32_t type = call->inputs[0]->type;
+  nest loops;
+  if (split_across_threads(call, NO_AXIS, exp_narrow) || !nest_open(&loops, call, NO_AXIS, 1, 1)) {
+    return;
+  }
+  const loop inner = loops.around[0];
+  do {
+    for (size_t at = 0; at < inner.count; at += CHUNK) {
+      const size_t count = at_most(inner.count - at, CHUNK);
+      to_floats(type, element_of(call->inputs[0], loops.offset[0] + (ptrdiff_t)at * inner.step[0]),
+                inner.step[0], count, values);
+      exp_strip(&RECIPE, (strip){ROW, values, values, .length = count});
+      from_floats(type,
+                  element_of(call->outputs[0], loops.offset[1] + (ptrdiff_t)at * inner.step[1]),
+                  inner.step[1], count, values);
+    }
+  } while (nest_next(&loops));
+}
+
 // The arguments after the name initialise an exp_recipe.
 #define DEFINE_EXP(name, ...)                                                                      \
   static const exp_recipe name##_recipe = {__VA_ARGS__};                                           \
-  static void name(const ulpb_call *call) { exp_run(&name##_recipe, call); }
+  static void name(const ulpb_call *call) {                                                        \
+    if (!split_across_threads(call, NO_AXIS, name)) {                                              \
+      exp_run(&name##_recipe, call);                                                               \
+    }                                                                                              \
+  }

@@ -5,7 +5,25 @@
 
 #include <ulpbench/backend.h>
 
-enum { MAX_OPERANDS = 4, NO_AXIS = ULPB_MAX_RANK };
+enum { MAX_OPERANDS = 6, NO_AXIS = ULPB_MAX_RANK };
+
+static inline size_t type_bytes(uint32_t type) {
+  static const uint8_t BYTES[] = {[ULPB_F64] = 8, [ULPB_F32] = 4, [ULPB_F16] = 2, [ULPB_BF16] = 2,
+                                  [ULPB_S32] = 4, [ULPB_S16] = 2, [ULPB_S8] = 1,  [ULPB_U8] = 1};
+  return BYTES[type];
+}
+
+static inline void *element_of(const ulpb_tensor *tensor, ptrdiff_t offset) {
+  return (char *)tensor->data + offset * (ptrdiff_t)type_bytes(tensor->type);
+}
+
+static inline size_t element_count(const ulpb_tensor *tensor) {
+  size_t count = 1;
+  for (uint32_t dimension = 0; dimension < tensor->rank; dimension++) {
+    count *= tensor->shape[dimension];
+  }
+  return count;
+}
 
 // One loop over all operands at once: the inputs, then the outputs. Steps are in elements.
 typedef struct {
@@ -22,6 +40,7 @@ typedef struct {
   ptrdiff_t offset[MAX_OPERANDS]; // of the current position
 } nest;
 
+static inline size_t at_most(size_t value, size_t limit) { return value < limit ? value : limit; }
 static inline size_t magnitude(ptrdiff_t step) { return (size_t)(step < 0 ? -step : step); }
 
 static inline loop loop_over(const ulpb_call *call, uint32_t dimension, size_t inputs,
@@ -50,7 +69,7 @@ static inline bool loop_continues(const loop *inner, const loop *outer, size_t o
 static inline __attribute__((always_inline)) bool
 nest_open(nest *loops, const ulpb_call *call, uint32_t axis, size_t inputs, size_t outputs) {
   const size_t last = inputs + outputs - 1;
-  const loop single = {1, {1, 1, 1, 1}};
+  const loop single = {1, {1, 1, 1, 1, 1, 1}};
   size_t found = 0;
   loops->along = single;
   loops->around[0] = single;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/kernels/exp_core.h"
-#include "backends/kernels/nest.h"
+#include "backends/kernels/split.h"
 
 // Accumulators are emptied into a double after this many vectors, so error stays flat with length.
 enum { SUM_BLOCK = 64 };
@@ -85,7 +85,9 @@ INLINE void raddstoreexpminusmax(const sum_recipe *recipe, const ulpb_call *call
 #define DEFINE_SUM_VARIANT(algorithm, method, max_ulp, unroll, accumulators)                       \
   static void algorithm##_u##unroll##_acc##accumulators(const ulpb_call *call) {                   \
     static const sum_recipe RECIPE = {&(method), unroll, accumulators};                            \
-    raddstoreexpminusmax(&RECIPE, call);                                                           \
+    if (!split_rows_across_threads(call, algorithm##_u##unroll##_acc##accumulators)) {             \
+      raddstoreexpminusmax(&RECIPE, call);                                                         \
+    }                                                                                              \
   }
 
 // FEATURES is the including table's.

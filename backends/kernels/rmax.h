@@ -1,10 +1,13 @@
 // The maximum of each dense row. NaN wins.
 #pragma once
 
-#include "backends/kernels/nest.h"
+#include "backends/kernels/split.h"
 #include "backends/kernels/strip.h"
 
 static void rmax_default(const ulpb_call *call) {
+  if (split_rows_across_threads(call, rmax_default)) {
+    return;
+  }
   size_t length = 0;
   const size_t rows = dense_rows(call->inputs[0], &length);
   const float *x = call->inputs[0]->data;

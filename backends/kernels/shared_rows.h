@@ -2,10 +2,12 @@
 // lists SHARED_ROWS beside its own rows, which include the default exp.
 #pragma once
 
+#include "backends/kernels/backward.h"
 #include "backends/kernels/exp.h"
+#include "backends/kernels/f64.h"
 #include "backends/kernels/raddstoreexpminusmax.h"
 #include "backends/kernels/rmax.h"
-#include "backends/kernels/softmax.h"
+#include "backends/kernels/softmax_staged.h"
 
 #ifndef DEFAULT_SOFTMAX
 #define DEFAULT_SOFTMAX .method = &EXP_IN_PROPORTION
@@ -28,23 +30,53 @@ SHARED_SUM_VARIANTS(DEFINE_SUM_VARIANT)
 #define DEFAULT_SUM_ROW SUM_ROW("default", p5_u4_acc2, 3, 2)
 #endif
 
-#define F32_ROW(operation, name, function, bound, promises)                                        \
+#define ROW_OF(operation, type_names, name, function, preparation, bound, promises)                \
   {.op = (operation),                                                                              \
-   .types = "f32",                                                                                 \
+   .types = (type_names),                                                                          \
    .variant = (name),                                                                              \
    .features = FEATURES,                                                                           \
    .claim =                                                                                        \
        &(const ulpb_claim){.size = sizeof(ulpb_claim), .flags = (promises), .max_ulp = (bound)},   \
-   .run = (function)},
+   .run = (function),                                                                              \
+   .prepare = (preparation)},
+
+#define F32_ROW(operation, name, function, bound, promises)                                        \
+  ROW_OF(operation, "f32", name, function, NULL, bound, promises)
 
 #define ANY_LAYOUT (ULPB_IN_PLACE | ULPB_STRIDED)
+#define ANY_SOFTMAX (ANY_LAYOUT | ULPB_BLOCKED | ULPB_OPTIONAL_PARAMS)
+#define FLUSHES ULPB_FLUSHES_SUBNORMALS
+
+// One function serves every pair of types. `to_f32` and `to_...` are the pairs' names.
+#define NARROW_ROW(op, types)                                                                      \
+  ROW_OF(#op, types, "default", op##_default, softmax_prepare, 1, ANY_SOFTMAX)
+#define ROWS_FROM(op, to_f32, to_f16, to_bf16, to_s8, to_u8)                                       \
+  ROW_OF(#op, to_f32, "default", op##_default, softmax_prepare, 6, ANY_SOFTMAX | FLUSHES)          \
+  ROW_OF(#op, to_f32, "accurate", op##_accurate, softmax_prepare, 1, ANY_SOFTMAX)                  \
+  NARROW_ROW(op, to_f16) NARROW_ROW(op, to_bf16) NARROW_ROW(op, to_s8) NARROW_ROW(op, to_u8)
+
+#define NORMALISER_ROWS(op)                                                                        \
+  ROWS_FROM(op, "f32", "f32:f16", "f32:bf16", "f32:s8", "f32:u8")                                  \
+  ROWS_FROM(op, "f16:f32", "f16", "f16:bf16", "f16:s8", "f16:u8")                                  \
+  ROWS_FROM(op, "bf16:f32", "bf16:f16", "bf16", "bf16:s8", "bf16:u8")                              \
+  ROWS_FROM(op, "s8:f32", "s8:f16", "s8:bf16", "s8", "s8:u8")                                      \
+  ROWS_FROM(op, "u8:f32", "u8:f16", "u8:bf16", "u8:s8", "u8")                                      \
+  ROW_OF(#op, "f64", "default", op##_f64, f64_prepare, 6,                                          \
+         ANY_LAYOUT | ULPB_OPTIONAL_PARAMS | FLUSHES)                                              \
+  ROW_OF(#op "_backward", "f32", "default", op##_backward, backward_prepare, 4,                    \
+         ANY_LAYOUT | ULPB_BLOCKED)                                                                \
+  ROW_OF(#op "_backward", "f16", "default", op##_backward, backward_prepare, 1,                    \
+         ANY_LAYOUT | ULPB_BLOCKED)                                                                \
+  ROW_OF(#op "_backward", "bf16", "default", op##_backward, backward_prepare, 1,                   \
+         ANY_LAYOUT | ULPB_BLOCKED)
 
 #define SHARED_ROWS                                                                                \
   F32_ROW("exp", "accurate", exp_accurate, 1, ANY_LAYOUT)                                          \
-  F32_ROW("softmax", "default", softmax_default, 6, ANY_LAYOUT | ULPB_FLUSHES_SUBNORMALS)          \
-  F32_ROW("softmax", "accurate", softmax_accurate, 1, ANY_LAYOUT)                                  \
-  F32_ROW("log_softmax", "default", log_softmax_default, 6, ANY_LAYOUT | ULPB_FLUSHES_SUBNORMALS)  \
-  F32_ROW("log_softmax", "accurate", log_softmax_accurate, 1, ANY_LAYOUT)                          \
+  ROW_OF("exp", "f16", "default", exp_narrow, NULL, 1, ANY_LAYOUT)                                 \
+  ROW_OF("exp", "bf16", "default", exp_narrow, NULL, 1, ANY_LAYOUT)                                \
+  ROW_OF("exp", "f64", "default", exp_f64, NULL, 2, ANY_LAYOUT)                                    \
+  NORMALISER_ROWS(softmax)                                                                         \
+  NORMALISER_ROWS(log_softmax)                                                                     \
   F32_ROW("rmax", "default", rmax_default, 0, 0)                                                   \
   DEFAULT_SUM_ROW                                                                                  \
   SHARED_SUM_VARIANTS(SUM_VARIANT_ROW)

@@ -1,12 +1,13 @@
 // softmax and log_softmax on any axis and strides: picks the walk that keeps the lanes full.
 #pragma once
 
-#include "backends/kernels/softmax_batch.h"
+#include "backends/kernels/softmax_threads.h"
 
 typedef void panel_function(const panel *lines);
 
 typedef struct {
   panel_function *rows, *spread_rows, *columns;
+  void (*shared_row)(const ulpb_call *call, const panel *row);
 } softmax_walks;
 
 enum {
@@ -61,11 +62,22 @@ static void through_tiles(panel_function *columns, const panel *p) {
   }
 }
 
-INLINE void softmax_panel(const softmax_walks *walks, const panel *p) {
+static void share_rows(const softmax_walks *walks, const ulpb_call *call, const panel *p) {
+  for (size_t line = 0; line < p->count; line++) {
+    walks->shared_row(
+        call,
+        &(panel){{grid_at(p->x, 0, line), 1, 0}, {grid_at(p->y, 0, line), 1, 0}, p->length, 1});
+  }
+}
+
+// `call` lends its threads.
+INLINE void softmax_panel(const softmax_walks *walks, const ulpb_call *call, const panel *p) {
   const bool contiguous = p->x.along == 1 && p->y.along == 1;
   const bool side_by_side = p->x.across == 1 && p->y.across == 1;
   const size_t short_length = contiguous ? at_most(2 * v_lanes() + 8, TILE_LENGTH) : TILE_LENGTH;
-  if (side_by_side && p->count > 1 && 4 * p->count >= v_lanes()) {
+  if (contiguous && is_worth_sharing(call, p->length)) {
+    share_rows(walks, call, p);
+  } else if (side_by_side && p->count > 1 && 4 * p->count >= v_lanes()) {
     walks->columns(p);
   } else if (v_lanes() > 1 && p->length <= short_length && p->count >= v_lanes()) {
     through_tiles(walks->columns, p);
@@ -85,7 +97,7 @@ static void softmax_nest(const softmax_walks *walks, const ulpb_call *call) {
   const ptrdiff_t *along = loops.along.step;
   const ptrdiff_t *across = loops.around[0].step;
   do {
-    softmax_panel(walks,
+    softmax_panel(walks, call,
                   &(panel){{(float *)call->inputs[0]->data + loops.offset[0], along[0], across[0]},
                            {(float *)call->outputs[0]->data + loops.offset[1], along[1], across[1]},
                            loops.along.count,
@@ -94,30 +106,33 @@ static void softmax_nest(const softmax_walks *walks, const ulpb_call *call) {
 }
 
 // A matrix skips the general analysis, which would cost as much as a short row.
-INLINE void softmax_run(const softmax_walks *walks, const ulpb_call *call) {
+INLINE void softmax_plain(const softmax_walks *walks, const ulpb_call *call) {
   const ulpb_tensor *x = call->inputs[0];
   const ulpb_tensor *y = call->outputs[0];
   if (x->rank != 2) {
     softmax_nest(walks, call);
   } else if (x->shape[0] && x->shape[1]) {
     const uint32_t axis = call->axis;
-    softmax_panel(walks, &(panel){{x->data, x->stride[axis], x->stride[1 - axis]},
-                                  {y->data, y->stride[axis], y->stride[1 - axis]},
-                                  x->shape[axis],
-                                  x->shape[1 - axis]});
+    softmax_panel(walks, call,
+                  &(panel){{x->data, x->stride[axis], x->stride[1 - axis]},
+                           {y->data, y->stride[axis], y->stride[1 - axis]},
+                           x->shape[axis],
+                           x->shape[1 - axis]});
   }
 }
 
 #define DEFINE_SOFTMAX_WALK(name, kind, recipe)                                                    \
   static void name(const panel *lines) { softmax_lines(&(recipe), kind, lines); }
 
-// The arguments after the name initialise a softmax_recipe.
-#define DEFINE_SOFTMAX(name, ...)                                                                  \
+// Defines name##_walks. The arguments after the name initialise a softmax_recipe.
+#define DEFINE_SOFTMAX_WALKS(name, ...)                                                            \
   static const softmax_recipe name##_recipe = {__VA_ARGS__};                                       \
   DEFINE_SOFTMAX_WALK(name##_rows, ROW, name##_recipe)                                             \
   DEFINE_SOFTMAX_WALK(name##_spread_rows, SPREAD_ROW, name##_recipe)                               \
   DEFINE_SOFTMAX_WALK(name##_columns, COLUMNS, name##_recipe)                                      \
-  static void name(const ulpb_call *call) {                                                        \
-    static const softmax_walks WALKS = {name##_rows, name##_spread_rows, name##_columns};          \
-    softmax_run(&WALKS, call);                                                                     \
-  }
+  static void name##_piece(void *row, size_t piece) { run_piece(&name##_recipe, row, piece); }     \
+  static void name##_shared_row(const ulpb_call *call, const panel *row) {                         \
+    share_row(&name##_recipe, name##_piece, call, row);                                            \
+  }                                                                                                \
+  static const softmax_walks name##_walks = {name##_rows, name##_spread_rows, name##_columns,      \
+                                             name##_shared_row};

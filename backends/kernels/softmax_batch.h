@@ -40,8 +40,6 @@ typedef struct {
   line_state *state;
 } batch;
 
-static inline size_t at_most(size_t value, size_t limit) { return value < limit ? value : limit; }
-
 INLINE float *grid_at(grid g, size_t element, size_t line) {
   return g.base + (ptrdiff_t)element * g.along + (ptrdiff_t)line * g.across;
 }

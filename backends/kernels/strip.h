@@ -28,16 +28,21 @@ INLINE size_t strip_advance(strip s) { return is_row(s.kind) ? v_lanes() : 1; }
 INLINE size_t strip_tail(strip s) { return is_row(s.kind) ? s.length % v_lanes() : 0; }
 
 // Loads the vector at element `at`, which is the row's tail if `tail`. Lanes past a row's end hold
-// -inf, which adds nothing to a maximum or to a sum of exponentials.
-INLINE vf32 strip_load(strip s, size_t at, bool tail) {
+// `fill`.
+INLINE vf32 strip_load_or(strip s, size_t at, bool tail, float fill) {
   const float *p = s.x + (ptrdiff_t)at * (s.kind == ROW ? 1 : s.x_step);
   if (s.kind == SPREAD_ROW) {
-    return v_gather(p, s.x_step, tail ? strip_tail(s) : v_lanes(), -V_INFINITY);
+    return v_gather(p, s.x_step, tail ? strip_tail(s) : v_lanes(), fill);
   }
   if (s.kind == FEW_COLUMNS) {
     return v_load_first(p, s.width, 0);
   }
-  return tail ? v_load_first(p, strip_tail(s), -V_INFINITY) : v_load(p);
+  return tail ? v_load_first(p, strip_tail(s), fill) : v_load(p);
+}
+
+// -inf adds nothing to a maximum or to a sum of exponentials.
+INLINE vf32 strip_load(strip s, size_t at, bool tail) {
+  return strip_load_or(s, at, tail, -V_INFINITY);
 }
 
 INLINE void strip_store(strip s, size_t at, bool tail, vf32 v) {

@@ -1,4 +1,4 @@
-// The vector layer on AVX2 with FMA.
+// The vector layer on AVX2 with FMA and F16C.
 #pragma once
 
 #include <immintrin.h>
@@ -93,4 +93,13 @@ static inline double w_reduce_add(vf64 low, vf64 high) {
   const vf64 both = low + high;
   const __m128d part = _mm256_castpd256_pd128(both) + _mm256_extractf128_pd(both, 1);
   return part[0] + part[1];
+}
+
+static inline vf64 w_mul_add(vf64 a, vf64 b, vf64 c) { return _mm256_fmadd_pd(a, b, c); }
+
+static inline vf32 v_load_f16(const uint16_t *p) {
+  return _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)p));
+}
+static inline void v_store_f16(uint16_t *p, vf32 v) {
+  _mm_storeu_si128((__m128i *)p, _mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
 }

@@ -1,4 +1,4 @@
-// The vector layer on AVX-512 F and DQ.
+// The vector layer on AVX-512 F, DQ, BW and VL.
 #pragma once
 
 #include <immintrin.h>
@@ -78,3 +78,12 @@ static inline vf32 v_narrow(vf64 low, vf64 high) {
   return _mm512_insertf32x8(_mm512_castps256_ps512(_mm512_cvtpd_ps(low)), _mm512_cvtpd_ps(high), 1);
 }
 static inline double w_reduce_add(vf64 low, vf64 high) { return _mm512_reduce_add_pd(low + high); }
+
+static inline vf64 w_mul_add(vf64 a, vf64 b, vf64 c) { return _mm512_fmadd_pd(a, b, c); }
+
+static inline vf32 v_load_f16(const uint16_t *p) {
+  return _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i *)p));
+}
+static inline void v_store_f16(uint16_t *p, vf32 v) {
+  _mm256_storeu_si256((__m256i *)p, _mm512_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
+}

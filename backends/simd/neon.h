@@ -71,3 +71,12 @@ static inline vf32 v_narrow(vf64 low, vf64 high) {
   return vcvt_high_f32_f64(vcvt_f32_f64(low), high);
 }
 static inline double w_reduce_add(vf64 low, vf64 high) { return vaddvq_f64(low + high); }
+
+static inline vf64 w_mul_add(vf64 a, vf64 b, vf64 c) { return vfmaq_f64(c, a, b); }
+
+static inline vf32 v_load_f16(const uint16_t *p) {
+  return vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(p)));
+}
+static inline void v_store_f16(uint16_t *p, vf32 v) {
+  vst1_u16(p, vreinterpret_u16_f16(vcvt_f16_f32(v)));
+}

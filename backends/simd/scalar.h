@@ -50,3 +50,23 @@ static inline double w_reduce_add(vf64 low, vf64 high) {
   return low[0];
 }
 static inline vf32 v_narrow(vf64 low, vf64 high) { return v_set((float)w_reduce_add(low, high)); }
+
+static inline vf64 w_mul_add(vf64 a, vf64 b, vf64 c) { return a * b + c; }
+
+// Scaling by 2^112 moves a half's exponent to a float's, and normalises subnormals on the way.
+static inline vf32 v_load_f16(const uint16_t *p) {
+  const uint32_t size = (uint32_t)(*p & 0x7fff) << 13;
+  const vf32 magnitude =
+      size >= 0x0f800000 ? v_bits_set(size | 0x7f800000) : v_bits_set(size) * 0x1p112f;
+  return v_bits_or(magnitude, v_bits_set((uint32_t)(*p & 0x8000) << 16));
+}
+
+// Adding 2^13 times the value's binade rounds it to a half's spacing, and leaves a count of those.
+static inline void v_store_f16(uint16_t *p, vf32 v) {
+  const vf32 size = v_min(v_set(0x1p16f), v_abs(v));
+  const uint32_t binade = ((vu32)v_max(v_set(0x1p-14f), size))[0] & 0x7f800000;
+  const vf32 rounder = v_bits_set(binade + (13 << 23));
+  const uint32_t bits =
+      ((binade - 0x38800000) >> 13) + ((vu32)v_bits_sub(size + rounder, rounder))[0];
+  *p = (uint16_t)((v_unordered(v, v) ? 0x7e00 : bits) | (((vu32)v)[0] >> 16 & 0x8000));
+}

@@ -21,14 +21,24 @@
 //   v_less  v_equal  v_unordered  v_either(m, m)  v_any(m)  v_count(m)  v_select(m, yes, no)
 //
 //   On the bits of each lane, as an integer:
-//   v_bits_set(u)  v_bits_add  v_bits_sub  v_bits_or  v_bits_shift_left(v, count)
+//   v_bits_set(u)  v_bits_add  v_bits_sub  v_bits_and  v_bits_or
+//   v_bits_shift_left(v, count)  v_bits_shift_right(v, count)      zeros come in
 //   v_bits_to_float(v)      as a signed integer
 //   v_bits_any(v, u)        whether any lane has a bit of u
 //   v_lookup8(table, v)     the bits table[v % 8]
 //
+//   v_load_u16  v_load_u8  v_load_s8     v_lanes() narrow integers, extended
+//   v_store_u16  v_store_u8              each lane's low bits
+//
+//   v_load_f16  v_store_f16              v_lanes() halves; rounds to nearest even
+//
 //   v_widen_low  v_widen_high  v_narrow(low, high)        between a vf32 and its two halves, which
 //   w_load(p, &low, &high)  w_store(p, low, high)         need not be the first and last lanes
 //   w_set  w_add  w_sub  w_mul  w_div  w_reduce_add(low, high)
+//
+//   For doubles on their own, with w_lanes() to a vector, as their v_ namesakes:
+//   wmask  w_load_one  w_store_one  w_max  w_min  w_less  w_equal  w_select  w_reduce_max
+//   w_bits_shift_left  w_mul_add(a, b, c), which may round the product
 #pragma once
 
 #include <stdbool.h>

@@ -115,3 +115,45 @@ static inline vf64 w_div(vf64 a, vf64 b) { return svdiv_x(svptrue_b64(), a, b); 
 static inline double w_reduce_add(vf64 low, vf64 high) {
   return svaddv(svptrue_b64(), w_add(low, high));
 }
+
+static inline vf32 v_bits_and(vf32 a, vf32 b) {
+  return svreinterpret_f32(svand_x(all_lanes(), bits_of(a), bits_of(b)));
+}
+static inline vf32 v_bits_shift_right(vf32 v, int count) {
+  return svreinterpret_f32(svlsr_x(all_lanes(), bits_of(v), (uint32_t)count));
+}
+
+static inline vf32 v_load_u16(const uint16_t *p) {
+  return svreinterpret_f32(svld1uh_u32(all_lanes(), p));
+}
+static inline vf32 v_load_u8(const uint8_t *p) {
+  return svreinterpret_f32(svld1ub_u32(all_lanes(), p));
+}
+static inline vf32 v_load_s8(const int8_t *p) {
+  return svreinterpret_f32(svld1sb_s32(all_lanes(), p));
+}
+static inline void v_store_u16(uint16_t *p, vf32 v) { svst1h(all_lanes(), p, bits_of(v)); }
+static inline void v_store_u8(uint8_t *p, vf32 v) { svst1b(all_lanes(), p, bits_of(v)); }
+
+static inline vf32 v_load_f16(const uint16_t *p) {
+  return svcvt_f32_x(all_lanes(), svreinterpret_f16(v_load_u16(p)));
+}
+static inline void v_store_f16(uint16_t *p, vf32 v) {
+  v_store_u16(p, svreinterpret_f32(svcvt_f16_x(all_lanes(), v)));
+}
+
+typedef svbool_t wmask;
+
+static inline size_t w_lanes(void) { return svcntd(); }
+static inline vf64 w_load_one(const double *p) { return svld1(svptrue_b64(), p); }
+static inline void w_store_one(double *p, vf64 v) { svst1(svptrue_b64(), p, v); }
+static inline wmask w_less(vf64 a, vf64 b) { return svcmplt(svptrue_b64(), a, b); }
+static inline wmask w_equal(vf64 a, vf64 b) { return svcmpeq(svptrue_b64(), a, b); }
+static inline vf64 w_select(wmask mask, vf64 yes, vf64 no) { return svsel(mask, yes, no); }
+static inline vf64 w_max(vf64 a, vf64 b) { return svmax_x(svptrue_b64(), a, b); }
+static inline vf64 w_min(vf64 a, vf64 b) { return svmin_x(svptrue_b64(), a, b); }
+static inline double w_reduce_max(vf64 v) { return svmaxv(svptrue_b64(), v); }
+static inline vf64 w_mul_add(vf64 a, vf64 b, vf64 c) { return svmad_x(svptrue_b64(), a, b, c); }
+static inline vf64 w_bits_shift_left(vf64 v, int count) {
+  return svreinterpret_f64(svlsl_x(svptrue_b64(), svreinterpret_u64(v), (uint64_t)count));
+}

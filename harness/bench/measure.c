@@ -3,6 +3,7 @@
 #include "harness/bench/timer.h"
 #include "harness/errors.h"
 #include "harness/evidence.h"
+#include "harness/io/interrupt.h"
 #include "harness/ledger.h"
 #include "harness/stage.h"
 #include "reports/results.h"
@@ -24,6 +25,7 @@ typedef struct {
   dataset *data;
   GArray *contenders;
   GHashTable *sessions; // by site: kernels of one backend share their tensors
+  session *copier;
 } contest;
 
 static double sample(void *context, size_t index, uint64_t calls) {
@@ -31,7 +33,7 @@ static double sample(void *context, size_t index, uint64_t calls) {
   contender *next = &g_array_index(c->contenders, contender, index);
   GError *error = NULL;
   uint64_t nanoseconds = 0;
-  if (!next->staged.runner->runner || next->book->failure) {
+  if (!next->staged.runner->runner || is_misconduct(next->book->failure) || interrupted()) {
     return -1;
   }
   if ((next->one_call > SLOW_CALL_SECONDS || stage_time(&next->staged, 1, &nanoseconds, &error)) &&
@@ -84,14 +86,20 @@ static void count_instructions(contest *c, ledger *book) {
              (double)count / (double)shape_elements(&c->which->extents));
 }
 
+static gboolean set_copy_stage(contest *c, const kernel *beside, stage *staged, GError **error) {
+  c->copier = site_borrow(beside->place, error);
+  if (c->copier) {
+    stage_set_copy(staged, beside, c->copier, c->data, c->given->timeout);
+  }
+  return c->copier != NULL;
+}
+
 static void enter(contest *c, ledger *book, bool is_copy) {
   contender next = {.book = book};
   GError *error = NULL;
   uint64_t nanoseconds = 0;
-  if (set_stage(c, book->subject, &next.staged, &error) && is_copy) {
-    stage_become_copy(&next.staged);
-  }
-  if (error || !stage_time(&next.staged, 1, &nanoseconds, &error)) {
+  if (!(is_copy ? set_copy_stage : set_stage)(c, book->subject, &next.staged, &error) ||
+      !stage_time(&next.staged, 1, &nanoseconds, &error)) {
     ledger_note(book, error, c->which, 0);
     return;
   }
@@ -114,6 +122,8 @@ static void put_speed(const contest *c, json_t *result, double *seconds, size_t 
   put_number(result, "spread_percent", 100 * time.spread);
   put_number(result, "copy_ns_per_element", copy_seconds * 1e9 / elements);
   put_number(result, "copy_gb_per_second", gigabytes / copy_seconds);
+  put_number(result, "copy_share", copy_seconds / time.median);
+  put_count(result, "bytes", dataset_bytes_moved(c->data));
   json_object_set_new(result, "samples_ns_per_element", samples);
 }
 
@@ -122,6 +132,27 @@ static bool all_positive(const double *values, size_t count) {
     count--;
   }
   return count == 0;
+}
+
+static void put_speedups(const contest *c, const double *seconds, size_t rounds) {
+  size_t fastest = SIZE_MAX;
+  for (size_t i = 0; i + 1 < c->contenders->len; i++) {
+    if (g_array_index(c->contenders, contender, i).book->subject->is_peer &&
+        (fastest == SIZE_MAX || summarise(seconds + i * rounds, rounds).median <
+                                    summarise(seconds + fastest * rounds, rounds).median)) {
+      fastest = i;
+    }
+  }
+  for (size_t i = 0; i + 1 < c->contenders->len && fastest != SIZE_MAX; i++) {
+    json_t *result = g_array_index(c->contenders, contender, i).book->result;
+    const ratio_interval speedup =
+        ratio_of_samples(seconds + fastest * rounds, seconds + i * rounds, rounds);
+    put_text(result, "fastest_peer",
+             g_array_index(c->contenders, contender, fastest).book->subject->backend);
+    put_number(result, "speedup", speedup.ratio);
+    put_number(result, "speedup_low", speedup.low);
+    put_number(result, "speedup_high", speedup.high);
+  }
 }
 
 // Returns whether every contender lasted. One that did not may have taken a shared runner with it.
@@ -142,11 +173,14 @@ static bool run_rounds(contest *c) {
     put_speed(c, g_array_index(c->contenders, contender, i).book->result, seconds + i * rounds,
               rounds, copy_seconds);
   }
+  put_speedups(c, seconds, rounds);
   return true;
 }
 
 static bool is_sound(const ledger *book) {
-  return book->problems && !book->failure && !book->obstacle;
+  // A peer's error is shown, and does not keep it out of the race.
+  const bool excused = book->subject->is_peer && !is_misconduct(book->failure);
+  return book->problems && (!book->failure || excused) && !book->obstacle && !interrupted();
 }
 
 // Starts again without a kernel that fails on the way.
@@ -165,6 +199,9 @@ static void time_natives(contest *c, const GPtrArray *books) {
       enter(c, last, true);
       lasted = is_sound(last) && run_rounds(c);
     }
+    if (c->copier) {
+      site_give_back(last->subject->place, g_steal_pointer(&c->copier));
+    }
     g_array_set_size(c->contenders, 0);
     g_hash_table_foreach_remove(c->sessions, give_back, NULL);
   }
@@ -175,7 +212,9 @@ static const char *reason_not_to_measure(const kernel *subject, const problem *w
     return "the tensor is empty";
   }
   if (!site_is_emulated(subject->place)) {
-    return NULL;
+    return which->where.threads > 1 && !subject->place->hello.has_threads
+               ? "the target lacks libpthreadpool"
+               : NULL;
   }
   if (!subject->place->where->counts) {
     return "emulated time is no throughput, and this target counts no instructions";
@@ -185,10 +224,11 @@ static const char *reason_not_to_measure(const kernel *subject, const problem *w
              : NULL;
 }
 
-static ledger *open_ledger(const kernel *subject, const problem *which) {
+static ledger *open_ledger(const options *given, const kernel *subject, const problem *which) {
   json_t *result = kernel_result(subject, "bench");
-  put_problem(result, which->file ? which->file->name : which->source->name, which);
-  ledger *book = ledger_new(subject, result, subject->row->claims ? -1 : G_MAXDOUBLE);
+  g_autofree char *input = input_name(which);
+  put_problem(result, input, which, true);
+  ledger *book = ledger_new(given, subject, which->op, result);
   const char *reason = reason_not_to_measure(subject, which);
   if (reason) {
     fail(&book->obstacle, ERROR_UNAVAILABLE, "%s", reason);
@@ -202,13 +242,13 @@ void measure_family(const options *given, const GPtrArray *family, const problem
   g_autoptr(GPtrArray) books = g_ptr_array_new_with_free_func((GDestroyNotify)ledger_free);
   g_autoptr(GArray) contenders = g_array_new(FALSE, FALSE, sizeof(contender));
   g_autoptr(GHashTable) sessions = g_hash_table_new(NULL, NULL);
-  contest c = {given, which, data, contenders, sessions};
+  contest c = {given, which, data, contenders, sessions, NULL};
   dataset_estimate(data);
   for (guint i = 0; i < family->len; i++) {
-    ledger *book = open_ledger(family->pdata[i], which);
+    ledger *book = open_ledger(given, family->pdata[i], which);
     g_ptr_array_add(books, book);
     if (!book->obstacle) {
-      ledger_try(book, which, data, 0, given->timeout);
+      ledger_try(book, which, data, 0);
     }
     if (is_sound(book) && site_is_emulated(book->subject->place)) {
       count_instructions(&c, book);
@@ -216,8 +256,13 @@ void measure_family(const options *given, const GPtrArray *family, const problem
   }
   time_natives(&c, books);
   for (guint i = 0; i < books->len; i++) {
+    ((ledger *)books->pdata[i])->unfinished += interrupted();
     json_t *result = ledger_close(books->pdata[i]);
-    json_object_del(result, "histogram");
+    static const char *const VERIFYING_ONLY[] = {"histogram", "error_by_input", "error_input",
+                                                 "notes"};
+    for (size_t k = 0; k < G_N_ELEMENTS(VERIFYING_ONLY); k++) {
+      json_object_del(result, VERIFYING_ONLY[k]);
+    }
     json_array_append_new(results, result);
   }
 }

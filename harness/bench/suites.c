@@ -2,25 +2,19 @@
 
 #include "harness/errors.h"
 
-static const suite_shape QUICK[] = {
-    {"1024x10", 0}, {"64x1024", 0}, {"1x32000", 0}, {"1x21x1024", 1}, {0}};
-
-// Classifiers, attention rows, vocabularies, and the channel axis of segmentation networks.
-static const suite_shape MODELS[] = {{"4096x10", 0},
-                                     {"1024x49", 0},
-                                     {"512x128", 0},
-                                     {"256x197", 0},
-                                     {"1x1000", 0},
-                                     {"64x1024", 0},
-                                     {"16x4096", 0},
-                                     {"1x32000", 0},
-                                     {"1x151936", 0},
-                                     {"256x151936", 0},
-                                     {"1x21x16384", 1},
-                                     {"8x128x49", 1},
-                                     {0}};
-
-static const suite SUITES[] = {{"quick", 1, QUICK}, {"models", 3, MODELS}};
+static const suite SUITES[] = {
+    {"quick", "normal", "1024x10 64x1024 1x32000 1x21x1024@1"},
+    // Classifiers, attention rows, vocabularies, and the channel axis of segmentation networks.
+    {"models", "normal causal shifted",
+     "4096x10 1024x49 512x128 256x197 1x1000 64x1024 16x4096 1x32000 1x151936 256x151936 "
+     "1x21x16384@1 8x128x49@1"},
+    // From the first-level cache to memory.
+    {"sizes", "normal", "1x1024 4x1024 16x1024 64x1024 256x1024 1024x1024 4096x1024 16384x1024"},
+    {"lengths", "normal masked subnormal underflowing",
+     "8x124 8x127 8x128 8x129 8x132 8x255 8x256 8x257 8x260 8x511 8x512 8x513 8x516 8x1016 8x1020 "
+     "8x1023 "
+     "8x1024 8x1025 8x1028 8x1032 8x2047 8x2048 8x2049 8x2052 8x4095 8x4096 8x4097 8x4100"},
+};
 
 const suite *suite_named(const char *name) {
   g_autoptr(GString) names = g_string_new(NULL);

@@ -7,8 +7,6 @@
 #include "reports/results.h"
 #include "reports/text.h"
 
-enum { STATUS_UNDECIDED = 3 };
-
 // A file that cannot be read leaves a gap in the report, which the others still make.
 static json_t *read_document(const char *path) {
   g_autoptr(GError) error = NULL;

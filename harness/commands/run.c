@@ -1,90 +1,87 @@
+#include <stdio.h>
+
+#include "harness/case_text.h"
 #include "harness/commands/commands.h"
 #include "harness/errors.h"
-#include "harness/io/files.h"
 #include "harness/stage.h"
-#include "harness/user_problems.h"
+
+enum { MOST_PRINTED_ELEMENTS = 1000 };
+
+typedef struct {
+  const kernel *subject;
+  const problem *which;
+} choice;
 
 // Among our own backends: a native one, and of those the widest, which needs the most features.
 static size_t preference(const kernel *k) {
-  return k->skip
-             ? 0
-             : 1 + (site_is_emulated(k->place) ? 0 : 1 + strlen(k->row->features) + k->vector_bits);
+  return site_is_emulated(k->place) ? 0 : 1 + strlen(k->row->features) + k->vector_bits;
 }
 
-static const kernel *choose(const options *given, const catalog *selected,
-                            const tensor_file *file) {
-  const kernel *best = NULL;
-  for (guint i = 0; i < selected->kernels->len; i++) {
-    const kernel *k = selected->kernels->pdata[i];
-    if (!k->skip && !file_suits(given, file, k->types)) {
-      continue;
+static gboolean keeps_type(const void *family, const void *op) {
+  const problem *base = &((const assignment *)family)->base;
+  return base->op == op && base->types.input == base->types.output;
+}
+
+// Without --types, the output has the input's type where it can.
+static choice choose(const options *given, const assignments *list) {
+  choice best = {0};
+  for (guint i = 0; i < list->all->len; i++) {
+    const assignment *family = list->all->pdata[i];
+    const operation *op = family->base.op;
+    const bool passed_over = !given->types && !keeps_type(family, op) &&
+                             g_ptr_array_find_with_equal_func(list->all, op, keeps_type, NULL);
+    for (guint k = 0; k < family->kernels->len && !passed_over; k++) {
+      const kernel *next = family->kernels->pdata[k];
+      const kernel *held = best.subject;
+      if (held && (held->op != op || !type_pair_equal(held->types, next->types) ||
+                   held->place == next->place || given->backends)) {
+        die("run takes one kernel, but both %s %s %s %s and %s %s %s %s are selected",
+            held->backend, held->op->name, held->row->types, held->row->variant, next->backend,
+            op->name, next->row->types, next->row->variant);
+      }
+      if (!held || preference(next) > preference(held)) {
+        best = (choice){next, &g_array_index(family->problems, problem, 0)};
+      }
     }
-    const bool rivals = best && !best->skip && !k->skip;
-    if (rivals && (best->op != k->op || best->place == k->place || given->backends)) {
-      die("run takes one kernel, but both %s %s %s and %s %s %s are selected", best->backend,
-          best->op->name, best->row->variant, k->backend, k->op->name, k->row->variant);
-    }
-    best = !best || preference(k) > preference(best) ? k : best;
-  }
-  if (!best || best->skip) {
-    die("%s", best ? best->skip : "no kernel matches this selection");
   }
   return best;
 }
 
-static dataset *read_inputs(const options *given, const kernel *subject, const GPtrArray *files) {
-  const operation *op = subject->op;
-  if (files->len > op->input_count || count_of(given->outputs) > op->output_count) {
-    die("%s takes at most %zu --input and %zu --output", op->name, op->input_count,
-        op->output_count);
-  }
-  const shape *first = &((const tensor_file *)files->pdata[0])->elements.extents;
-  dataset *data = dataset_new(op, subject->types, first, axis_of(given, first));
-  for (guint i = 0; i < files->len; i++) {
-    tensor_file *file = files->pdata[i];
-    const shape expected = dataset_shape_of(data, &op->inputs[i]);
-    if (!shape_equal(&file->elements.extents, &expected)) {
-      die("%s has the shape %s, where %s needs %s", file->name, shape_text(&file->elements.extents),
-          op->inputs[i].name, shape_text(&expected));
-    }
-    fill_from_file(data, i, file);
-  }
-  dataset_derive(data, files->len, 0);
-  return data;
-}
-
-static void write_output(const stage *s, size_t output, const char *path) {
-  const element_type *type = s->data->types.output;
-  const shape extents = dataset_shape_of(s->data, &s->data->op->outputs[output]);
+static void print_output(const stage *s, size_t output) {
+  const dataset *data = s->data;
+  const shape extents = dataset_output_shape(data, output);
   const view dense = view_of(&extents, LAYOUT_DENSE);
-  g_autoptr(GString) file = npy_header(type, &extents);
-  const size_t start = file->len;
-  g_string_set_size(file, start + dense.span * type->bytes);
-  view_write(&dense, s->data->axis, type->bytes, file->str + start, s->outputs[output]);
-  write_file(path, file->str, file->len);
+  g_autofree void *elements = g_malloc_n(dense.span, data->types.output->bytes);
+  view_write(&dense, data->axis, data->types.output->bytes, elements, s->outputs[output]);
+  for (size_t i = 0; i < dense.span; i++) {
+    g_autofree char *text =
+        value_text(data->types.output, type_value_at(data->types.output, elements, i));
+    printf("%s%c", text, (i + 1) % shape_extent(&extents, shape_last_axis(&extents)) ? ',' : '\n');
+  }
 }
 
-static int run(const options *asked_for) {
-  if (!asked_for->inputs || !asked_for->outputs) {
-    die("run needs --input and --output; see ulpbench run --help");
+static void deliver(const options *given, const stage *s) {
+  const dataset *data = s->data;
+  for (size_t i = 0; i < (given->outputs ? count_of(given->outputs) : data->op->output_count);
+       i++) {
+    const shape extents = dataset_output_shape(data, i);
+    if (given->outputs) {
+      tensor_file_write(given->outputs[i], data->op->outputs[i].name, data->types.output, &extents,
+                        data->axis, s->outputs[i]);
+    } else {
+      print_output(s, i);
+    }
   }
-  options given = *asked_for;
-  char *default_variant[] = {"default", NULL};
-  given.variants = given.variants ? given.variants : default_variant;
-  g_autoptr(user_problems) asked = user_problems_read(&given);
-  g_autoptr(catalog) selected = catalog_open(&given, 0);
-  check_file_types(&given, asked, selected);
-  const kernel *subject = choose(&given, selected, asked->files->pdata[0]);
-  g_autoptr(dataset) data = read_inputs(&given, subject, asked->files);
+}
 
+static int run_chosen(const options *given, const kernel *subject, const problem *which) {
+  g_autoptr(dataset) data = problem_inputs(which);
   g_autoptr(GError) error = NULL;
   g_auto(stage) s = {0};
   session *runner = site_borrow(subject->place, &error);
-  if (runner && stage_set(&s, subject, runner, data, (placement){0}, given.timeout, &error) &&
+  if (runner && stage_set(&s, subject, runner, data, which->where, given->timeout, &error) &&
       stage_call(&s, &error)) {
-    for (guint i = 0; i < count_of(given.outputs); i++) {
-      write_output(&s, i, given.outputs[i]);
-    }
+    deliver(given, &s);
   }
   if (runner) {
     site_give_back(subject->place, runner);
@@ -92,10 +89,31 @@ static int run(const options *asked_for) {
   tell("%s %s %s %s, %s on %s%s%s", subject->backend, subject->op->name, subject->row->types,
        subject->row->variant, site_is_emulated(subject->place) ? "emulated" : "native",
        subject->place->where->name, error ? ": " : "", error ? error->message : "");
-  if (!error) {
-    return STATUS_PASSED;
+  return error ? (is_fault(error) ? STATUS_FAILED : STATUS_MISUSE) : STATUS_PASSED;
+}
+
+static int run(const options *asked_for) {
+  if (!asked_for->inputs && !asked_for->values) {
+    die("run needs --input or --values; see ulpbench run --help");
   }
-  return is_fault(error) ? STATUS_FAILED : STATUS_MISUSE;
+  options given = *asked_for;
+  char *default_variant[] = {"default", NULL};
+  given.variants = given.variants ? given.variants : default_variant;
+  g_autoptr(assignments) list = assignments_new(&given, true);
+  g_autoptr(catalog) selected = catalog_open(&given, 0);
+  catalog_assign(selected, list);
+  const choice chosen = choose(&given, list);
+  if (!chosen.subject) {
+    die("%s", ((const kernel *)selected->kernels->pdata[0])->skip);
+  }
+  if (count_of(given.outputs) > chosen.subject->op->output_count) {
+    die("%s takes at most %zu --output", chosen.subject->op->name,
+        chosen.subject->op->output_count);
+  }
+  if (!given.outputs && shape_elements(&chosen.which->extents) > MOST_PRINTED_ELEMENTS) {
+    die("the result is too large to print; give --output");
+  }
+  return run_chosen(&given, chosen.subject, chosen.which);
 }
 
 const command RUN_COMMAND = {
@@ -103,7 +121,8 @@ const command RUN_COMMAND = {
     .summary = "Run one kernel on your tensors. Without --backend, the widest native one is taken.",
     .examples =
         "  ulpbench run --op softmax --input logits.npy --output probabilities.npy\n"
+        "  ulpbench run --op log_softmax --values 1e8,1e8\n"
         "  ulpbench run --backend neon --op log_softmax --axis 1 --input x.npy --output y.npy\n",
-    .takes = TAKES_KERNELS | TAKES_PROBLEMS | TAKES_OUTPUT,
+    .takes = TAKES_KERNELS | TAKES_PROBLEMS | TAKES_TARGET | TAKES_OUTPUT,
     .run = run,
 };

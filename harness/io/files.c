@@ -90,3 +90,9 @@ char *distinct_ending(GStrv paths, size_t index) {
   }
   return g_strdup(slash ? slash + 1 : path);
 }
+
+char *shell_word(const char *word) {
+  return g_regex_match_simple("^[\\w./+-]+$", word, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0)
+             ? g_strdup(word)
+             : g_shell_quote(word);
+}

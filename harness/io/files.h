@@ -17,3 +17,6 @@ GBytes *read_file(const char *path, GError **error);
 
 // The file name of paths[index], with as many folders as tell it from the other paths.
 char *distinct_ending(GStrv paths, size_t index);
+
+// Quoted for a shell, if it needs that.
+char *shell_word(const char *word);

@@ -1,7 +1,6 @@
 #include "harness/io/npy.h"
 
 #include "harness/errors.h"
-#include "harness/io/files.h"
 
 static const char MAGIC[] = "\x93NUMPY";
 enum { MAGIC_BYTES = sizeof MAGIC - 1, MAX_HEADER_BYTES = 65536, HEADER_ALIGNMENT = 64 };
@@ -10,12 +9,6 @@ static const struct {
   const char *dtype, *type;
 } DTYPES[] = {{"f8", "f64"}, {"f4", "f32"}, {"f2", "f16"}, {"i4", "s32"},
               {"i2", "s16"}, {"i1", "s8"},  {"u1", "u8"}};
-
-void tensor_file_free(tensor_file *file) {
-  g_free(file->name);
-  g_bytes_unref(file->data);
-  g_free(file);
-}
 
 // The first group of `value`, where it follows `key` in the header's Python dictionary.
 static char *field(const char *header, const char *key, const char *value) {
@@ -41,7 +34,8 @@ static gboolean parse_header(const char *header, tensor_file *file, gboolean *bi
     }
   }
   if (!file->type) {
-    return fail(error, ERROR_BAD_INPUT, "its dtype (%s) is not supported; save it as float32",
+    return fail(error, ERROR_BAD_INPUT,
+                "its dtype (%s) is not supported; save it as float32, or bfloat16 as .safetensors",
                 dtype[0] == '[' ? "a structure" : dtype);
   }
   shape extents;
@@ -49,32 +43,21 @@ static gboolean parse_header(const char *header, tensor_file *file, gboolean *bi
   if (defect) {
     return fail(error, ERROR_BAD_INPUT, "its shape (%s) is refused: %s", tuple, defect);
   }
-  file->elements = view_of(&extents, order[0] == 'T' ? LAYOUT_TRANSPOSED : LAYOUT_DENSE);
+  file->extents = extents;
+  file->order = order[0] == 'T' ? LAYOUT_TRANSPOSED : LAYOUT_DENSE;
   return TRUE;
-}
-
-// A copy is also made where old writers left the elements unaligned.
-static GBytes *native_elements(GBytes *contents, size_t start, size_t bytes, size_t element_bytes,
-                               gboolean big_endian) {
-  if (!big_endian && start % element_bytes == 0) {
-    return g_bytes_new_from_bytes(contents, start, bytes);
-  }
-  const guint8 *stored = (const guint8 *)g_bytes_get_data(contents, NULL) + start;
-  guint8 *native = g_malloc(bytes);
-  for (size_t i = 0; i < bytes; i++) {
-    native[i] = stored[big_endian ? i ^ (element_bytes - 1) : i];
-  }
-  return g_bytes_new_take(native, bytes);
 }
 
 static gboolean parse(GBytes *contents, tensor_file *file, GError **error) {
   size_t size = 0;
   const guint8 *bytes = g_bytes_get_data(contents, &size);
   if (size >= 2 && memcmp(bytes, "PK", 2) == 0) {
-    return fail(error, ERROR_BAD_INPUT, "it is a zip archive (.npz or .pt); use numpy.save");
+    return fail(error, ERROR_BAD_INPUT,
+                "it is a zip archive (.npz or .pt); use numpy.save or safetensors");
   }
   if (size < MAGIC_BYTES + 6 || memcmp(bytes, MAGIC, MAGIC_BYTES) != 0) {
-    return fail(error, ERROR_BAD_INPUT, size ? "it is not a .npy file" : "it is empty");
+    return fail(error, ERROR_BAD_INPUT,
+                size ? "it is not a .npy file, nor a .safetensors one" : "it is empty");
   }
   const int version = bytes[MAGIC_BYTES];
   if (version < 1 || version > 3) {
@@ -93,23 +76,18 @@ static gboolean parse(GBytes *contents, tensor_file *file, GError **error) {
     return FALSE;
   }
   const size_t start = header_start + length;
-  const size_t promised = shape_elements(&file->elements.extents) * file->type->bytes;
+  const size_t promised = shape_elements(&file->extents) * file->type->bytes;
   if (size - start != promised) {
     return fail(error, ERROR_BAD_INPUT, "its header promises %zu bytes of data, but it holds %zu",
                 promised, size - start);
   }
-  file->data = native_elements(contents, start, promised, file->type->bytes, big_endian);
+  tensor_file_take_data(file, contents, start, big_endian);
   return TRUE;
 }
 
 tensor_file *npy_parse(GBytes *contents, GError **error) {
   g_autoptr(tensor_file) file = g_new0(tensor_file, 1);
   return parse(contents, file, error) ? g_steal_pointer(&file) : NULL;
-}
-
-tensor_file *npy_read(const char *path, GError **error) {
-  g_autoptr(GBytes) contents = read_file(path, error);
-  return contents ? npy_parse(contents, error) : NULL;
 }
 
 GString *npy_header(const element_type *type, const shape *extents) {

@@ -13,13 +13,7 @@ const void *library_from_path(const char *path, const char *symbol, const char *
     *reason = dlerror();
     return NULL;
   }
-  const void *address = dlsym(library, symbol);
-  if (!address) {
-    static char missing[128];
-    snprintf(missing, sizeof missing, "it does not export %s", symbol);
-    *reason = missing;
-  }
-  return address;
+  return dlsym(library, symbol);
 }
 
 const void *library_from_image(const void *image, size_t bytes, const char *symbol,

@@ -216,11 +216,7 @@ const void *library_from_image(const void *image, size_t bytes, const char *symb
                                const char **reason) {
   loader elf = {.file = image, .file_bytes = bytes};
   *reason = load(&elf);
-  const void *address = *reason ? NULL : find(&elf, symbol);
-  if (!address && !*reason) {
-    *reason = "it does not export ulpbench_backend";
-  }
-  return address;
+  return *reason ? NULL : find(&elf, symbol);
 }
 
 const bool LIBRARY_OPENS_FILES = false;

@@ -82,7 +82,7 @@ static bool is_translated(void) {
 
 void platform_describe(wire_hello *hello) {
   hello->translated = is_translated();
-  gethostname(hello->machine, sizeof hello->machine - 1);
+
   cpu_describe(hello);
 }
 

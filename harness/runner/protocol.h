@@ -7,10 +7,10 @@
 #include <ulpbench/backend.h>
 
 enum {
-  WIRE_OPERANDS = 6,
+  WIRE_OPERANDS = 7,
   WIRE_SCRATCH_SLOT = WIRE_OPERANDS,
   WIRE_SLOTS = WIRE_OPERANDS + 1,
-  WIRE_PARAMS = 16,
+  WIRE_PARAMS = 27,
   WIRE_NAME_BYTES = 64,
   WIRE_TEXT_BYTES = 256,
   WIRE_MAX_KERNELS = 16384,
@@ -22,21 +22,38 @@ enum {
 #define WIRE_REPLY_MARK 0x52504c55u
 
 typedef struct {
-  char greeting[16];              // lets the harness skip a launcher's banner
-  uint32_t translated;            // an emulator, not the CPU, executes the runner's code
-  uint32_t opens_files;           // takes WIRE_LOAD_PATH
+  char greeting[16];    // lets the harness skip a launcher's banner
+  uint32_t translated;  // an emulator, not the CPU, executes the runner's code
+  uint32_t opens_files; // takes WIRE_LOAD_PATH
+  uint32_t has_threads;
   uint32_t vector_bits;           // of scalable vectors, or 0
   char features[WIRE_TEXT_BYTES]; // separated by spaces
-  char machine[WIRE_TEXT_BYTES];  // the host's name, or empty
 } wire_hello;
 
 enum {
-  WIRE_LOAD_PATH = 1, // `bytes` of path follow; the reply is followed by `value` rows
+  WIRE_LOAD_PATH = 1, // a wire_function and `bytes` of path follow; `value` rows follow the reply
   WIRE_LOAD_IMAGE,    // the same, but the shared object itself follows
   WIRE_PREPARE,       // the reply's `value` is the scratch size
   WIRE_RUN,           // `repeat` calls; the reply's `value` is their time in nanoseconds
-  WIRE_COPY,          // as WIRE_RUN, of a copy of `bytes` from the first input to the scratch
+  WIRE_COPY,          // as WIRE_RUN, of a copy of `bytes` from slot 0 to the scratch
 };
+
+// How a bare function is called.
+enum {
+  WIRE_TABLE, // it is none: the library is a backend
+  WIRE_ARRAY,
+  WIRE_MATRIX, // as WIRE_ARRAY, with rows and columns for the count
+  WIRE_SCALAR,
+  WIRE_VECTOR,
+  WIRE_XNNPACK,
+  WIRE_CMSIS,
+};
+
+typedef struct {
+  char symbol[WIRE_TEXT_BYTES];
+  uint32_t signature;
+  uint32_t vector_bytes; // of WIRE_VECTOR; 0 if scalable
+} wire_function;
 
 // A slot is a region with an inaccessible page at each end.
 typedef struct {
@@ -53,7 +70,8 @@ typedef struct {
   uint32_t slot;
   uint32_t type;
   uint64_t offset; // of element 0 in the slot, in bytes
-  uint64_t rank;
+  uint32_t rank;
+  uint32_t block;
   uint64_t shape[ULPB_MAX_RANK];
   int64_t stride[ULPB_MAX_RANK];
 } wire_tensor;
@@ -67,6 +85,8 @@ typedef struct {
   uint32_t input_count;
   uint32_t output_count;
   uint32_t param_count;
+  uint32_t threads;
+  uint32_t checked; // watch the registers and the floating-point mode, at some cost in time
   uint64_t bytes;
   uint64_t repeat;
   uint64_t scratch_offset;
@@ -86,7 +106,9 @@ typedef struct {
   uint32_t mark;
   uint32_t status;
   uint64_t value;
-  int64_t fault_slot; // whose guard was touched, or -1
+  uint32_t clobbered;    // bit i: the i-th callee-saved register was not restored
+  uint32_t changed_mode; // the call or the loading changed the floating-point mode
+  int64_t fault_slot;    // whose guard was touched, or -1
   int64_t fault_offset;
   char text[WIRE_TEXT_BYTES];
 } wire_reply;
@@ -101,4 +123,4 @@ typedef struct {
   ulpb_claim claim;
 } wire_row;
 
-_Static_assert(sizeof(wire_request) == 1184 && sizeof(wire_row) == 504, "one layout everywhere");
+_Static_assert(sizeof(wire_request) == 1440 && sizeof(wire_row) == 504, "one layout everywhere");

@@ -1,5 +1,7 @@
 #include "harness/runner/serve.h"
 
+#include "harness/runner/bare_function.h"
+#include "harness/runner/cpu.h"
 #include "harness/runner/library.h"
 #include "harness/runner/platform.h"
 
@@ -11,6 +13,8 @@ typedef struct {
 
 static slot slots[WIRE_SLOTS];
 static const ulpb_backend *backend;
+static bool is_bare;
+static uint32_t usual_float_mode;
 static _Alignas(128) uint8_t state[ULPB_STATE_BYTES];
 
 void runner_append(char *buffer, size_t capacity, const char *text) {
@@ -26,6 +30,10 @@ void runner_append(char *buffer, size_t capacity, const char *text) {
 
 static void reply(uint32_t status, uint64_t value, const char *text) {
   wire_reply message = {.mark = WIRE_REPLY_MARK, .status = status, .value = value};
+  message.clobbered = cpu_clobbered;
+  message.changed_mode = cpu_float_mode() != usual_float_mode;
+  cpu_clobbered = 0;
+  cpu_set_float_mode(usual_float_mode);
   runner_append(message.text, sizeof message.text, text);
   platform_set_deadline(0);
   platform_write(&message, sizeof message);
@@ -88,18 +96,26 @@ static void send_row(const ulpb_kernel *kernel) {
 }
 
 static void load(const wire_request *request) {
-  const char *symbol = "ulpbench_backend";
+  wire_function function;
+  platform_read(&function, sizeof function);
+  is_bare = function.signature != WIRE_TABLE;
   const char *reason = NULL;
   const uint64_t room = (request->bytes / WIRE_PAGE + 1) * WIRE_PAGE;
   uint8_t *payload = map_or_exit(room, NULL);
   platform_read(payload, (size_t)request->bytes);
   platform_set_deadline(request->deadline_seconds);
   backend = request->command == WIRE_LOAD_PATH
-                ? library_from_path((const char *)payload, symbol, &reason)
-                : library_from_image(payload, (size_t)request->bytes, symbol, &reason);
+                ? library_from_path((const char *)payload, function.symbol, &reason)
+                : library_from_image(payload, (size_t)request->bytes, function.symbol, &reason);
   platform_unmap(payload, (size_t)room);
-  if (backend) {
+  if (backend && is_bare) {
+    backend = bare_function_table(&function, backend, &reason);
+  } else if (backend) {
     reason = table_defect();
+  } else if (!reason) {
+    static char missing[WIRE_TEXT_BYTES] = "it does not export ";
+    runner_append(missing, sizeof missing, function.symbol);
+    reason = missing;
   }
   if (!backend || reason) {
     reply(WIRE_REFUSED, 0, reason);
@@ -136,15 +152,18 @@ static void send_slots(const wire_request *request) {
   }
 }
 
-static void serial_for(const ulpb_call *call, ulpb_task *task, void *context, size_t count) {
-  (void)call;
-  for (size_t i = 0; i < count; i++) {
-    task(context, i);
+// With no threads at hand, tasks run last to first, which still shows if they rely on an order.
+static void parallel_for(const ulpb_call *call, ulpb_task *task, void *context, size_t count) {
+  if (call->threads < 2 || !platform_parallel_for(call->threads, task, context, count)) {
+    while (count--) {
+      task(context, count);
+    }
   }
 }
 
 static ulpb_tensor view_of(const wire_tensor *wire, bool with_data) {
-  ulpb_tensor view = {.size = sizeof view, .type = wire->type, .rank = (uint32_t)wire->rank};
+  ulpb_tensor view = {
+      .size = sizeof view, .type = wire->type, .rank = wire->rank, .block = wire->block};
   view.data = with_data ? slots[wire->slot].memory + wire->offset : NULL;
   for (uint32_t i = 0; i < view.rank; i++) {
     view.shape[i] = (size_t)wire->shape[i];
@@ -154,7 +173,7 @@ static ulpb_tensor view_of(const wire_tensor *wire, bool with_data) {
 }
 
 static void copy_input(const ulpb_call *call) {
-  __builtin_memcpy(call->scratch, call->inputs[0]->data, *(const size_t *)call->state);
+  __builtin_memcpy(call->scratch, slots[0].memory, *(const size_t *)call->state);
 }
 
 static uint64_t time_calls(void (*run)(const ulpb_call *), const ulpb_call *call, uint64_t repeat) {
@@ -184,12 +203,12 @@ static void call_kernel(const wire_request *request) {
       .input_count = request->input_count,
       .output_count = request->output_count,
       .param_count = request->param_count,
-      .threads = 1,
+      .threads = request->threads ? request->threads : 1,
       .inputs = operands,
       .outputs = operands + request->input_count,
       .params = request->params,
       .state = state,
-      .parallel_for = serial_for,
+      .parallel_for = parallel_for,
   };
   platform_set_deadline(request->deadline_seconds);
   size_t bytes = 0;
@@ -208,6 +227,11 @@ static void call_kernel(const wire_request *request) {
   } else {
     run = kernel_at(request->kernel)->run;
   }
+  bare_function_watch(request->checked);
+  if (request->checked && !is_bare) {
+    cpu_watched = (void (*)(void))run;
+    run = (void (*)(const ulpb_call *))cpu_watch;
+  }
   reply(WIRE_DONE, time_calls(run, &call, request->repeat), NULL);
   send_slots(request);
 }
@@ -216,6 +240,8 @@ void runner_serve(void) {
   wire_hello hello = {.opens_files = LIBRARY_OPENS_FILES};
   __builtin_memcpy(hello.greeting, WIRE_GREETING, sizeof hello.greeting);
   platform_describe(&hello);
+  hello.has_threads = platform_parallel_for(1, NULL, NULL, 0);
+  usual_float_mode = cpu_float_mode();
   platform_write(&hello, sizeof hello);
   for (;;) {
     wire_request request;

@@ -9,6 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "harness/io/interrupt.h"
+
 enum { STDERR_KEPT = 1024, MOST_BANNER_BYTES = 1 << 20, GRACE_US = 500000 };
 
 struct channel {
@@ -59,10 +61,10 @@ static gboolean drain_stderr(channel *child) {
 
 static gboolean wait_until_ready(channel *child, int fd, short event, double seconds) {
   const gint64 deadline = g_get_monotonic_time() + (gint64)(seconds * 1e6);
-  for (gint64 left = 1; left > 0; left = deadline - g_get_monotonic_time()) {
+  for (gint64 left = 1; left > 0 && !interrupted(); left = deadline - g_get_monotonic_time()) {
     struct pollfd watched[] = {{fd, event, 0}, {child->errors, POLLIN, 0}};
     const gint64 milliseconds = (deadline - g_get_monotonic_time()) / 1000 + 1;
-    poll(watched, G_N_ELEMENTS(watched), (int)CLAMP(milliseconds, 0, G_MAXINT));
+    poll(watched, G_N_ELEMENTS(watched), (int)CLAMP(milliseconds, 0, 100));
     if (watched[1].revents) {
       drain_stderr(child);
     }

@@ -30,7 +30,7 @@ static channel *await_hello(channel *child, channel_status status, wire_hello *h
         channel_receive(child, (char *)hello + greeting, sizeof *hello - greeting, START_SECONDS);
   }
   if (status == CHANNEL_OK) {
-    hello->features[sizeof hello->features - 1] = hello->machine[sizeof hello->machine - 1] = '\0';
+    hello->features[sizeof hello->features - 1] = '\0';
     return child;
   }
   g_autofree char *words = channel_last_words(child);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "harness/errors.h"
+#include "harness/io/interrupt.h"
 #include "harness/targets/launch.h"
 
 enum { LOAD_SECONDS = 30, TRANSFER_SECONDS = 60, SHRINK_ABOVE_BYTES = 4 << 20 };
@@ -47,6 +48,9 @@ static gboolean explain_silence(session *open, channel_status status, const wire
                                 GError **error) {
   g_autofree char *words = channel_last_words(open->runner);
   drop_runner(open);
+  if (interrupted()) {
+    return fail(error, ERROR_UNAVAILABLE, "interrupted");
+  }
   wire_hello hello;
   g_autoptr(channel) again =
       launch(open->where, open->where->shares_memory ? open->memory : -1, &hello, error);
@@ -73,11 +77,11 @@ static channel_status move_windows(session *open, const wire_request *request, g
   return status;
 }
 
-static gboolean exchange(session *open, const wire_request *request, const void *payload,
+static gboolean exchange(session *open, const wire_request *request, const GByteArray *payload,
                          wire_reply *reply, GError **error) {
   channel_status status = channel_send(open->runner, request, sizeof *request, TRANSFER_SECONDS);
   if (status == CHANNEL_OK) {
-    status = payload ? channel_send(open->runner, payload, request->bytes, TRANSFER_SECONDS)
+    status = payload ? channel_send(open->runner, payload->data, payload->len, TRANSFER_SECONDS)
                      : move_windows(open, request, TRUE);
   }
   if (status != CHANNEL_LATE) { // a runner that stopped reading may have said why
@@ -102,7 +106,7 @@ static gboolean exchange(session *open, const wire_request *request, const void 
 
 gboolean session_exchange(session *open, wire_request *request, wire_reply *reply, GError **error) {
   request->shared = open->where->shares_memory;
-  if (request->shared) {
+  if (request->shared && request->threads < 2) {
     channel_follow(open->runner);
   }
   for (size_t i = 0; i < WIRE_SLOTS; i++) {
@@ -125,15 +129,19 @@ static gboolean receive_rows(session *open, uint64_t count, GError **error) {
   return TRUE;
 }
 
-static gboolean load(session *open, const char *path, GBytes *image, GError **error) {
+static gboolean load(session *open, const library *code, GError **error) {
   // By path where that works, so that the library finds what lies beside it.
-  const gboolean by_path = open->hello.opens_files;
+  const gboolean by_path = open->hello.opens_files || !code->image;
+  g_autoptr(GByteArray) payload =
+      g_byte_array_append(g_byte_array_new(), (const void *)&code->function, sizeof code->function);
+  const size_t bytes = by_path ? strlen(code->path) : g_bytes_get_size(code->image);
+  g_byte_array_append(payload, by_path ? code->path : g_bytes_get_data(code->image, NULL), bytes);
   const wire_request request = {.command = by_path ? WIRE_LOAD_PATH : WIRE_LOAD_IMAGE,
                                 .deadline_seconds = LOAD_SECONDS,
-                                .bytes = by_path ? strlen(path) : g_bytes_get_size(image)};
+                                .bytes = bytes};
   wire_reply reply;
   g_autoptr(GError) cause = NULL;
-  if (!exchange(open, &request, by_path ? path : g_bytes_get_data(image, NULL), &reply, &cause)) {
+  if (!exchange(open, &request, payload, &reply, &cause)) {
     return is_fault(cause) ? fail(error, ERROR_BAD_INPUT, "while loading, it %s", cause->message)
                            : fail(error, cause->code, "%s", cause->message);
   }
@@ -142,20 +150,22 @@ static gboolean load(session *open, const char *path, GBytes *image, GError **er
                 g_strsignal((int)reply.value));
   }
   if (reply.status == WIRE_REFUSED) {
-    return fail(error, ERROR_BAD_INPUT, "%s", reply.text);
+    return fail(error, ERROR_BAD_INPUT, "%s%s", reply.text,
+                reply.changed_mode ? "; and loading it changes the floating-point mode" : "");
   }
+  open->loading_changes_mode = reply.changed_mode;
   g_strlcpy(open->compiler, reply.text, sizeof open->compiler);
   return receive_rows(open, reply.value, error);
 }
 
-session *session_open(const target *where, const char *path, GBytes *image, GError **error) {
+session *session_open(const target *where, const library *code, GError **error) {
   session *open = g_new0(session, 1);
   open->where = where;
   open->rows = g_array_new(FALSE, TRUE, sizeof(wire_row));
   open->memory = memfd_create("ulpbench", MFD_CLOEXEC);
   open->counter = (const uint64_t *)append_memory(open, WIRE_PAGE);
   open->runner = launch(where, where->shares_memory ? open->memory : -1, &open->hello, error);
-  if (!open->runner || !load(open, path, image, error)) {
+  if (!open->runner || !load(open, code, error)) {
     g_clear_pointer(&open, session_close);
   }
   return open;

@@ -5,12 +5,20 @@
 #include "harness/targets/channel.h"
 #include "harness/targets/target.h"
 
+// What a runner loads.
+typedef struct {
+  char *path;
+  GBytes *image; // the file, for targets that cannot open it; NULL if `path` is a loader's name
+  wire_function function;
+} library;
+
 typedef struct {
   const target *where;
   channel *runner; // NULL once it has died
   wire_hello hello;
   GArray *rows; // of wire_row
   char compiler[WIRE_TEXT_BYTES];
+  bool loading_changes_mode;
 
   int memory; // backs the slots; the runner maps it too if the target shares memory
   uint64_t memory_bytes;
@@ -21,8 +29,7 @@ typedef struct {
   } slots[WIRE_SLOTS];
 } session;
 
-// `image` holds the file at `path`, for targets that cannot open it.
-session *session_open(const target *where, const char *path, GBytes *image, GError **error);
+session *session_open(const target *where, const library *code, GError **error);
 void session_close(session *open);
 
 // Gives a slot room for `bytes`. Its contents stay only if its size does.

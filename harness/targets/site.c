@@ -1,13 +1,14 @@
 #include "harness/targets/site.h"
 
-site *site_open(const char *path, GBytes *image, target *where) {
+site *site_open(const library *code, target *where) {
   site *place = g_new0(site, 1);
-  *place = (site){g_strdup(path), g_bytes_ref(image), where, .idle = g_async_queue_new()};
+  *place = (site){code, where, .idle = g_async_queue_new()};
   session *first = site_borrow(place, &place->unavailable);
   if (first) {
     place->hello = first->hello;
     place->rows = g_array_ref(first->rows);
     place->compiler = g_strdup(first->compiler);
+    place->loading_changes_mode = first->loading_changes_mode;
     site_give_back(place, first);
   }
   return place;
@@ -20,8 +21,7 @@ void site_free(site *place) {
   g_clear_pointer(&place->rows, g_array_unref);
   g_free(place->compiler);
   target_free(place->where);
-  g_bytes_unref(place->image);
-  g_free(place->path);
+
   g_free(place);
 }
 
@@ -31,7 +31,7 @@ bool site_is_emulated(const site *place) {
 
 session *site_borrow(site *place, GError **error) {
   session *open = g_async_queue_try_pop(place->idle);
-  return open ? open : session_open(place->where, place->path, place->image, error);
+  return open ? open : session_open(place->where, place->code, error);
 }
 
 void site_give_back(site *place, session *open) {

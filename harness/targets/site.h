@@ -4,8 +4,7 @@
 #include "harness/targets/session.h"
 
 typedef struct {
-  char *path;
-  GBytes *image;
+  const library *code;
   target *where;
   GAsyncQueue *idle;
 
@@ -14,10 +13,11 @@ typedef struct {
   wire_hello hello;
   GArray *rows;
   char *compiler;
+  bool loading_changes_mode;
 } site;
 
 // Takes the target.
-site *site_open(const char *path, GBytes *image, target *where);
+site *site_open(const library *code, target *where);
 void site_free(site *place);
 
 bool site_is_emulated(const site *place);

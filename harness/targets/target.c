@@ -17,13 +17,17 @@ struct architecture {
   const char *scalable; // the feature whose vector length varies
   const char *count_unit;
   const char *older_cpu; // for a QEMU that does not know the one that the runner was built for
+  const char *callee_saved;
 };
 
 static const architecture ARCHITECTURES[] = {
-    {"x86_64", EM_X86_64, "bochs", NULL, "bochs bochs-term", NULL, NULL, NULL},
+    {"x86_64", EM_X86_64, "bochs", NULL, "bochs bochs-term", NULL, NULL, NULL,
+     "rbx rbp r12 r13 r14 r15"},
     {"aarch64", EM_AARCH64, "qemu-aarch64", QEMU_AARCH64, "qemu-user libc6-arm64-cross", "sve",
-     "instructions", NULL},
-    {"hexagon", EM_QDSP6, "qemu-hexagon", "qemu-hexagon", "qemu-user", NULL, "packets", "v67"},
+     "instructions", NULL,
+     "x19 x20 x21 x22 x23 x24 x25 x26 x27 x28 x29 d8 d9 d10 d11 d12 d13 d14 d15"},
+    {"hexagon", EM_QDSP6, "qemu-hexagon", "qemu-hexagon", "qemu-user", NULL, "packets", "v67",
+     "r16 r17 r18 r19 r20 r21 r22 r23 r24 r25 r26 r27"},
 };
 
 const architecture *architecture_of(GBytes *library, GError **error) {
@@ -50,15 +54,29 @@ bool architecture_is_host(const architecture *arch) {
   return strcmp(arch->name, HOST_ARCHITECTURE) == 0;
 }
 
+const architecture *architecture_of_host(void) {
+  const architecture *arch = ARCHITECTURES;
+  while (!architecture_is_host(arch)) {
+    arch++;
+  }
+  return arch;
+}
+
+char *architecture_register(const architecture *arch, int bit) {
+  g_auto(GStrv) names = g_strsplit(arch->callee_saved, " ", -1);
+  return g_strdup(names[MIN((guint)bit, g_strv_length(names) - 1)]);
+}
+
 const unsigned *architecture_vector_lengths(const architecture *arch, const char *features) {
   static const unsigned LENGTHS[] = {128, 256, 512, 2048, 0};
-  g_autofree char *lower = g_ascii_strdown(features, -1);
-  return arch->scalable && strstr(lower, arch->scalable) ? LENGTHS
-                                                         : &LENGTHS[G_N_ELEMENTS(LENGTHS) - 1];
+  g_autofree char *lower = g_ascii_strdown(features ? features : "", -1);
+  return arch->scalable && (!features || strstr(lower, arch->scalable))
+             ? LENGTHS
+             : &LENGTHS[G_N_ELEMENTS(LENGTHS) - 1];
 }
 
 target *target_native(const architecture *arch) {
-  target *where = g_new0(target, 1);
+  target *where = g_memdup2(&(target){.arch = arch}, sizeof(target));
   where->name = g_strdup("this CPU");
   where->launcher = g_new0(char *, 1);
   where->runner = own_file("runners", arch->name);
@@ -85,7 +103,7 @@ static GStrv qemu_command(const architecture *arch, unsigned vector_bits, bool c
 }
 
 target *target_emulator(const architecture *arch, unsigned vector_bits, bool counting) {
-  target *where = g_new0(target, 1);
+  target *where = g_memdup2(&(target){.arch = arch}, sizeof(target));
   where->name = g_strdup(arch->emulator);
   where->packages = arch->packages;
   where->emulated = true;
@@ -109,7 +127,7 @@ target *target_behind_launcher(const architecture *arch, const char *command, bo
   if (!g_shell_parse_argv(command, NULL, &words, error)) {
     return NULL;
   }
-  target *where = g_new0(target, 1);
+  target *where = g_memdup2(&(target){.arch = arch}, sizeof(target));
   where->name = g_strdup(command);
   where->launcher = words;
   where->runner = own_file("runners", arch->name);

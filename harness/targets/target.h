@@ -7,6 +7,7 @@
 typedef struct architecture architecture;
 
 typedef struct {
+  const architecture *arch;
   char *name;           // "this CPU", "qemu-aarch64", or the user's launcher
   GStrv launcher;       // the words before the runner
   char *runner;         // NULL if the launcher brings its own
@@ -21,10 +22,15 @@ typedef struct {
 
 // The architecture that a shared object was built for.
 const architecture *architecture_of(GBytes *library, GError **error);
+const architecture *architecture_of_host(void);
 bool architecture_is_host(const architecture *arch);
 
 // The vector lengths in bits at which kernels that need these features are verified; ends with 0.
+// NULL features are unknown ones.
 const unsigned *architecture_vector_lengths(const architecture *arch, const char *features);
+
+// The name of the register behind a bit of wire_reply.clobbered.
+char *architecture_register(const architecture *arch, int bit);
 
 target *target_native(const architecture *arch);
 

@@ -3,17 +3,23 @@
 #include "reference/random.h"
 
 // Two of the widest tiles (four 2048-bit vectors), and the start of a third.
-enum { EVERY_LENGTH_TO = 520, SHORT_LENGTH = 40, SWEEP_CHUNK = 1 << 15 };
+enum { EVERY_LENGTH_TO = 520, SHORT_LENGTH = 40 };
 
 typedef struct {
   const problem *base;
   depth most;
+  size_t one_in;
   random_source random;
   GArray *problems;
 } planner;
 
-static planner planner_new(const problem *base, depth most) {
-  return (planner){base, most, {.seed = base->seed}, g_array_new(FALSE, FALSE, sizeof(planned))};
+static planner planner_new(const problem *base, depth most, size_t one_in) {
+  return (planner){base,
+                   most,
+                   one_in,
+                   {.seed = base->seed,
+                    .stream = (uint64_t)base->types.input->code << 8 | base->types.output->code},
+                   g_array_new(FALSE, FALSE, sizeof(planned))};
 }
 
 static shape matrix(size_t rows, size_t columns) { return (shape){2, {rows, columns}}; }
@@ -26,23 +32,69 @@ static const pattern *any_pattern(planner *p) {
 // Mostly hard against the guard page after the tensor, where a tail goes wrong.
 static placement any_placement(planner *p) {
   const size_t kind = random_below(&p->random, 8);
-  return (placement){.in_place = random_below(&p->random, 3) == 0,
+  const size_t in_place =
+      random_below(&p->random, 3) ? 0 : 1 + random_below(&p->random, p->base->op->input_count);
+  return (placement){.in_place = in_place,
                      .at_start = kind < 2,
                      .gap = kind == 1 || kind == 2 ? 1 + random_below(&p->random, 64) : 0};
 }
 
-// Draws the same numbers at any depth, so that a deeper plan only adds to a shallower one.
-static void add_on_axis(planner *p, depth least, shape extents, size_t axis, const pattern *source,
-                        placement where) {
+static void draw_params(planner *p, problem *what, bool wanted) {
+  const operation *op = what->op;
+  if (!what->params && op->sample_params && (wanted || op->usual_params)) {
+    g_autofree char *text = op->sample_params(&p->random, what->types);
+    what->params = g_intern_string(text);
+  }
+}
+
+// Each dimension keeps its extent in at least one of the operation's own inputs.
+static void draw_broadcasts(planner *p, problem *what) {
+  const size_t dimensions = ((size_t)1 << what->extents.rank) - 1;
+  for (size_t i = 0; i < MAX_INPUTS; i++) {
+    const size_t kind = random_below(&p->random, 4);
+    what->broadcast[i] =
+        (uint8_t)((kind < 2 ? (kind ? dimensions : 0) : random_bits(&p->random)) & dimensions);
+  }
+  what->broadcast[random_below(&p->random, 2)] &=
+      (uint8_t)~(what->broadcast[0] & what->broadcast[1]);
+  parameters params;
+  g_free(operation_parse_params(what->op, what->params, what->types, &params));
+  for (size_t i = 0; i < MAX_INPUTS; i++) {
+    const operand *role = i < what->op->input_count ? &what->op->inputs[i]
+                                                    : &params.inputs[i - what->op->input_count];
+    what->broadcast[i] = role->extent == EXTENT_BROADCAST ? what->broadcast[i] : 0;
+  }
+}
+
+// Draws the same numbers at any depth, so that a deeper plan only adds to a shallower one. A varied
+// problem may also have optional parameters and broadcast inputs.
+static void add_problem(planner *p, depth least, shape extents, size_t axis, const pattern *source,
+                        placement where, bool varied) {
+  const operation *op = p->base->op;
   planned next = {*p->base, least};
-  next.what.extents = extents;
-  next.what.axis = p->base->op->along_axis ? axis : shape_last_axis(&extents);
-  next.what.source = source;
-  next.what.where = where;
-  next.what.seed = 1 + random_below(&p->random, 999999);
-  if (least <= p->most) {
+  problem *what = &next.what;
+  what->extents = extents;
+  what->axis = op->along_axis && !op->last_axis_only ? axis : shape_last_axis(&extents);
+  what->source = source;
+  what->where = where;
+  what->where.threads = p->base->where.threads ? p->base->where.threads : where.threads;
+  what->seed = 1 + random_below(&p->random, 999999);
+  what->twice = random_below(&p->random, 8) == 0 ? shape_elements(&extents) < 100000
+                                                 : what->where.threads > 1;
+  draw_params(p, what, varied && random_below(&p->random, 2));
+  if (varied) {
+    draw_broadcasts(p, what);
+  }
+  // A sample keeps more of the varied problems, where types and layouts meet, and no huge ones.
+  const bool kept = random_below(&p->random, varied ? (p->one_in + 3) / 4 : p->one_in) == 0;
+  if (least <= p->most && kept && (p->one_in == 1 || shape_elements(&extents) <= 200000)) {
     g_array_append_val(p->problems, next);
   }
+}
+
+static void add_on_axis(planner *p, depth least, shape extents, size_t axis, const pattern *source,
+                        placement where) {
+  add_problem(p, least, extents, axis, source, where, false);
 }
 
 static void add(planner *p, depth least, shape extents, const pattern *source, placement where) {
@@ -78,7 +130,7 @@ static void add_every_pattern(planner *p) {
     const size_t lines = each->walks ? 71 : 8;
     add(p, DEPTH_CORE, matrix(70, 5), each, (placement){0});
     add(p, DEPTH_CORE, matrix(lines, 71), each, (placement){0});
-    add(p, DEPTH_CORE, matrix(lines, 71), each, (placement){.in_place = true, .at_start = true});
+    add(p, DEPTH_CORE, matrix(lines, 71), each, (placement){.in_place = 1, .at_start = true});
     add_on_axis(p, DEPTH_CORE, matrix(37, 70), 0, each, any_placement(p));
     add(p, DEPTH_NATIVE, each->walks ? matrix(263, 263) : matrix(32, 1000), each, any_placement(p));
     add(p, DEPTH_THOROUGH, matrix(1031, 1031), each, any_placement(p));
@@ -107,6 +159,12 @@ static shape any_shape(planner *p) {
   return extents;
 }
 
+// Blocks of one channel each would be nearly all padding.
+static layout any_layout(planner *p, const shape *extents) {
+  const bool blocks = p->base->op->blocked && extents->rank > 1 && extents->extent[1] > 1;
+  return (layout)random_below(&p->random, blocks ? LAYOUT_COUNT : LAYOUT_BLOCKED8);
+}
+
 static void add_layouts(planner *p) {
   add(p, DEPTH_CORE, matrix(0, 7), p->base->op->patterns, (placement){0});
   add(p, DEPTH_CORE, matrix(7, 0), p->base->op->patterns, (placement){0});
@@ -114,11 +172,33 @@ static void add_layouts(planner *p) {
     const shape extents = any_shape(p);
     const size_t axis = random_below(&p->random, MAX(extents.rank, 1));
     placement where = any_placement(p);
-    where.input = round % 2 ? LAYOUT_DENSE : (layout)random_below(&p->random, LAYOUT_COUNT);
-    const layout other = (layout)random_below(&p->random, LAYOUT_COUNT);
-    where.output = round % 4 || where.in_place ? where.input : other;
+    where.input = round % 2 ? LAYOUT_DENSE : any_layout(p, &extents);
+    const layout other = any_layout(p, &extents);
+    where.output = round % 3 || where.in_place ? where.input : other;
     const depth least = round < 120 ? DEPTH_CORE : (round < 500 ? DEPTH_NATIVE : DEPTH_THOROUGH);
-    add_on_axis(p, least, extents, axis, any_pattern(p), where);
+    add_problem(p, least, extents, axis, any_pattern(p), where, true);
+  }
+}
+
+// Large enough to be split: across lines, and within one.
+static void add_threads(planner *p) {
+  static const struct {
+    shape extents;
+    size_t axis;
+  } SPLITS[] = {{{2, {67, 517}}, 1},
+                {{2, {1, 40009}}, 1},
+                {{3, {3, 41, 301}}, 1},
+                {{2, {2, 33001}}, 1},
+                {{3, {2, 900, 21}}, 0}};
+  for (size_t round = 0; round < 100; round++) {
+    const size_t kind = round % G_N_ELEMENTS(SPLITS);
+    placement where = any_placement(p);
+    where.threads = 2 + random_below(&p->random, 3) * random_below(&p->random, 2);
+    where.input = where.output =
+        round / G_N_ELEMENTS(SPLITS) % 2 ? any_layout(p, &SPLITS[kind].extents) : LAYOUT_DENSE;
+    const depth least = round < 2 ? DEPTH_CORE : (round < 20 ? DEPTH_NATIVE : DEPTH_THOROUGH);
+    add_problem(p, least, SPLITS[kind].extents, SPLITS[kind].axis, any_pattern(p), where,
+                round >= G_N_ELEMENTS(SPLITS));
   }
 }
 
@@ -135,44 +215,36 @@ static void add_long_lines(planner *p) {
     add(p, each->wears_sum ? DEPTH_CORE : DEPTH_NATIVE, matrix(1, 20011), each, any_placement(p));
     add_on_axis(p, least, matrix(20011, 19), 0, each, any_placement(p));
     add_on_axis(p, least, matrix(100003, 2), 0, each, any_placement(p));
-    add(p, least, matrix(1, 1000003), each, any_placement(p));
+    add(p, p->base->op->along_axis ? least : DEPTH_THOROUGH, matrix(1, 1000003), each,
+        any_placement(p));
   }
   for (const pattern *each = p->base->op->patterns; each->name && p->base->op->along_axis; each++) {
     if (each->wears_sum) {
-      const bool hardest = strcmp(each->name, "plateau") == 0;
+      const bool hardest = strcmp(each->name, "plateau") == 0 && only_f32(p->base->types) &&
+                           p->base->op->input_count == 1;
       add(p, hardest ? DEPTH_NATIVE : DEPTH_THOROUGH, matrix(1, 10000019), each, (placement){0});
     }
   }
 }
 
-GArray *plan_generated(const problem *base, depth most) {
-  planner p = planner_new(base, most);
+GArray *plan_generated(const problem *base, depth most, size_t one_in) {
+  planner p = planner_new(base, most, one_in);
   add_every_length(&p);
   add_every_pattern(&p);
   add_many_short_lines(&p);
   add_every_misalignment(&p);
   add_layouts(&p);
+  add_threads(&p);
   add_long_lines(&p);
   return p.problems;
 }
 
 GArray *plan_for_shape(const problem *base) {
-  planner p = planner_new(base, DEPTH_CORE);
+  planner p = planner_new(base, DEPTH_CORE, 1);
   for (const pattern *each = base->op->patterns; each->name; each++) {
     const placement where = any_placement(&p);
     add_on_axis(&p, DEPTH_CORE, base->extents, base->axis, each,
                 each == base->op->patterns ? (placement){0} : where);
   }
   return p.problems;
-}
-
-GArray *plan_exhaustive(const problem *base) {
-  GArray *problems = g_array_new(FALSE, FALSE, sizeof(planned));
-  planned next = {*base, DEPTH_CORE};
-  next.what.extents = (shape){1, {SWEEP_CHUNK}};
-  for (; next.what.first_bits >> 8 * base->types.input->bytes == 0;
-       next.what.first_bits += SWEEP_CHUNK) {
-    g_array_append_val(problems, next);
-  }
-  return problems;
 }

@@ -12,10 +12,8 @@ typedef struct {
 } planned;
 
 // Each returns an array of `planned`, simplest first. `base` gives the operation, types and seed.
-GArray *plan_generated(const problem *base, depth most);
+// Of the problems of each kind, one in `one_in` is kept.
+GArray *plan_generated(const problem *base, depth most, size_t one_in);
 
 // Every pattern on the shape and axis of `base`.
 GArray *plan_for_shape(const problem *base);
-
-// Every bit pattern of the input type.
-GArray *plan_exhaustive(const problem *base);

@@ -11,7 +11,7 @@ typedef struct {
   problem generation;
   random_source random;
   size_t order;
-  int timeout;
+
 } climb;
 
 static void mutate(climb *c, double *values, size_t length) {
@@ -45,8 +45,9 @@ static void breed(climb *c, const GArray *parent, GArray *lines, size_t length) 
   for (size_t start = 0; start < lines->len; start += length) {
     double *child = &g_array_index(lines, double, start);
     if (!parent->len) {
-      const pattern *source = &patterns[random_below(&c->random, 4)];
-      pattern_fill(source, random_bits(&c->random), 0, 1, child, length);
+      const pattern *source = &patterns[random_below(&c->random, MIN(pattern_count(patterns), 4))];
+      pattern_fill(source, random_bits(&c->random),
+                   (draw){c->generation.types.input, .length = length, .lines = 1}, child);
       continue;
     }
     memcpy(child, parent->data, length * sizeof *child);
@@ -63,30 +64,30 @@ static void climb_at_length(climb *c, size_t length, int generations) {
       g_array_set_size(g_array_new(FALSE, FALSE, sizeof(double)), count * length);
   c->generation.extents = (shape){2, {count, length}};
   c->generation.axis = 1;
-  c->generation.values = lines;
+  c->generation.values[0] = lines;
   for (int i = 0; i < generations; i++) {
     breed(c, parent, lines, length);
     g_autoptr(dataset) data = problem_inputs(&c->generation);
     dataset_estimate(data);
-    const finding best = ledger_try(c->book, &c->generation, data, c->order, c->timeout);
+    const finding best = ledger_try(c->book, &c->generation, data, c->order);
     if (!best.found || best.ulp > best.allowed) {
       return;
     }
     const size_t winner =
-        data->op->outputs[best.output].per_line ? best.index : best.index / length;
+        data->op->outputs[best.output].extent == EXTENT_PER_LINE ? best.index : best.index / length;
     g_array_set_size(parent, length);
-    data->types.input->decode((char *)data->input[0] + winner * length * data->types.input->bytes,
+    data->types.input->decode((char *)data->input[0].elements +
+                                  winner * length * data->types.input->bytes,
                               (double *)parent->data, length);
   }
 }
 
-void search_worst_case(ledger *book, const problem *base, depth how_deep, size_t order,
-                       int timeout) {
+void search_worst_case(ledger *book, const problem *base, depth how_deep, size_t order) {
   static const size_t LENGTHS[] = {2, 5, 9, 68};
   static const struct {
     int climbs, generations;
   } EFFORT[] = {[DEPTH_CORE] = {1, 8}, [DEPTH_NATIVE] = {1, 50}, [DEPTH_THOROUGH] = {5, 200}};
-  climb c = {book, *base, {.seed = base->seed, .stream = 1}, order, timeout};
+  climb c = {book, *base, {.seed = base->seed, .stream = 1}, order};
   for (size_t i = 0; i < EFFORT[how_deep].climbs * G_N_ELEMENTS(LENGTHS); i++) {
     const size_t length = base->op->along_axis ? LENGTHS[i % G_N_ELEMENTS(LENGTHS)] : 1;
     climb_at_length(&c, length, EFFORT[how_deep].generations);

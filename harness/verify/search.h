@@ -8,5 +8,4 @@
 #include "harness/verify/plan.h"
 
 // `base` gives the operation, types and seed. The climb's problems are ranked from `order` on.
-void search_worst_case(ledger *book, const problem *base, depth how_deep, size_t order,
-                       int timeout);
+void search_worst_case(ledger *book, const problem *base, depth how_deep, size_t order);

@@ -1,15 +1,21 @@
 #include "harness/verify/workload.h"
 
+#include "harness/io/interrupt.h"
 #include "harness/io/progress.h"
 #include "harness/verify/search.h"
+#include "harness/verify/shrink.h"
+#include "harness/verify/twins.h"
 
 // Rough costs, in elements, that keep the progress bar even.
 enum { CALL_COST = 3000, SEARCH_COST = 1000000, EMULATION_FACTOR = 20 };
 
+enum { SWEEP_CHUNK = 1 << 15 }; // stays in the second-level cache
+
 typedef struct {
   const planned *task;
-  GPtrArray *books; // that share the task, or
-  ledger *searcher; // the one whose worst case is sought from there
+  GPtrArray *books;    // that share the task
+  ledger *searcher;    // or the one of them whose worst case is sought from there
+  uint32_t first_bits; // in a sweep
 } job;
 
 workload *workload_new(const options *given) {
@@ -42,73 +48,102 @@ void workload_add_plan(workload *work, GPtrArray *books, GArray *plan) {
   }
 }
 
-void workload_add_searches(workload *work, GPtrArray *books, const problem *base) {
-  GArray *start =
+static const planned *keep(workload *work, const problem *base) {
+  GArray *only =
       g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(planned)), &(planned){.what = *base}, 1);
-  g_ptr_array_add(work->plans, start);
+  g_ptr_array_add(work->plans, only);
+  return (const planned *)only->data;
+}
+
+void workload_add_sweep(workload *work, GPtrArray *books, const problem *base) {
+  problem chunk = *base;
+  chunk.is_sweep = true;
+  chunk.extents = (shape){1, {SWEEP_CHUNK}};
+  const planned *task = keep(work, &chunk);
+  for (uint64_t bits = 0; bits >> 8 * base->types.input->bytes == 0; bits += SWEEP_CHUNK) {
+    g_array_append_vals(work->jobs, &(job){task, books, .first_bits = (uint32_t)bits}, 1);
+  }
+}
+
+void workload_add_searches(workload *work, GPtrArray *books, const problem *base) {
+  const planned *start = keep(work, base);
   for (guint i = 0; i < books->len; i++) {
-    const job next = {.task = (planned *)start->data, .searcher = books->pdata[i]};
-    g_array_append_val(work->jobs, next);
+    g_array_append_vals(work->jobs, &(job){start, books, .searcher = books->pdata[i]}, 1);
   }
 }
 
 static depth depth_for(const workload *work, const ledger *book) {
-  return (depth)(!site_is_emulated(book->subject->place) + work->given->thorough);
+  return (depth)(!site_is_emulated(book->subject->place) + !!work->given->thorough);
 }
 
-static bool takes_part(const workload *work, const job *next, const ledger *book) {
-  return next->task->least <= depth_for(work, book);
+static bool takes_part(const workload *work, guint order, const ledger *book) {
+  const job *next = &g_array_index(work->jobs, job, order);
+  const bool ours = order % work->given->shard_count == work->given->shard_index;
+  return ours &&
+         (next->searcher ? next->searcher == book : next->task->least <= depth_for(work, book));
 }
 
-static double cost_of(const workload *work, const job *next) {
-  double cost = next->searcher ? SEARCH_COST : 0;
-  for (guint i = 0; next->books && i < next->books->len; i++) {
-    const ledger *book = next->books->pdata[i];
-    const size_t factor = site_is_emulated(book->subject->place) ? EMULATION_FACTOR : 1;
-    if (takes_part(work, next, book)) {
-      cost += (double)(CALL_COST + factor * shape_elements(&next->task->what.extents));
-    }
-  }
-  return cost;
+static double cost_of(const job *next, const ledger *book) {
+  const size_t factor = site_is_emulated(book->subject->place) ? EMULATION_FACTOR : 1;
+  return (double)(next->searcher ? SEARCH_COST
+                                 : CALL_COST + factor * shape_elements(&next->task->what.extents));
 }
 
-static void run_job(const workload *work, const job *next, size_t order) {
-  const problem *which = &next->task->what;
-  if (next->searcher) {
-    search_worst_case(next->searcher, which, depth_for(work, next->searcher), order,
-                      work->given->timeout);
-    return;
-  }
+static void run_job(const workload *work, guint order) {
+  const job *next = &g_array_index(work->jobs, job, order);
+  problem which = next->task->what;
+  which.first_bits = next->first_bits;
   g_autoptr(dataset) data = NULL;
-  for (guint i = 0; i < next->books->len; i++) {
+  for (guint i = 0; i < next->books->len && !interrupted(); i++) {
     ledger *book = next->books->pdata[i];
-    if (takes_part(work, next, book) && ledger_wants(book, order)) {
+    if (!takes_part(work, order, book)) {
+      continue;
+    }
+    if (next->searcher) {
+      search_worst_case(book, &which, depth_for(work, book), order);
+    } else if (ledger_wants(book, order)) {
       if (!data) {
-        data = problem_inputs(which);
+        data = problem_inputs(&which);
         dataset_estimate(data);
       }
-      ledger_try(book, which, data, order, work->given->timeout);
+      ledger_try(book, &which, data, order);
     }
+    g_mutex_lock(&book->lock);
+    book->unfinished--;
+    g_mutex_unlock(&book->lock);
+    progress_advance(cost_of(next, book));
   }
 }
 
 static void *work_through(void *shared) {
   workload *work = shared;
-  for (guint order = 0; (order = g_atomic_int_add(&work->next_job, 1)) < work->jobs->len;) {
-    const job *next = &g_array_index(work->jobs, job, order);
-    run_job(work, next, order);
-    progress_advance(cost_of(work, next));
+  for (guint order = 0;
+       !interrupted() && (order = g_atomic_int_add(&work->next_job, 1)) < work->jobs->len;) {
+    run_job(work, order);
   }
   mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
   return NULL;
 }
 
-void workload_run(workload *work, json_t *results) {
+// Counts each ledger's jobs, and returns the cost of all.
+static double share_out(const workload *work) {
   double total = 0;
-  for (guint i = 0; i < work->jobs->len; i++) {
-    total += cost_of(work, &g_array_index(work->jobs, job, i));
+  for (guint order = 0; order < work->jobs->len; order++) {
+    const job *next = &g_array_index(work->jobs, job, order);
+    for (guint i = 0; i < next->books->len; i++) {
+      ledger *book = next->books->pdata[i];
+      if (takes_part(work, order, book)) {
+        book->unfinished++;
+        book->has_work = true;
+        total += cost_of(next, book);
+      }
+    }
   }
-  progress_start("verify", total);
+  return total;
+}
+
+void workload_run(workload *work, json_t *results) {
+  progress_start("verify", share_out(work));
   g_autofree GThread **threads = g_new(GThread *, work->given->jobs);
   for (int i = 0; i < work->given->jobs; i++) {
     threads[i] = g_thread_new("verify", work_through, work);
@@ -119,8 +154,15 @@ void workload_run(workload *work, json_t *results) {
   progress_finish();
   for (guint group = 0; group < work->groups->len; group++) {
     const GPtrArray *books = work->groups->pdata[group];
+    if (!work->given->shard) {
+      note_twins(books);
+    }
     for (guint i = 0; i < books->len; i++) {
-      json_array_append_new(results, ledger_close(books->pdata[i]));
+      ledger *book = books->pdata[i];
+      shrink_failure(book);
+      if (book->has_work) {
+        json_array_append_new(results, ledger_close(book));
+      }
     }
   }
 }

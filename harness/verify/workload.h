@@ -21,6 +21,7 @@ GPtrArray *workload_new_group(workload *work);
 
 // Takes the plan.
 void workload_add_plan(workload *work, GPtrArray *books, GArray *plan);
+void workload_add_sweep(workload *work, GPtrArray *books, const problem *base);
 void workload_add_searches(workload *work, GPtrArray *books, const problem *base);
 
 // Does the work, and appends each ledger's result.

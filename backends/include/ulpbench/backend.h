@@ -32,6 +32,10 @@ typedef struct ulpb_tensor {
   void *data; // the element whose indices are all 0
   size_t shape[ULPB_MAX_RANK];
   ptrdiff_t stride[ULPB_MAX_RANK]; // in elements; may be negative, and 0 in an input
+
+  // If 8 or 16, dimension 1 is blocked: index c lies c / block * stride[1] + c % block elements on.
+  // In an output, the kernel sets the rest of the last block to 0.
+  size_t block;
 } ulpb_tensor;
 
 typedef void ulpb_task(void *context, size_t index);
@@ -47,7 +51,8 @@ typedef struct ulpb_call {
   uint32_t param_count;
   uint32_t threads; // how many tasks `parallel_for` may run at once
 
-  // In the order that the operation lists them.
+  // In the order that the operation lists them. An input that is broadcast has the output's
+  // shape, and strides of 0.
   const ulpb_tensor *const *inputs;
   const ulpb_tensor *const *outputs;
   const double *params;
@@ -59,18 +64,50 @@ typedef struct ulpb_call {
   void (*parallel_for)(const struct ulpb_call *call, ulpb_task *task, void *context, size_t count);
 } ulpb_call;
 
+// softmax and log_softmax have no parameters, or these three and then three for each post-op: its
+// kind, alpha and beta. Each post-op with a second tensor takes the next input, which is f32.
+#define ULPB_SRC_SCALE 0
+#define ULPB_DST_SCALE 1
+#define ULPB_ZERO_MASKED_ROWS 2 // 1 if a row of only -inf gives zeros
+#define ULPB_FIRST_POST_OP 3
+
+#define ULPB_POST_RELU 1   // v > 0 ? v : alpha * v
+#define ULPB_POST_LINEAR 2 // alpha * v + beta
+#define ULPB_POST_CLIP 3   // to [alpha, beta]
+#define ULPB_POST_EXP 4
+#define ULPB_POST_LOG 5
+#define ULPB_POST_SUM 6 // v + alpha * the output's earlier contents
+#define ULPB_POST_PRELU                                                                            \
+  7 // v > 0 ? v : second * v; this kind and those after it have a second tensor
+#define ULPB_POST_ADD 8
+#define ULPB_POST_SUB 9
+#define ULPB_POST_MUL 10
+#define ULPB_POST_DIV 11
+#define ULPB_POST_MAX 12
+#define ULPB_POST_MIN 13
+
+// quantized_softmax always has these two.
+#define ULPB_INPUT_SCALE 0
+#define ULPB_BETA 1
+
 // Claim flags.
-#define ULPB_IN_PLACE 0x1u           // the first output may be the first input
+#define ULPB_IN_PLACE 0x1u           // the first output may be an input of its shape and width
 #define ULPB_STRIDED 0x2u            // any strides and axis; otherwise dense, along the last axis
 #define ULPB_FLUSHES_SUBNORMALS 0x4u // a subnormal result may become 0
 #define ULPB_BOUNDED_DOMAIN 0x8u     // only inputs in [input_min, input_max] count; NaN does not
 #define ULPB_ROUNDS_DIFFERENCE 0x10u // the effect of rounding x - max comes on top of max_ulp
+#define ULPB_OPTIONAL_PARAMS 0x20u   // takes parameters that an operation can do without
+#define ULPB_BLOCKED 0x40u           // takes blocked layouts
+#define ULPB_SAME_BITS 0x80u         // is meant to give the same bits as other variants
+
+// For max_ulp: the flags hold, but the error is held to the textbook budget.
+#define ULPB_NO_BOUND (-1.0)
 
 // What a kernel promises, and is held to.
 typedef struct ulpb_claim {
   uint32_t size; // sizeof(ulpb_claim)
   uint32_t flags;
-  double max_ulp;
+  double max_ulp; // in LSB for integer outputs
   double input_min;
   double input_max;
   uint32_t alignment; // of each tensor's data, in bytes: a power of two, or 0 for an element's

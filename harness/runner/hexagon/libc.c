@@ -74,15 +74,6 @@ int setrlimit(int resource, const struct rlimit *limit) {
   return syscall(SYS_prlimit64, 0, resource, limit, NULL);
 }
 
-int gethostname(char *name, size_t capacity) {
-  struct {
-    char system[65], node[65], others[4][65];
-  } names = {0};
-  const int result = syscall(SYS_uname, &names);
-  __builtin_memcpy(name, names.node, capacity < sizeof names.node ? capacity : sizeof names.node);
-  return result;
-}
-
 int fork(void) { return syscall(SYS_clone, SIGCHLD, NULL, NULL, NULL, NULL); }
 
 int waitpid(int process, int *status, int options) {

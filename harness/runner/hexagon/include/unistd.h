@@ -11,7 +11,7 @@ ssize_t write(int file, const void *data, size_t bytes);
 int close(int file);
 int dup2(int file, int copy);
 void alarm(unsigned seconds);
-int gethostname(char *name, size_t capacity);
+
 int fork(void);
 long syscall(long number, ...);
 _Noreturn void _exit(int status); // NOLINT(bugprone-reserved-identifier): POSIX's name

@@ -13,7 +13,7 @@ enum {
   SYS_sigaltstack = 132,
   SYS_rt_sigaction = 134,
   SYS_rt_sigprocmask = 135,
-  SYS_uname = 160,
+
   SYS_prctl = 167,
   SYS_munmap = 215,
   SYS_clone = 220,

@@ -6,21 +6,16 @@ static void estimate(const line *in, double *const output[]) {
   output[0][0] = line_maximum(in->input[0], in->length);
 }
 
-static void exact(mpfr_t result, const line *in, size_t output, size_t index, line_memo *memo) {
-  (void)output;
-  (void)index;
-  (void)memo;
-  mpfr_set_d(result, line_maximum(in->input[0], in->length), MPFR_RNDN);
-}
-
-const operation RMAX = {
+static const operation RMAX = {
     .name = "rmax",
     .along_axis = true,
     .input_count = 1,
     .output_count = 1,
     .inputs = {{.name = "x"}},
-    .outputs = {{.name = "max", .per_line = true}},
+    .outputs = {{.name = "max", .extent = EXTENT_PER_LINE}},
+    .takes = only_f32,
     .patterns = LOGIT_PATTERNS,
     .estimate = estimate,
-    .exact = exact,
+
 };
+REGISTER_OPERATION(RMAX)

@@ -1,5 +1,5 @@
 // y = e^(x - max) and sum = the sum of y, given a max that no element of the line exceeds.
-#include <glib.h>
+
 #include <math.h>
 
 #include "reference/exponentials.h"
@@ -40,8 +40,11 @@ static double rounding_error(const line *in, const ulpb_claim *claim, size_t i, 
   return y * slip * (1 + slip);
 }
 
-static void allow(const line *in, const ulpb_claim *claim, size_t output, double *const estimates[],
-                  double *ulps) {
+static bool allow(const line *in, const allowance *bounds) {
+  static const ulpb_claim TEXTBOOK = {
+      .flags = ULPB_ROUNDS_DIFFERENCE, .max_ulp = 8, .sum_depth = UINT32_MAX};
+  const ulpb_claim *claim = bounds->claim ? bounds->claim : &TEXTBOOK;
+  double *const *estimates = bounds->estimates;
   const element_type *type = in->types.output;
   double inherited = 0; // by the sum from its terms
   for (size_t i = 0; i < in->length; i++) {
@@ -50,29 +53,33 @@ static void allow(const line *in, const ulpb_claim *claim, size_t output, double
     const double slip = rounding_error(in, claim, i, estimates[Y][i]);
     const double error = claim->max_ulp * type_spacing(type, estimates[Y][i] + slip) + slip;
     inherited += error;
-    if (output == Y) {
-      ulps[i] = error / spacing;
+    if (bounds->output == Y && estimates[Y][i] != 0) {
+      bounds->ulps[i] = error / spacing;
     }
   }
-  if (output == SUM) {
+  if (bounds->output == SUM) {
     const double roundings = (double)MIN(in->length - 1, claim->sum_depth);
     const double most = estimates[SUM][0] * (1 + ldexp(roundings, -type->digits)) + inherited;
-    ulps[0] = (inherited + roundings * type_spacing(type, most) / 2) /
-              type_spacing(type, estimates[SUM][0]);
+    bounds->ulps[0] = (inherited + roundings * type_spacing(type, most) / 2) /
+                      type_spacing(type, estimates[SUM][0]);
   }
+  return true;
 }
 
-const operation RADDSTOREEXPMINUSMAX = {
+static const operation RADDSTOREEXPMINUSMAX = {
     .name = "raddstoreexpminusmax",
     .along_axis = true,
     .flushes = true,
     .input_count = 2,
     .output_count = 2,
-    .inputs = {{.name = "x"}, {.name = "max", .per_line = true}},
-    .outputs = {{.name = "y"}, {.name = "sum", .per_line = true}},
+    .inputs = {{.name = "x"}, {.name = "max", .extent = EXTENT_PER_LINE}},
+    .outputs = {{.name = "y"}, {.name = "sum", .extent = EXTENT_PER_LINE}},
+    .takes = only_f32,
     .patterns = LOGIT_PATTERNS,
     .derive = derive,
     .estimate = estimate,
     .exact = exact,
     .allow = allow,
+    .error_input = "x - max",
 };
+REGISTER_OPERATION(RADDSTOREEXPMINUSMAX)

@@ -1,0 +1,258 @@
+// softmax_backward: dx = y dy - y total, where total sums y dy.
+// log_softmax_backward: dx = dy - e^y total, where total sums dy.
+//
+// The total is summed in double from exact terms, so it errs only by its last rounding. With one
+// more rounded factor and one fused step, that is at most 3.3 ULP at the size of the terms.
+#pragma once
+
+#include "backends/kernels/exp_core.h"
+#include "backends/kernels/softmax_batch.h"
+#include "backends/kernels/staging.h"
+
+typedef struct {
+  grid y, dy, dx;
+  size_t length, count;
+} gradients;
+
+// `y` walks y, and `dy` walks from dy to dx.
+INLINE void add_gradient(bool logarithm, strip y, strip dy, size_t at, bool tail, vf64 *low,
+                         vf64 *high) {
+  const vf32 gradient = strip_load_or(dy, at, tail, 0);
+  const vf32 weight = logarithm ? v_set(1) : strip_load_or(y, at, tail, 0);
+  *low = logarithm ? w_add(*low, v_widen_low(gradient))
+                   : w_mul_add(v_widen_low(gradient), v_widen_low(weight), *low);
+  *high = logarithm ? w_add(*high, v_widen_high(gradient))
+                    : w_mul_add(v_widen_high(gradient), v_widen_high(weight), *high);
+}
+
+INLINE void total_pass(bool logarithm, strip y, strip dy, vf64 *low, vf64 *high) {
+  const size_t advance = strip_advance(y);
+  vf64 odd_low = w_set(0);
+  vf64 odd_high = w_set(0);
+  *low = *high = w_set(0);
+  size_t at = 0;
+  for (; at + 2 * advance <= y.length; at += 2 * advance) {
+    add_gradient(logarithm, y, dy, at, false, low, high);
+    add_gradient(logarithm, y, dy, at + advance, false, &odd_low, &odd_high);
+  }
+  if (at + advance <= y.length) {
+    add_gradient(logarithm, y, dy, at, false, low, high);
+    at += advance;
+  }
+  if (strip_tail(y)) {
+    add_gradient(logarithm, y, dy, at, true, &odd_low, &odd_high);
+  }
+  *low = w_add(*low, odd_low);
+  *high = w_add(*high, odd_high);
+}
+
+// Where e^y would be subnormal, 2^126 moves from the total to it, so that it keeps its digits.
+INLINE vf32 less_weighted_anywhere(vf32 y, vf32 dy, vf32 minus_total) {
+  const vmask vanishes = v_less(y, v_set(-174));
+  const vmask faint = v_less(v_select(vanishes, v_set(0), y), v_set(-87));
+  const vf32 anchor =
+      v_select(faint, v_set(exp_anchor(&EXP_FAST, 126)), v_set(exp_anchor(&EXP_FAST, 0)));
+  vf32 weight = exp_scaled(&EXP_FAST, v_select(vanishes, v_set(0), y), anchor);
+  weight = v_select(vanishes, v_set(0), v_select(v_less(v_set(88), y), v_set(V_INFINITY), weight));
+  return v_fma(weight, v_mul(minus_total, v_select(faint, v_set(0x1p-126f), v_set(1))), dy);
+}
+
+INLINE void write_gradient(bool logarithm, strip y, strip dy, size_t at, bool tail,
+                           vf32 minus_total) {
+  const vf32 output = strip_load_or(y, at, tail, 0);
+  const vf32 gradient = strip_load_or(dy, at, tail, 0);
+  vf32 result;
+  if (!logarithm) {
+    result = v_fma(output, minus_total, v_mul(output, gradient));
+  } else if (v_any(v_less(v_set(87), v_abs(output)))) {
+    result = less_weighted_anywhere(output, gradient, minus_total);
+  } else {
+    result = v_fma(exp_scaled(&EXP_FAST, output, v_set(exp_anchor(&EXP_FAST, 0))), minus_total,
+                   gradient);
+  }
+  strip_store(dy, at, tail, result);
+}
+
+INLINE void gradient_pass(bool logarithm, strip y, strip dy, vf32 minus_total) {
+  size_t at = 0;
+#pragma GCC unroll 2
+  for (; at + strip_advance(y) <= y.length; at += strip_advance(y)) {
+    write_gradient(logarithm, y, dy, at, false, minus_total);
+  }
+  if (strip_tail(y)) {
+    write_gradient(logarithm, y, dy, at, true, minus_total);
+  }
+}
+
+// The total of each line goes to, or comes from, totals[line].
+INLINE void backward_strip(bool logarithm, walk kind, bool writes, const gradients *g, size_t line,
+                           double *totals) {
+  const strip y = {kind, grid_at(g->y, 0, line), NULL, g->y.along, 0, g->length, g->count - line};
+  const strip dy = {
+      kind,   grid_at(g->dy, 0, line), grid_at(g->dx, 0, line), g->dy.along, g->dx.along, g->length,
+      y.width};
+  vf64 low, high;
+  if (writes && is_row(kind)) {
+    gradient_pass(logarithm, y, dy, v_set((float)-totals[line]));
+  } else if (writes) {
+    w_load(totals + line, &low, &high);
+    gradient_pass(logarithm, y, dy, v_sub(v_set(0), v_narrow(low, high)));
+  } else {
+    total_pass(logarithm, y, dy, &low, &high);
+    is_row(kind) ? (void)(totals[line] = w_reduce_add(low, high))
+                 : w_store(totals + line, low, high);
+  }
+}
+
+INLINE void backward_pass(bool logarithm, bool writes, const gradients *g, double *totals) {
+  const bool rows = g->y.along == 1 && g->dy.along == 1 && g->dx.along == 1;
+  size_t line = 0;
+  for (; rows && line < g->count; line++) {
+    backward_strip(logarithm, ROW, writes, g, line, totals);
+  }
+  for (; line + v_lanes() <= g->count; line += v_lanes()) {
+    backward_strip(logarithm, COLUMNS, writes, g, line, totals);
+  }
+  if (line < g->count) {
+    backward_strip(logarithm, FEW_COLUMNS, writes, g, line, totals);
+  }
+}
+
+typedef void backward_function(bool writes, const gradients *g, double *totals);
+
+static void plain_pass(bool writes, const gradients *g, double *totals) {
+  writes ? backward_pass(false, true, g, totals) : backward_pass(false, false, g, totals);
+}
+
+static void logarithmic_pass(bool writes, const gradients *g, double *totals) {
+  writes ? backward_pass(true, true, g, totals) : backward_pass(true, false, g, totals);
+}
+
+static inline gradients gradients_from(const gradients *g, size_t element, size_t line) {
+  gradients part = *g;
+  part.y.base = grid_at(g->y, element, line);
+  part.dy.base = grid_at(g->dy, element, line);
+  part.dx.base = grid_at(g->dx, element, line);
+  return part;
+}
+
+typedef struct {
+  backward_function *run;
+  gradients row;
+  size_t piece;
+  bool writes;
+  double totals[BATCH_LINES];
+} shared_gradients;
+
+static void run_gradient_piece(void *context, size_t index) {
+  shared_gradients *shared = context;
+  gradients part = gradients_from(&shared->row, index * shared->piece, 0);
+  part.length = at_most(part.length - index * shared->piece, shared->piece);
+  shared->run(shared->writes, &part, shared->totals + (shared->writes ? 0 : index));
+}
+
+static void share_gradient_row(backward_function *run, const ulpb_call *call,
+                               const gradients *row) {
+  shared_gradients shared = {
+      run, *row,
+      .piece = piece_size(row->length, at_most(call->threads, BATCH_LINES), V_MAX_LANES)};
+  const size_t pieces = (row->length + shared.piece - 1) / shared.piece;
+  call->parallel_for(call, run_gradient_piece, &shared, pieces);
+  for (size_t i = 1; i < pieces; i++) {
+    shared.totals[0] += shared.totals[i];
+  }
+  shared.writes = true;
+  call->parallel_for(call, run_gradient_piece, &shared, pieces);
+}
+
+// The lines are all contiguous, or all side by side.
+static void backward_panel(backward_function *run, const ulpb_call *call, const gradients *g) {
+  double totals[BATCH_LINES + V_MAX_LANES];
+  const bool rows = g->dx.along == 1;
+  size_t lines = at_most(2048 / g->length, BATCH_LINES); // that stay in the first-level cache
+  lines = lines >= v_lanes() ? lines & -v_lanes() : (rows ? lines + !lines : v_lanes());
+  for (size_t line = 0; line < g->count; line += lines) {
+    gradients part = gradients_from(g, 0, line);
+    part.count = at_most(g->count - line, lines);
+    if (rows && is_worth_sharing(call, g->length)) {
+      share_gradient_row(run, call, &part);
+    } else {
+      run(false, &part, totals);
+      run(true, &part, totals);
+    }
+  }
+}
+
+static void load_gradients(const staged_batch *b, size_t start, size_t length) {
+  move_lines(b, 0, true, start, length, b->buffers[0] + buffer_offset(b, start));
+  move_lines(b, 1, true, start, length, b->buffers[1] + buffer_offset(b, start));
+}
+
+static void store_gradients(const staged_batch *b, size_t start, size_t length) {
+  move_lines(b, 2, false, start, length, b->buffers[1] + buffer_offset(b, start));
+}
+
+static void backward_staged(backward_function *run, const staged_batch *b) {
+  const grid y = {b->buffers[0], b->as_columns ? (ptrdiff_t)b->count : 1,
+                  b->as_columns ? 1 : (ptrdiff_t)b->length};
+  const grid dy = {b->buffers[1], y.along, y.across};
+  in_stretches(b, load_gradients);
+  backward_panel(run, b->call, &(gradients){y, dy, dy, b->length, b->count});
+  in_stretches(b, store_gradients);
+}
+
+static inline bool has_unit_steps(const loop *over) {
+  return over->step[0] == 1 && over->step[1] == 1 && over->step[2] == 1;
+}
+
+// False, having done nothing, unless the tensors are f32 and lie in rows or in columns.
+static bool backward_directly(backward_function *run, const ulpb_call *call) {
+  nest loops;
+  if (!nest_open(&loops, call, call->axis, 2, 1)) {
+    return true;
+  }
+  const loop along = loops.along;
+  const loop across = loops.around[0];
+  const bool columns = has_unit_steps(&across) && across.count > 1 && along.step[2] != 1;
+  if (call->outputs[0]->type != ULPB_F32 || least_block(call) ||
+      !(has_unit_steps(&along) || columns)) {
+    return false;
+  }
+  do {
+    grid grids[3];
+    for (size_t i = 0; i < 3; i++) {
+      grids[i] = (grid){element_of(i < 2 ? call->inputs[i] : call->outputs[0], loops.offset[i]),
+                        along.step[i], across.step[i]};
+    }
+    backward_panel(run, call,
+                   &(gradients){grids[0], grids[1], grids[2], along.count, across.count});
+  } while (nest_next(&loops));
+  return true;
+}
+
+static const char *backward_prepare(const ulpb_call *call, size_t *scratch_bytes) {
+  bool in_rows = call->outputs[0]->type == ULPB_F32 && !least_block(call);
+  for (size_t i = 0; i < 3; i++) {
+    in_rows &= (i < 2 ? call->inputs[i] : call->outputs[0])->stride[call->axis] == 1;
+  }
+  *scratch_per_thread(call) = 0;
+  *scratch_bytes = in_rows ? 0 : ask_for_buffers(call, 2);
+  return NULL;
+}
+
+#define DEFINE_BACKWARD(name, pass)                                                                \
+  static void name##_staged(const staged_batch *b) { backward_staged(pass, b); }                   \
+  static void name##_part(const ulpb_call *call) {                                                 \
+    if (!backward_directly(pass, call)) {                                                          \
+      stage_call(call, 2, name##_staged);                                                          \
+    }                                                                                              \
+  }                                                                                                \
+  static void name(const ulpb_call *call) {                                                        \
+    if (!split_across_threads(call, call->axis, name##_part)) {                                    \
+      name##_part(call);                                                                           \
+    }                                                                                              \
+    finish_blocks(call);                                                                           \
+  }
+
+DEFINE_BACKWARD(softmax_backward, plain_pass)
+DEFINE_BACKWARD(log_softmax_backward, logarithmic_pass)

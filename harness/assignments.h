@@ -1,0 +1,37 @@
+// Matches what the user brings (files, values, shapes, parameters) to the selected kernels.
+#pragma once
+
+#include "harness/options.h"
+#include "harness/problem.h"
+
+// One operation and pair of types, and what it is to be tried on.
+typedef struct {
+  problem base;     // the operation, types, parameters, threads and seed
+  GArray *problems; // one per tensor or shape that the user gave; may be empty
+  GPtrArray *kernels;
+} assignment;
+
+typedef struct {
+  const options *given;
+  GPtrArray *files; // of tensor_file
+  GArray *shapes;
+  GPtrArray *all; // of assignment
+  GHashTable *defects, *used;
+  bool one_call; // all the files are the inputs of one call, derived ones too if they are there
+} assignments;
+
+// Reads the files and shapes, or dies.
+assignments *assignments_new(const options *given, bool one_call);
+void assignments_free(assignments *list);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(assignments, assignments_free)
+
+// Adds an assignment if what the user brings suits the operation and types. `kernels` may be NULL.
+void assignments_offer(assignments *list, const operation *op, type_pair types, GPtrArray *kernels);
+
+// Dies with the reason if a file, or an operation that was named, found no match. Tells of files
+// whose values will be rounded.
+void assignments_check(const assignments *list);
+
+static inline bool brings_problems(const options *given) {
+  return given->inputs || given->values || given->shapes || given->shape_file;
+}

@@ -1,0 +1,74 @@
+#include "harness/bench/benchmarks.h"
+
+#include "harness/bench/anomalies.h"
+#include "harness/bench/measure.h"
+#include "harness/bench/suites.h"
+#include "harness/io/interrupt.h"
+#include "harness/io/progress.h"
+
+enum { TIMING_GAP = 320 }; // elements: a whole number of cache lines, and of 16, in every type
+
+static void add_timed(GArray *problems, problem next, const char *inputs) {
+  next.where.at_start = true;
+  next.where.gap = TIMING_GAP;
+  next.params = next.params ? next.params : g_intern_string(next.op->usual_params);
+  if (next.files[0]) {
+    g_array_append_val(problems, next);
+    return;
+  }
+  g_auto(GStrv) names = g_strsplit(inputs, " ", -1);
+  for (GStrv name = names; *name; name++) {
+    next.source = pattern_named(operation_timing_patterns(next.op), *name);
+    g_array_append_vals(problems, &next,
+                        next.source && (next.types.input->digits || !next.source->needs_floats));
+  }
+}
+
+static gboolean takes_strides(const void *member, const void *unused) {
+  (void)unused;
+  return (((const kernel *)member)->row->claim.flags & ULPB_STRIDED) != 0;
+}
+
+// --shape keeps the suite's inputs and replaces its shapes.
+GArray *timed_problems(const options *given, const assignment *family) {
+  const suite *chosen = suite_named(given->suite);
+  const operation *op = family->base.op;
+  const bool any_axis =
+      op->along_axis && !op->last_axis_only &&
+      g_ptr_array_find_with_equal_func(family->kernels, NULL, takes_strides, NULL);
+  GArray *problems = g_array_new(FALSE, FALSE, sizeof(problem));
+  for (guint i = 0; i < family->problems->len; i++) {
+    add_timed(problems, g_array_index(family->problems, problem, i), chosen->inputs);
+  }
+  g_auto(GStrv) shapes = g_strsplit(family->problems->len ? "" : chosen->shapes, " ", -1);
+  for (GStrv each = shapes; *each; each++) {
+    g_auto(GStrv) parts = g_strsplit(*each, "@", 2);
+    problem next = family->base;
+    shape_parse(parts[0], &next.extents);
+    next.axis =
+        parts[1] ? (size_t)g_ascii_digit_value(parts[1][0]) : shape_last_axis(&next.extents);
+    if (!parts[1] || any_axis) {
+      add_timed(problems, next, chosen->inputs);
+    }
+  }
+  return problems;
+}
+
+void bench_assignments(const options *given, const assignments *list, json_t *results) {
+  progress_start("bench", list->all->len);
+  size_t order = 0;
+  for (guint index = 0; index < list->all->len; index++) {
+    const assignment *family = list->all->pdata[index];
+    g_autoptr(GArray) problems = timed_problems(given, family);
+    json_auto_t *measured = json_array();
+    for (guint i = 0; i < problems->len && !interrupted(); i++) {
+      if (order++ % given->shard_count == given->shard_index) {
+        measure_family(given, family->kernels, &g_array_index(problems, problem, i), measured);
+      }
+      progress_advance(1.0 / problems->len);
+    }
+    note_anomalies(measured);
+    json_array_extend(results, measured);
+  }
+  progress_finish();
+}

@@ -1,0 +1,210 @@
+#include "harness/case_text.h"
+
+enum { MOST_GAP = 65536, MOST_THREADS = 256, MOST_OVERREAD = 4096 };
+
+typedef struct {
+  GHashTable *fields; // each key's values, in order
+  char *defect;
+} reader;
+
+static void object_to(reader *r, const char *key) {
+  if (!r->defect) {
+    r->defect = g_strdup_printf("its '%s' is missing or wrong", key);
+  }
+}
+
+// Removes a key's next value; the caller frees it.
+static char *take(reader *r, const char *key) {
+  GQueue *values = g_hash_table_lookup(r->fields, key);
+  return values ? g_queue_pop_head(values) : NULL;
+}
+
+static GStrv take_list(reader *r, const char *key) {
+  g_autofree char *text = take(r, key);
+  return g_strsplit(text ? text : "", ":", -1);
+}
+
+static guint64 count_in(reader *r, const char *key, const char *text, guint64 most) {
+  guint64 count = 0;
+  if (text && !g_ascii_string_to_unsigned(text, 10, 0, most, &count, NULL)) {
+    object_to(r, key);
+  }
+  return count;
+}
+
+static guint64 take_count(reader *r, const char *key, guint64 most) {
+  g_autofree char *text = take(r, key);
+  return count_in(r, key, text, most);
+}
+
+static GStrv take_required(reader *r, const char *key) {
+  GStrv one = g_new0(char *, 2);
+  one[0] = take(r, key);
+  if (!one[0]) {
+    object_to(r, key);
+    one[0] = g_strdup("");
+  }
+  return one;
+}
+
+static void read_selection(reader *r, options *given, parsed_case *result) {
+  given->ops = take_required(r, "op");
+  given->types = take_required(r, "types");
+  given->backends = take_required(r, "backend");
+  given->variants = take_required(r, "variant");
+  given->signature = take(r, "signature");
+  g_autofree char *overread = take(r, "overread");
+  given->overread = overread ? (int)count_in(r, "overread", overread, MOST_OVERREAD) : -1;
+  g_autofree char *max_ulp = take(r, "max_ulp");
+  if (max_ulp && !(parse_number(max_ulp, &given->max_ulp) && given->max_ulp >= 0)) {
+    object_to(r, "max_ulp");
+  }
+  given->emulate = (gboolean)take_count(r, "emulate", 1);
+  result->vector_bits = (unsigned)take_count(r, "vector_bits", 2048);
+  result->what.op = operation_named(given->ops[0]);
+  if (!result->what.op) {
+    object_to(r, "op");
+  } else if (!type_pair_parse(given->types[0], &result->what.types) ||
+             !result->what.op->takes(result->what.types)) {
+    object_to(r, "types");
+  }
+}
+
+static void read_placement(reader *r, placement *where) {
+  g_auto(GStrv) names = take_list(r, "layout");
+  layout *layouts[] = {&where->input, &where->output};
+  for (size_t side = 0; side < MIN(g_strv_length(names), 2); side++) {
+    while (*layouts[side] < LAYOUT_COUNT - 1 &&
+           strcmp(LAYOUT_NAMES[*layouts[side]], names[side]) != 0) {
+      ++*layouts[side];
+    }
+    if (strcmp(LAYOUT_NAMES[*layouts[side]], names[side]) != 0) {
+      object_to(r, "layout");
+    }
+  }
+  where->in_place = take_count(r, "in_place", MAX_INPUTS);
+  where->at_start = take_count(r, "at_start", 1);
+  where->gap = take_count(r, "gap", MOST_GAP);
+  where->threads = take_count(r, "threads", MOST_THREADS);
+}
+
+static void read_shape(reader *r, problem *what) {
+  g_autofree char *extents = take(r, "shape");
+  if (!extents || shape_parse(extents, &what->extents)) {
+    object_to(r, "shape");
+    what->extents = (shape){0};
+  }
+  const size_t last = shape_last_axis(&what->extents);
+  g_autofree char *axis = take(r, "axis");
+  what->axis = axis ? count_in(r, "axis", axis, last) : last;
+  if (what->axis != last && (!what->op->along_axis || what->op->last_axis_only)) {
+    object_to(r, "axis");
+  }
+  g_auto(GStrv) masks = take_list(r, "broadcast");
+  for (size_t i = 0; i < MAX_INPUTS && masks[i]; i++) {
+    what->broadcast[i] = (uint8_t)count_in(r, "broadcast", masks[i], UINT8_MAX);
+  }
+  g_auto(GStrv) origin = take_list(r, "origin");
+  for (size_t i = 0; i < ULPB_MAX_RANK && origin[i]; i++) {
+    what->origin[i] = count_in(r, "origin", origin[i], MAX_ELEMENTS);
+  }
+}
+
+static void read_params(reader *r, problem *what) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (char *param = NULL; (param = take(r, "param")); g_free(param)) {
+    g_string_append_printf(text, "%s%s", text->len ? "," : "", param);
+  }
+  what->params = text->len ? g_intern_string(text->str) : NULL;
+  parameters unused;
+  char *defect = operation_parse_params(what->op, what->params, what->types, &unused);
+  if (defect) {
+    g_free(r->defect);
+    r->defect = defect;
+  }
+}
+
+static void read_inputs(reader *r, options *given, problem *what) {
+  g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+  for (char *file = NULL; (file = take(r, "file")); g_free(file)) {
+    g_strv_builder_add(files, file);
+  }
+  given->inputs = g_strv_builder_end(files);
+  for (size_t input = 0; input < MAX_INPUTS; input++) {
+    g_auto(GStrv) words = take_list(r, "values");
+    what->values[input] = words[0] && (!input || what->values[input - 1])
+                              ? g_array_new(FALSE, FALSE, sizeof(double))
+                              : NULL;
+    for (GStrv word = words; *word && what->values[input]; word++) {
+      char *end = NULL;
+      const double value = g_ascii_strtod(*word, &end);
+      g_array_append_val(what->values[input], value);
+      if (*end || !**word) {
+        object_to(r, "values");
+      }
+    }
+  }
+  g_autofree char *bits = take(r, "bits");
+  what->is_sweep = bits;
+  what->first_bits = count_in(r, "bits", bits, UINT32_MAX);
+  if (bits && !operation_can_sweep(what->op, what->types)) {
+    object_to(r, "bits");
+  }
+  g_autofree char *name = take(r, "pattern");
+  what->source = name ? operation_pattern(what->op, name) : NULL;
+  if (name && !what->source) {
+    object_to(r, "pattern");
+  }
+  what->seed = take_count(r, "seed", UINT64_MAX);
+}
+
+static void free_values(void *values) { g_queue_free_full(values, g_free); }
+
+static void split_fields(reader *r, const char *text) {
+  g_auto(GStrv) fields = g_strsplit(text, ",", -1);
+  for (GStrv field = fields; *field; field++) {
+    char *equals = strchr(*field, '=');
+    char *value = equals ? g_uri_unescape_string(equals + 1, NULL) : NULL;
+    g_autofree char *key = g_strndup(*field, strcspn(*field, "="));
+    if (!value) {
+      object_to(r, key);
+      continue;
+    }
+    if (!g_hash_table_contains(r->fields, key)) {
+      g_hash_table_insert(r->fields, g_strdup(key), g_queue_new());
+    }
+    g_queue_push_tail(g_hash_table_lookup(r->fields, key), value);
+  }
+}
+
+static void object_if_unread(void *key, void *values, void *r) {
+  if (!g_queue_is_empty(values)) {
+    object_to(r, key);
+  }
+}
+
+char *case_parse(const char *text, options *given, parsed_case *result) {
+  g_autoptr(GHashTable) fields =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_values);
+  reader r = {fields, NULL};
+  *result =
+      (parsed_case){.files = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_file_free)};
+  split_fields(&r, text);
+  read_selection(&r, given, result);
+  if (!r.defect) {
+    problem *what = &result->what;
+    read_shape(&r, what);
+    read_params(&r, what);
+    read_placement(&r, &what->where);
+    read_inputs(&r, given, what);
+    what->twice = take_count(&r, "twice", 1);
+    what->after = take_count(&r, "after", MOST_GAP);
+    g_hash_table_foreach(fields, object_if_unread, &r);
+  }
+  return r.defect;
+}
+
+void parsed_case_clear(parsed_case *parsed) {
+  problem_clear(&parsed->what);
+  g_clear_pointer(&parsed->files, g_ptr_array_unref);
+}

@@ -1,0 +1,25 @@
+// A case: one word that names a kernel and a problem, and that `replay` takes.
+#pragma once
+
+#include "harness/catalog.h"
+#include "harness/problem.h"
+
+// The problem's part, as in "shape=3x17,in_place=1,pattern=wide,seed=5".
+char *problem_text(const problem *which);
+
+// The whole command line.
+char *replay_command(const options *given, const kernel *subject, const problem *which);
+
+// As few digits as give the value back in its type.
+char *value_text(const element_type *type, double value);
+
+typedef struct {
+  problem what;
+  GPtrArray *files;
+  unsigned vector_bits;
+} parsed_case;
+
+// Fills in the case's selection in `given`. Returns NULL, or a new message. Files are not read.
+char *case_parse(const char *text, options *given, parsed_case *result);
+void parsed_case_clear(parsed_case *parsed);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(parsed_case, parsed_case_clear)

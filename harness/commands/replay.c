@@ -1,0 +1,85 @@
+#include "harness/case_text.h"
+#include "harness/commands/commands.h"
+#include "harness/errors.h"
+#include "harness/evidence.h"
+#include "harness/ledger.h"
+#include "harness/outcome.h"
+#include "reports/results.h"
+
+// The case's window must lie within each file.
+static void attach_files(parsed_case *parsed) {
+  problem *what = &parsed->what;
+  parameters params;
+  g_free(operation_parse_params(what->op, what->params, what->types, &params));
+  g_autoptr(dataset) sizes =
+      dataset_new(what->op, what->types, &params, &what->extents, what->axis, what->broadcast);
+  for (guint i = 0; i < MIN(parsed->files->len, sizes->input_count); i++) {
+    const tensor_file *file = what->files[i] = parsed->files->pdata[i];
+    const shape has = shape_at_rank(&file->extents, what->extents.rank);
+    bool fits = has.rank == what->extents.rank;
+    for (size_t d = 0; d < has.rank && fits; d++) {
+      fits = sizes->input[i].extents.extent[d] + (has.extent[d] > 1 ? what->origin[d] : 0) <=
+             has.extent[d];
+    }
+    if (!fits) {
+      die("%s does not have the shape that the case needs", file->name);
+    }
+  }
+}
+
+static const kernel *kernel_of(const catalog *selected, const options *given,
+                               unsigned vector_bits) {
+  const kernel *found = selected->kernels->pdata[0];
+  for (guint i = 0; i < selected->kernels->len; i++) {
+    const kernel *each = selected->kernels->pdata[i];
+    found = each->row && strcmp(each->row->variant, given->variants[0]) == 0 &&
+                    each->vector_bits == vector_bits
+                ? each
+                : found;
+  }
+  return found;
+}
+
+static int replay(const options *asked_for) {
+  if (count_of(asked_for->operands) != 1) {
+    die("replay takes the one case that a failure printed");
+  }
+  g_autoptr(options) given = options_new();
+  given->launcher = g_strdup(asked_for->launcher);
+  given->json = g_strdup(asked_for->json);
+  given->timeout = asked_for->timeout;
+  g_auto(parsed_case) parsed = {0};
+  const char *defect = case_parse(asked_for->operands[0], given, &parsed);
+  if (defect) {
+    die("the case is refused: %s", defect);
+  }
+  tensor_files_read(given->inputs, parsed.files);
+  attach_files(&parsed);
+  parsed.what.where.threads =
+      asked_for->threads ? (size_t)asked_for->threads : parsed.what.where.threads;
+  g_autoptr(catalog) selected = catalog_open(given, parsed.vector_bits ? EACH_VECTOR_LENGTH : 0);
+  const kernel *subject = kernel_of(selected, given, parsed.vector_bits);
+  if (subject->skip) {
+    die("%s", subject->skip);
+  }
+  json_t *document = outcome_begin(given);
+  json_t *result = kernel_result(subject, "verify");
+  put_problem(result, "replayed", &parsed.what, true);
+  ledger *book = ledger_new(given, subject, subject->op, result);
+  g_autoptr(dataset) data = problem_inputs(&parsed.what);
+  dataset_estimate(data);
+  ledger_try(book, &parsed.what, data, 0);
+  json_array_append_new(document_results(document), ledger_close(book));
+  ledger_free(book);
+  return outcome_end(given, document);
+}
+
+const command REPLAY_COMMAND = {
+    .name = "replay",
+    .operands = "CASE",
+    .summary = "Run again the one-line case that a failure printed.",
+    .examples = "  ulpbench replay "
+                "op=log_softmax,types=f32,backend=scalar,variant=default,shape=1x2,values=0:-17\n",
+    .takes = TAKES_TARGET | TAKES_RESULTS,
+    .run = replay,
+};

@@ -1,0 +1,9 @@
+#include "harness/runner/platform.h"
+
+bool platform_parallel_for(uint32_t threads, ulpb_task *task, void *context, size_t count) {
+  (void)threads;
+  (void)task;
+  (void)context;
+  (void)count;
+  return false;
+}

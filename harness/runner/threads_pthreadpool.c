@@ -1,0 +1,42 @@
+// pthreadpool is loaded at run time, so that a runner still starts on a board that lacks it.
+#include <dlfcn.h>
+#include <sched.h>
+
+#include "harness/runner/platform.h"
+
+typedef struct pthreadpool pthreadpool;
+
+static struct {
+  pthreadpool *(*create)(size_t threads);
+  void (*destroy)(pthreadpool *pool);
+  void (*parallelize_1d)(pthreadpool *pool, ulpb_task *task, void *context, size_t count,
+                         uint32_t flags);
+} library;
+
+static cpu_set_t processors; // that the runner started with
+
+__attribute__((constructor)) static void load_library(void) {
+  void *handle = dlopen("libpthreadpool.so.0", RTLD_NOW | RTLD_LOCAL);
+  if (handle) {
+    library.create = dlsym(handle, "pthreadpool_create");
+    library.destroy = dlsym(handle, "pthreadpool_destroy");
+    library.parallelize_1d = dlsym(handle, "pthreadpool_parallelize_1d");
+  }
+  sched_getaffinity(0, sizeof processors, &processors);
+}
+
+bool platform_parallel_for(uint32_t threads, ulpb_task *task, void *context, size_t count) {
+  static pthreadpool *pool;
+  static uint32_t pool_threads = 1;
+  if (!library.create) {
+    return false;
+  }
+  if (threads != pool_threads) {
+    library.destroy(pool);
+    sched_setaffinity(0, sizeof processors, &processors); // the harness may have narrowed it
+    pool = library.create(threads);
+    pool_threads = threads;
+  }
+  library.parallelize_1d(pool, task, context, count, 0);
+  return true;
+}

@@ -1,0 +1,12 @@
+// How far each element of an output may be off.
+#pragma once
+
+#include "reference/dataset.h"
+
+// The claim's one number, or the operation's own for a kernel with no claim (NULL).
+static inline double base_bound(const dataset *data, const ulpb_claim *claim) {
+  return claim ? claim->max_ulp : data->op->textbook_ulp;
+}
+
+// In ULP, and negative where an element is not judged. NULL if base_bound serves throughout.
+double *element_bounds(dataset *data, const ulpb_claim *claim, size_t output);

@@ -1,0 +1,63 @@
+#include "reference/conventions.h"
+
+#include <math.h>
+
+static const char NUMBER[] = "a number";
+
+static const char *kind_of(double value) {
+  if (isfinite(value)) {
+    return value == 0 ? "0" : NUMBER;
+  }
+  if (isnan(value)) {
+    return "NaN";
+  }
+  return value > 0 ? "+inf" : "-inf";
+}
+
+static char *observe_line(convention *seen, const dataset *data, const line *in, const void *output,
+                          size_t start) {
+  for (size_t i = 0; i < in->length; i++) {
+    const char *kind = kind_of(type_value_at(data->types.output, output, start + i));
+    const char **answer = &seen->answer[isinf(in->input[0][i]) ? 0 : 1];
+    // On its own, the logarithm of an equal share is 0; so a 0 there settles nothing.
+    if (in->length == 1 && strcmp(kind, "0") == 0 && (!*answer || *answer == NUMBER)) {
+      continue;
+    }
+    if (*answer && strcmp(*answer, kind) != 0) {
+      return g_strdup_printf("gives %s on %s of length %zu, but %s on others", kind, seen->question,
+                             in->length, *answer);
+    }
+    *answer = kind;
+  }
+  return NULL;
+}
+
+char *conventions_observe(conventions *known, dataset *data, const void *output, size_t *index) {
+  for (*index = 0; data->op->open_question && *index < data->lines * data->length;
+       *index += data->length) {
+    const line in = dataset_line(data, *index);
+    const char *question = data->op->open_question(&in);
+    if (!question || !*question) {
+      continue;
+    }
+    convention *seen = known->seen;
+    while (seen->question && seen->question != question) {
+      seen++;
+    }
+    seen->question = question;
+    char *conflict = observe_line(seen, data, &in, output, *index);
+    if (conflict) {
+      return conflict;
+    }
+  }
+  return NULL;
+}
+
+char *convention_text(const convention *seen) {
+  const char *special = seen->answer[0] ? seen->answer[0] : "0";
+  if (!seen->answer[1] || strcmp(special, seen->answer[1]) == 0) {
+    return g_strdup_printf("gives %s on %s", special, seen->question);
+  }
+  return g_strdup_printf("gives %s for the infinity and %s for the rest on %s", special,
+                         seen->answer[1], seen->question);
+}

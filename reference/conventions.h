@@ -1,0 +1,24 @@
+// Where libraries differ by choice, what a kernel with no claim chooses, and whether it always
+// does.
+#pragma once
+
+#include "reference/dataset.h"
+
+enum { MAX_QUESTIONS = 2 };
+
+typedef struct {
+  const char *question; // NULL in an unused entry
+  // What it gives for the infinite elements and for the others; NULL if none was seen.
+  const char *answer[2];
+} convention;
+
+typedef struct {
+  convention seen[MAX_QUESTIONS];
+} conventions;
+
+// Adds what these outputs show. Returns NULL, or a new message if they differ from what is known,
+// and then the line's first element in *index.
+char *conventions_observe(conventions *known, dataset *data, const void *output, size_t *index);
+
+// As in "gives NaN on a row of only -inf".
+char *convention_text(const convention *seen);

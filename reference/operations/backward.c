@@ -1,0 +1,135 @@
+// softmax_backward: dx = y (dy - sum of dy y)     log_softmax_backward: dx = dy - e^y (sum of dy)
+//
+// Both cancel, so the bound applies at the size of the terms: the same formula with every sign +.
+#include <float.h>
+#include <math.h>
+
+#include "reference/exponentials.h"
+#include "reference/operations/softmax.h"
+
+enum { Y, DY };
+
+static bool takes(type_pair types) {
+  return types.input == types.output && type_is_among(types.input, "f32 f16 bf16");
+}
+
+static double normal(const draw *at) { return at->normal; }
+static double one_hot(const draw *at) { return at->index == at->spot ? -1 : 0; }
+static double constant(const draw *at) { return 3 * at->a; }
+static double positive(const draw *at) { return at->uniform; }
+static double any_size(const draw *at) { return signed_power(-14, 6, at->uniform); }
+static double small(const draw *at) { return 1e-4 * at->normal; }
+static double one_special(const draw *at) {
+  return at->index == at->spot && at->b < 0.3 ? (at->a < 0.5 ? NAN : INFINITY) : at->normal;
+}
+
+static const pattern GRADIENT_PATTERNS[] = {
+    PATTERN(normal),   PATTERN(one_hot), PATTERN(constant),    PATTERN(positive),
+    PATTERN(any_size), PATTERN(small),   PATTERN(one_special), {0}};
+
+// The first input is generated as logits, and becomes the forward pass's output.
+static void run_forward(size_t input, double *values, size_t length, bool logarithm) {
+  if (input == Y) {
+    g_autofree double *logits = g_memdup2(values, length * sizeof *values);
+    normalise_line(&(line){length, {logits}, .params = &(parameters){0}}, logarithm, values);
+  }
+}
+
+// dx = first - weight * total, where total sums dy, times y unless `logarithm`. With `sizes`, every
+// term counts as positive.
+static void evaluate(const line *in, bool logarithm, bool sizes, double *dx) {
+  const double *y = in->input[Y];
+  const double *dy = in->input[DY];
+  for (size_t i = 0; i < in->length; i++) {
+    const double term = logarithm ? dy[i] : dy[i] * y[i];
+    dx[i] = sizes ? -fabs(term) : term;
+  }
+  const double total = estimate_sum(dx, in->length);
+  if (logarithm) {
+    estimate_exponentials(y, 0, dx, in->length);
+  }
+  for (size_t i = 0; i < in->length; i++) {
+    const double own = sizes ? fabs(dy[i]) : dy[i];
+    dx[i] = logarithm ? own - dx[i] * total : y[i] * (own - total);
+  }
+}
+
+static void exact_either(mpfr_t result, const line *in, bool logarithm, size_t index,
+                         line_memo *memo) {
+  const double *y = in->input[Y];
+  const double *dy = in->input[DY];
+  if (!memo->filled) {
+    memo->filled = true;
+    mpfr_set_prec(memo->total, 640); // holds any sum of products of floats exactly
+    mpfr_set_zero(memo->total, 1);
+    for (size_t i = 0; i < in->length; i++) {
+      mpfr_add_d(memo->total, memo->total, logarithm ? dy[i] : dy[i] * y[i], MPFR_RNDN);
+    }
+  }
+  if (logarithm) {
+    exact_exponential(result, y[index], 0);
+    mpfr_mul(result, result, memo->total, MPFR_RNDZ);
+    mpfr_d_sub(result, dy[index], result, MPFR_RNDZ);
+  } else {
+    mpfr_d_sub(result, dy[index], memo->total, MPFR_RNDZ);
+    mpfr_mul_d(result, result, y[index], MPFR_RNDZ);
+  }
+}
+
+// With no claim: 8 ULP, and half an ULP of f32 for each addition of a running sum.
+static bool allow_either(const line *in, bool logarithm, const allowance *bounds) {
+  const element_type *type = in->types.output;
+  const double running_sum = ldexp((double)in->length, type->digits - FLT_MANT_DIG);
+  const double bound = bounds->claim ? bounds->claim->max_ulp : 8 + running_sum;
+  double *sizes = bounds->ulps;
+  evaluate(in, logarithm, true, sizes);
+  double gradient = 0;
+  for (size_t i = 0; i < in->length && !bounds->claim; i++) {
+    gradient += fabs(in->input[DY][i]);
+  }
+  for (size_t i = 0; i < in->length; i++) {
+    const double estimate = bounds->estimates[0][i];
+    const double error =
+        bound * type_spacing(type, sizes[i]) + FLT_MIN * gradient; // e^y may be flushed
+    // Beside an infinite term, a weight that underflows makes NaN of an infinity.
+    const bool open = isinf(estimate) || fabs(fabs(estimate) - type->highest) < error;
+    bounds->ulps[i] = open && !isnan(estimate) ? -1 : error / type_spacing(type, estimate);
+  }
+  return true;
+}
+
+#define DEFINE_BACKWARD(object, op, logarithm)                                                     \
+  static void condition_##op(size_t input, double *values, size_t length) {                        \
+    run_forward(input, values, length, logarithm);                                                 \
+  }                                                                                                \
+  static void estimate_##op(const line *in, double *const output[]) {                              \
+    evaluate(in, logarithm, false, output[0]);                                                     \
+  }                                                                                                \
+  static void exact_##op(mpfr_t result, const line *in, size_t output, size_t index,               \
+                         line_memo *memo) {                                                        \
+    (void)output;                                                                                  \
+    exact_either(result, in, logarithm, index, memo);                                              \
+  }                                                                                                \
+  static bool allow_##op(const line *in, const allowance *bounds) {                                \
+    return allow_either(in, logarithm, bounds);                                                    \
+  }                                                                                                \
+  static const operation object = {                                                                \
+      .name = #op,                                                                                 \
+      .along_axis = true,                                                                          \
+      .scales_error = true,                                                                        \
+      .blocked = true,                                                                             \
+      .input_count = 2,                                                                            \
+      .output_count = 1,                                                                           \
+      .inputs = {{.name = "y"}, {.name = "dy", .patterns = GRADIENT_PATTERNS}},                    \
+      .outputs = {{.name = "dx"}},                                                                 \
+      .takes = takes,                                                                              \
+      .patterns = LOGIT_PATTERNS,                                                                  \
+      .condition = condition_##op,                                                                 \
+      .estimate = estimate_##op,                                                                   \
+      .exact = exact_##op,                                                                         \
+      .allow = allow_##op,                                                                         \
+  };                                                                                               \
+  REGISTER_OPERATION(object)
+
+DEFINE_BACKWARD(SOFTMAX_BACKWARD, softmax_backward, false)
+DEFINE_BACKWARD(LOG_SOFTMAX_BACKWARD, log_softmax_backward, true)

@@ -1,0 +1,60 @@
+// y = e^x
+#include <math.h>
+
+#include "reference/exponentials.h"
+#include "reference/operation.h"
+
+static bool takes(type_pair types) { return types.input == types.output && types.input->digits; }
+
+static void estimate(const line *in, double *const output[]) {
+  estimate_exponentials(in->input[0], 0, output[0], in->length);
+}
+
+static void estimate_long(const line *in, long double *output) {
+  for (size_t i = 0; i < in->length; i++) {
+    output[i] = long_exponential(in->input[0][i], 0);
+  }
+}
+
+static void exact(mpfr_t result, const line *in, size_t output, size_t index, line_memo *memo) {
+  (void)output;
+  (void)memo;
+  exact_exponential(result, in->input[0][index], 0);
+}
+
+static const char *diagnose(const line *in, size_t index, double got, double truth) {
+  const element_type *type = in->types.output;
+  const double x = in->input[0][index];
+  if (!isfinite(x)) {
+    return "it does not handle this special input";
+  }
+  if (truth > type->highest / 2) {
+    return "it goes wrong near overflow, where 2^n leaves the exponent's range";
+  }
+  if (truth < ldexp(2, type->min_exponent)) {
+    return got == 0 ? "it flushes a subnormal result to 0"
+                    : "it goes wrong near underflow, where 2^n leaves the exponent's range";
+  }
+  if (!(fabs(got / truth - 1) < 0.01)) {
+    return NULL;
+  }
+  return fabs(x) > 4 ? "the error is far from 0, which points to the range reduction"
+                     : "the error is near 0, which points to the polynomial or table";
+}
+
+static const operation EXP = {
+    .name = "exp",
+    .input_count = 1,
+    .output_count = 1,
+    .inputs = {{.name = "x"}},
+    .outputs = {{.name = "y"}},
+    .takes = takes,
+    .patterns = EXPONENT_PATTERNS,
+    .estimate = estimate,
+    .estimate_long = estimate_long,
+    .exact = exact,
+    .textbook_ulp = 4,
+    .error_input = "x",
+    .diagnose = diagnose,
+};
+REGISTER_OPERATION(EXP)

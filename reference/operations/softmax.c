@@ -1,0 +1,170 @@
+// softmax: y = e^(x - max) / (1 + rest)     log_softmax: y = (x - max) - ln(1 + rest)
+//
+// `rest` sums e^(x - max) over all elements but one largest. Where the maximum is NaN or infinite,
+// that element's own x - max is NaN, and so is the whole line.
+#include "reference/operations/softmax.h"
+
+#include <math.h>
+
+#include "reference/exponentials.h"
+#include "reference/operations/epilogue.h"
+
+static bool takes(type_pair types) {
+  static const char MIXED[] = "f32 f16 bf16 s8 u8";
+  return (type_is_among(types.input, MIXED) && type_is_among(types.output, MIXED)) ||
+         (types.input == types.output && types.input->code == ULPB_F64);
+}
+
+static size_t index_of(const line *in, double peak) {
+  size_t index = 0;
+  while (index + 1 < in->length && in->input[0][index] != peak) {
+    index++;
+  }
+  return index;
+}
+
+static bool becomes_zeros(const line *in, double peak) {
+  return peak == -INFINITY && epilogue_zeroes_masked_rows(in->params);
+}
+
+void normalise_line(const line *in, bool logarithm, double *y) {
+  const double *x = in->input[0];
+  const double peak = line_maximum(x, in->length);
+  const size_t top = index_of(in, peak);
+  estimate_exponentials(x, peak, y, in->length);
+  const double rest =
+      isfinite(peak) ? estimate_sum(y, top) + estimate_sum(y + top + 1, in->length - top - 1) : NAN;
+  const double sum = rest > 0 ? fmax(1 + rest, 1 + 0x1p-52) : 1 + rest;
+  const double log_sum = log1p(rest);
+  if (becomes_zeros(in, peak)) {
+    memset(y, 0, in->length * sizeof *y);
+    return;
+  }
+  for (size_t i = 0; i < in->length; i++) {
+    y[i] = logarithm ? (x[i] - peak) - log_sum : y[i] / sum;
+  }
+}
+
+static void estimate_either(const line *in, bool logarithm, double *y) {
+  normalise_line(in, logarithm, y);
+  for (size_t i = 0; i < in->length && (in->params->count || !in->types.output->digits); i++) {
+    y[i] = epilogue_estimate(in, i, y[i]);
+  }
+}
+
+static void estimate_either_long(const line *in, bool logarithm, long double *y) {
+  const double *x = in->input[0];
+  const double peak = line_maximum(x, in->length);
+  const size_t top = index_of(in, peak);
+  long double rest = isfinite(peak) ? 0 : NAN;
+  long double lost = 0; // Kahan's compensation
+  for (size_t i = 0; i < in->length; i++) {
+    y[i] = long_exponential(x[i], peak);
+    const long double term = (i == top ? 0 : y[i]) - lost;
+    const long double next = rest + term;
+    lost = (next - rest) - term;
+    rest = next;
+  }
+  const long double sum = rest > 0 ? fmaxl(1 + rest, 1 + 0x1p-63L) : 1 + rest;
+  const long double log_sum = log1pl(rest);
+  for (size_t i = 0; i < in->length; i++) {
+    y[i] = logarithm ? ((long double)x[i] - peak) - log_sum : y[i] / sum;
+    y[i] = becomes_zeros(in, peak) ? 0 : y[i];
+  }
+}
+
+static void exact_either(mpfr_t result, const line *in, bool logarithm, size_t index,
+                         line_memo *memo) {
+  if (!memo->filled) {
+    memo->filled = true;
+    memo->peak = line_maximum(in->input[0], in->length);
+    if (isfinite(memo->peak)) {
+      exact_exponential_sum(memo->total, in->input[0], in->length, memo->peak,
+                            index_of(in, memo->peak));
+    }
+  }
+  MPFR_DECL_INIT(sum, EXACT_BITS);
+  if (becomes_zeros(in, memo->peak)) {
+    mpfr_set_zero(result, 1);
+  } else if (logarithm) {
+    mpfr_log1p(sum, memo->total, MPFR_RNDZ);
+    mpfr_set_d(result, in->input[0][index], MPFR_RNDN);
+    mpfr_sub_d(result, result, memo->peak, MPFR_RNDZ);
+    mpfr_sub(result, result, sum, MPFR_RNDZ);
+  } else {
+    mpfr_add_ui(sum, memo->total, 1, MPFR_RNDU);
+    exact_exponential(result, in->input[0][index], memo->peak);
+    mpfr_div(result, result, sum, MPFR_RNDZ);
+  }
+  epilogue_exact(in, index, result);
+}
+
+// "" where libraries differ in too many ways to compare.
+static const char *open_question(const line *in) {
+  const double peak = line_maximum(in->input[0], in->length);
+  if (!isinf(peak) || becomes_zeros(in, peak)) {
+    return NULL;
+  }
+  size_t infinities = 0;
+  for (size_t i = 0; i < in->length; i++) {
+    infinities += isinf(in->input[0][i]) != 0;
+  }
+  if (in->params->count || (peak > 0 && infinities > 1)) {
+    return "";
+  }
+  return peak > 0 ? "a row with +inf" : "a row of only -inf";
+}
+
+static char *sample_softmax_params(random_source *random, type_pair types) {
+  g_autofree char *others = epilogue_sample(random, types);
+  if (!others || random_below(random, 4) == 0) {
+    return g_strdup("masked_rows=zero");
+  }
+  return g_strconcat(others, random_below(random, 4) ? "" : ",masked_rows=zero", NULL);
+}
+
+#define DEFINE_NORMALISER(object, op, logarithm, params, sampler)                                  \
+  static void estimate_##op(const line *in, double *const output[]) {                              \
+    estimate_either(in, logarithm, output[0]);                                                     \
+  }                                                                                                \
+  static void estimate_long_##op(const line *in, long double *output) {                            \
+    estimate_either_long(in, logarithm, output);                                                   \
+  }                                                                                                \
+  static void exact_##op(mpfr_t result, const line *in, size_t output, size_t index,               \
+                         line_memo *memo) {                                                        \
+    (void)output;                                                                                  \
+    exact_either(result, in, logarithm, index, memo);                                              \
+  }                                                                                                \
+  static bool allow_##op(const line *in, const allowance *bounds) {                                \
+    return softmax_allow(in, logarithm, bounds);                                                   \
+  }                                                                                                \
+  static const char *diagnose_##op(const line *in, size_t index, double got, double truth) {       \
+    return softmax_diagnose(in, logarithm, index, got, truth);                                     \
+  }                                                                                                \
+  static const operation object = {                                                                \
+      .name = #op,                                                                                 \
+      .along_axis = true,                                                                          \
+      .scales_error = true,                                                                        \
+      .blocked = true,                                                                             \
+      .input_count = 1,                                                                            \
+      .output_count = 1,                                                                           \
+      .inputs = {{.name = "x"}},                                                                   \
+      .outputs = {{.name = "y"}},                                                                  \
+      .takes = takes,                                                                              \
+      .patterns = LOGIT_PATTERNS,                                                                  \
+      .param_names = (params),                                                                     \
+      .parse_params = epilogue_parse,                                                              \
+      .sample_params = (sampler),                                                                  \
+      .estimate = estimate_##op,                                                                   \
+      .estimate_long = estimate_long_##op,                                                         \
+      .exact = exact_##op,                                                                         \
+      .allow = allow_##op,                                                                         \
+      .flat_without_params = true,                                                                 \
+      .open_question = open_question,                                                              \
+      .error_input = "x - max",                                                                    \
+      .diagnose = diagnose_##op,                                                                   \
+  };                                                                                               \
+  REGISTER_OPERATION(object)
+
+DEFINE_NORMALISER(SOFTMAX, softmax, false, SOFTMAX_PARAMS, sample_softmax_params)
+DEFINE_NORMALISER(LOG_SOFTMAX, log_softmax, true, LOG_SOFTMAX_PARAMS, epilogue_sample)

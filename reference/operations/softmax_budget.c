@@ -1,0 +1,88 @@
+// What a softmax may lose: the textbook budget, and any bound carried through the epilogue.
+// docs/accuracy.md derives them.
+#include <float.h>
+#include <math.h>
+
+#include "reference/exponentials.h"
+#include "reference/operations/epilogue.h"
+#include "reference/operations/softmax.h"
+
+// In units of u, the arithmetic's half ULP.
+#define FUNCTION_LOSS 8.0 // an exp or log of 4 ULP
+#define GAP_LOSS 2.5      // per unit of max - x: its rounding, and that of its product with log2(e)
+#define TERM_LOSS 3.0     // per term: an addition, and an online softmax's factor and product
+
+// What the normalisation may lose, in ULP of f32, ahead of a narrower output's own bound.
+#define NARROW_OUTPUT_ULP 6
+
+static double term_loss(double gap) { return FUNCTION_LOSS + GAP_LOSS * fmin(gap, 800); }
+
+// The sum's relative error. A term below u of it can lose no more than itself.
+static double sum_error(const line *in, double peak, double u) {
+  g_autofree double *terms = g_new(double, in->length);
+  estimate_exponentials(in->input[0], peak, terms, in->length);
+  const double total = estimate_sum(terms, in->length);
+  double loss = -TERM_LOSS;
+  for (size_t i = 0; i < in->length; i++) {
+    const double share = terms[i] / total;
+    loss += share * term_loss(peak - in->input[0][i]) + TERM_LOSS * fmin(1, share / u);
+  }
+  return loss * u * (1 + 2 * loss * u);
+}
+
+// The absolute error of each normalised value.
+static void textbook_errors(const line *in, bool logarithm, const element_type *arithmetic,
+                            const double *y, double *errors) {
+  const double u = ldexp(1, -arithmetic->digits);
+  const double peak = line_maximum(in->input[0], in->length);
+  const double of_sum = sum_error(in, peak, u);
+  for (size_t i = 0; i < in->length; i++) {
+    const double gap = peak - in->input[0][i];
+    errors[i] = logarithm
+                    ? of_sum + u * (2 * fabs(y[i]) +
+                                    FUNCTION_LOSS * fmin(fabs(y[i]), log((double)in->length)))
+                    : y[i] * (of_sum + u * (term_loss(gap) + 2)) + 2 * type_spacing(arithmetic, 0);
+  }
+}
+
+bool softmax_allow(const line *in, bool logarithm, const allowance *bounds) {
+  const element_type *output = in->types.output;
+  const element_type *arithmetic = output->digits > FLT_MANT_DIG ? output : type_named("f32");
+  const ulpb_claim *claim = bounds->claim;
+  const bool narrow = output != arithmetic;
+  const bool has_steps = in->params->count && arithmetic->digits == FLT_MANT_DIG;
+  if (claim && !has_steps) {
+    return false;
+  }
+  g_autofree double *normalised = has_steps || narrow ? g_new(double, in->length) : NULL;
+  if (normalised) {
+    normalise_line(in, logarithm, normalised);
+  }
+  const double *y = normalised ? normalised : bounds->estimates[0];
+  double *errors = bounds->ulps;
+  if (!claim) {
+    textbook_errors(in, logarithm, arithmetic, y, errors);
+  }
+  const bool flushes = !claim || narrow || (claim->flags & ULPB_FLUSHES_SUBNORMALS);
+  const double last_rounding = claim ? claim->max_ulp : 1;
+  for (size_t i = 0; i < in->length; i++) {
+    double error =
+        claim ? (narrow ? NARROW_OUTPUT_ULP : claim->max_ulp) * type_spacing(arithmetic, y[i])
+              : errors[i];
+    error = !isfinite(y[i]) || (y[i] == 0 && (claim || !logarithm)) ? 0 : error;
+    if (has_steps) {
+      error = flushes && fabs(y[i]) < FLT_MIN + error ? fmax(error, fabs(y[i])) : error;
+      error = isfinite(y[i]) && fabs(y[i]) > FLT_MAX ? NAN : epilogue_error(in, i, y[i], error);
+    }
+    const double ulps =
+        error / type_spacing(output, bounds->estimates[0][i]) + (narrow ? last_rounding : 0);
+    // Whether a value that close to the largest overflows is not for a bound in ULP to say.
+    const bool on_edge = has_steps && output->digits &&
+                         fabs(fabs(bounds->estimates[0][i]) - output->highest) <
+                             error + type_spacing(output, output->highest);
+    const bool strict_zero = bounds->estimates[0][i] == 0 && error == 0 && output->digits;
+    bounds->ulps[i] =
+        isnan(error) || on_edge ? -1 : (strict_zero ? 0 : fmax(ulps, claim ? claim->max_ulp : 0));
+  }
+  return true;
+}

@@ -1,0 +1,68 @@
+// Names the likely cause of a softmax's error, from the line and the wrong element.
+#include <math.h>
+
+#include "reference/exponentials.h"
+#include "reference/operations/softmax.h"
+
+static const char *diagnose_special(const line *in, double peak, double x, double got) {
+  double least = INFINITY;
+  for (size_t i = 0; i < in->length; i++) {
+    least = fmin(least, in->input[0][i]);
+  }
+  if (isnan(peak)) {
+    return "a NaN in the row was lost, as a plain maximum or clamp loses it";
+  }
+  if (isinf(peak)) {
+    return "a row whose maximum is infinite must be all NaN";
+  }
+  if (isinf(least)) {
+    return isnan(got)
+               ? "-inf became NaN, as it does in -inf - -inf or in 0 * inf"
+               : (isinf(x)
+                      ? "a masked element does not vanish, as happens when exp clamps its argument"
+                      : NULL);
+  }
+  if (isfinite(got)) {
+    return NULL;
+  }
+  if (peak > 80 || peak < -80) {
+    return peak > 0 ? "exp overflowed: what it subtracts is not this row's maximum"
+                    : "every term underflowed: what it subtracts is above this row's maximum";
+  }
+  return peak - least > 80 ? "a term underflowed or overflowed across the row's wide range" : NULL;
+}
+
+const char *softmax_diagnose(const line *in, bool logarithm, size_t index, double got,
+                             double truth) {
+  const element_type *type = in->types.output;
+  const double x = in->input[0][index];
+  const double peak = line_maximum(in->input[0], in->length);
+  const char *special = in->params->count ? NULL : diagnose_special(in, peak, x, got);
+  if (special || in->params->count || !type->digits || !isfinite(got)) {
+    return special;
+  }
+  const double error = fabs(got - truth) / (logarithm ? 1 : truth);
+  const double u = ldexp(1, -MAX(type->digits, 24));
+  if (got == 0 && fabs(truth) < ldexp(1, type->min_exponent)) {
+    return "it flushes a subnormal result to 0";
+  }
+  if (logarithm && fabs(truth) < 0.1 && error < 20 * u) {
+    return "log(1 + tiny) loses the digits of a result near 0";
+  }
+  if (logarithm && fabs(peak) > 8 && error <= 2 * u * fabs(peak) &&
+      error > 2 * u * (double)in->length) {
+    return "the log term is lost beside a large maximum, as in x - (max + log(sum))";
+  }
+  if (!logarithm && error < u * (12 + 2.5 * (peak - x)) && peak - x > 8) {
+    return "x - max is rounded before exp, which costs more the wider the gap";
+  }
+  if (error < 3 * u * (double)in->length && in->length > 64) {
+    return "a running sum loses small terms, which costs more the longer the row";
+  }
+  if (peak - x > 15) {
+    return "a small probability is wrong, which points to exp's range reduction, cut-off or clamp";
+  }
+  return error < 0.005
+             ? "some step has too few digits: exp's polynomial, the sum, or the reciprocal"
+             : "the sum or the maximum covers the wrong elements, or loses whole terms";
+}

@@ -1,0 +1,30 @@
+// The distribution of a kernel's errors.
+#pragma once
+
+#include "reference/operation.h"
+
+enum { HISTOGRAM_BINS = 10, INPUT_BINS = 64, INPUT_BIN_WIDTH = 4 };
+
+// Bin i counts errors above the edge before it, up to and including HISTOGRAM_EDGES[i].
+extern const double HISTOGRAM_EDGES[HISTOGRAM_BINS];
+
+typedef struct {
+  uint64_t count;
+  uint64_t flushed; // subnormal results that became 0 as they may; they count as no error
+  double sum;
+  uint64_t histogram[HISTOGRAM_BINS];
+
+  // Largest errors. Infinite ones are left out, and 0 stands for none.
+  double largest;
+  double by_input[INPUT_BINS];
+  double figures[MAX_FIGURES];
+} error_tally;
+
+void tally_merge(error_tally *total, const error_tally *part);
+
+void tally_count(error_tally *tally, const double *errors, size_t count, double largest);
+
+// `inputs` less `shift` place the errors in by_input, whose bins are centred on 0.
+void tally_by_input(error_tally *tally, const double *errors, const double *inputs, double shift,
+                    size_t count);
+double tally_input_of_bin(size_t bin);
