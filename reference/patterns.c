@@ -230,16 +230,16 @@ void pattern_fill(const pattern *source, uint64_t seed, draw at, double *values)
   at.a = random_uniform(&random);
   at.b = random_uniform(&random);
   const size_t period = MIN(length, NOISE_PERIOD);
+  const double per_index = (double)period / (double)length;
   g_autofree double *noise = g_new0(double, 2 * period);
   for (size_t phase = 0; at.index < length;
        at.index++, phase = phase + 1 < period ? phase + 1 : 0) {
     if (at.index < period) {
-      noise[2 * phase] = random_uniform(&random);
-      noise[2 * phase + 1] = random_normal(&random);
+      random_uniform_and_normal(&random, &noise[2 * phase], &noise[2 * phase + 1]);
     }
     at.uniform = noise[2 * phase];
     at.normal = noise[2 * phase + 1];
-    at.position = floor((double)(at.index * period) / (double)length) / (double)period;
+    at.position = (double)(int64_t)((double)at.index * per_index) / (double)period;
     values[at.index] = source->value(&at);
   }
 }

@@ -4,16 +4,18 @@
 #include <glib.h>
 #include <math.h>
 
-uint64_t random_bits(random_source *source) {
+static philox2x64_ctr_t next_block(random_source *source) {
   const philox2x64_ctr_t counter = {{source->drawn++, source->stream}};
-  return philox2x64(counter, (philox2x64_key_t){{source->seed}}).v[0];
+  return philox2x64(counter, (philox2x64_key_t){{source->seed}});
 }
+
+static double uniform_of(uint64_t bits) { return ((double)(int64_t)(bits >> 12) + 0.5) * 0x1p-52; }
+
+uint64_t random_bits(random_source *source) { return next_block(source).v[0]; }
 
 size_t random_below(random_source *source, size_t limit) { return random_bits(source) % limit; }
 
-double random_uniform(random_source *source) {
-  return ((double)(random_bits(source) >> 12) + 0.5) * 0x1p-52;
-}
+double random_uniform(random_source *source) { return uniform_of(random_bits(source)); }
 
 enum { NORMAL_BITS = 14 };
 
@@ -29,9 +31,17 @@ static void *make_normals(void *unused) {
   return normals;
 }
 
-double random_normal(random_source *source) {
+static double normal_of(uint64_t bits) {
   static GOnce once = G_ONCE_INIT;
   const double *normals = g_once(&once, make_normals, NULL);
-  const uint64_t bits = random_bits(source);
+
   return normals[bits >> (64 - NORMAL_BITS)] + (double)(int64_t)(bits << NORMAL_BITS) * 0x1p-71;
+}
+
+double random_normal(random_source *source) { return normal_of(random_bits(source)); }
+
+void random_uniform_and_normal(random_source *source, double *uniform, double *normal) {
+  const philox2x64_ctr_t block = next_block(source);
+  *uniform = uniform_of(block.v[0]);
+  *normal = normal_of(block.v[1]);
 }

@@ -14,3 +14,6 @@ uint64_t random_bits(random_source *source);
 size_t random_below(random_source *source, size_t limit);
 double random_uniform(random_source *source); // in (0, 1)
 double random_normal(random_source *source);
+
+// One of each, for the cost of one.
+void random_uniform_and_normal(random_source *source, double *uniform, double *normal);

@@ -19,6 +19,9 @@ bool platform_allow_execution(void *memory, size_t bytes);
 // Runs the tasks on `threads` threads. False, having run none, where there are no threads.
 bool platform_parallel_for(uint32_t threads, ulpb_task *task, void *context, size_t count);
 
+// Idle threads spin for a while, which would take a core from whatever runs next.
+void platform_rest_threads(void);
+
 uint64_t platform_nanoseconds(void);
 
 // Arranges for runner_report_fault(SIGALRM) after `seconds`, where it can. 0 cancels.

@@ -183,7 +183,9 @@ static uint64_t time_calls(void (*run)(const ulpb_call *), const ulpb_call *call
   for (uint64_t i = 0; i < repeat; i++) {
     run(call);
   }
-  return platform_nanoseconds() - start;
+  const uint64_t elapsed = platform_nanoseconds() - start;
+  platform_rest_threads();
+  return elapsed;
 }
 
 static void call_kernel(const wire_request *request) {

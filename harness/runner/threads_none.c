@@ -7,3 +7,5 @@ bool platform_parallel_for(uint32_t threads, ulpb_task *task, void *context, siz
   (void)count;
   return false;
 }
+
+void platform_rest_threads(void) {}

@@ -25,9 +25,24 @@ __attribute__((constructor)) static void load_library(void) {
   sched_getaffinity(0, sizeof processors, &processors);
 }
 
+static pthreadpool *pool;
+static uint32_t pool_threads = 1;
+static bool is_spinning;
+
+static void do_nothing(void *context, size_t index) {
+  (void)context;
+  (void)index;
+}
+
+void platform_rest_threads(void) {
+  enum { YIELD_WORKERS = 2 }; // PTHREADPOOL_FLAG_YIELD_WORKERS
+  if (is_spinning) {
+    library.parallelize_1d(pool, do_nothing, NULL, pool_threads, YIELD_WORKERS);
+  }
+  is_spinning = false;
+}
+
 bool platform_parallel_for(uint32_t threads, ulpb_task *task, void *context, size_t count) {
-  static pthreadpool *pool;
-  static uint32_t pool_threads = 1;
   if (!library.create) {
     return false;
   }
@@ -38,5 +53,6 @@ bool platform_parallel_for(uint32_t threads, ulpb_task *task, void *context, siz
     pool_threads = threads;
   }
   library.parallelize_1d(pool, task, context, count, 0);
+  is_spinning = pool != NULL;
   return true;
 }
