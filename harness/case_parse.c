@@ -84,6 +84,7 @@ static void read_placement(reader *r, placement *where) {
   }
   where->in_place = take_count(r, "in_place", MAX_INPUTS);
   where->at_start = take_count(r, "at_start", 1);
+  where->in_turn = take_count(r, "in_turn", 1);
   where->gap = take_count(r, "gap", MOST_GAP);
   where->threads = take_count(r, "threads", MOST_THREADS);
 }

@@ -91,6 +91,7 @@ char *problem_text(const problem *which) {
   append_count(text, "at_start", where->at_start);
   append_count(text, "gap", where->gap);
   append_count(text, "threads", where->threads);
+  append_count(text, "in_turn", where->in_turn && where->threads);
   append_count(text, "twice", which->twice);
   append_count(text, "after", which->after);
   append_inputs(text, which);

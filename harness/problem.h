@@ -10,6 +10,7 @@ typedef struct {
   bool at_start;   // tensors lie against the guard page before them, not the one after
   size_t gap;      // elements between a tensor and that page
   size_t threads;  // 0 is as 1
+  bool in_turn; // their tasks run one after the other, which spares a busy machine their spinning
 } placement;
 
 typedef struct {

@@ -231,7 +231,8 @@ static gboolean lay_out(stage *s, GError **error) {
                               .input_count = (uint32_t)sent_inputs(data),
                               .output_count = (uint32_t)data->op->output_count,
                               .param_count = (uint32_t)data->params.count,
-                              .threads = (uint32_t)s->where.threads,
+                              .threads = (uint16_t)s->where.threads,
+                              .in_turn = s->where.in_turn,
                               .checked = true,
                               .repeat = 1};
   G_STATIC_ASSERT(sizeof s->request.params == sizeof data->params.value);

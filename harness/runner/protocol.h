@@ -85,7 +85,8 @@ typedef struct {
   uint32_t input_count;
   uint32_t output_count;
   uint32_t param_count;
-  uint32_t threads;
+  uint16_t threads;
+  uint16_t in_turn; // tasks run one after the other
   uint32_t checked; // watch the registers and the floating-point mode, at some cost in time
   uint64_t bytes;
   uint64_t repeat;

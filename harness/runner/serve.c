@@ -152,12 +152,17 @@ static void send_slots(const wire_request *request) {
   }
 }
 
-// With no threads at hand, tasks run last to first, which still shows if they rely on an order.
+// Last to first, which shows if tasks rely on an order.
+static void in_turn(const ulpb_call *call, ulpb_task *task, void *context, size_t count) {
+  (void)call;
+  while (count--) {
+    task(context, count);
+  }
+}
+
 static void parallel_for(const ulpb_call *call, ulpb_task *task, void *context, size_t count) {
   if (call->threads < 2 || !platform_parallel_for(call->threads, task, context, count)) {
-    while (count--) {
-      task(context, count);
-    }
+    in_turn(call, task, context, count);
   }
 }
 
@@ -210,7 +215,7 @@ static void call_kernel(const wire_request *request) {
       .outputs = operands + request->input_count,
       .params = request->params,
       .state = state,
-      .parallel_for = parallel_for,
+      .parallel_for = request->in_turn ? in_turn : parallel_for,
   };
   platform_set_deadline(request->deadline_seconds);
   size_t bytes = 0;

@@ -106,7 +106,7 @@ static gboolean exchange(session *open, const wire_request *request, const GByte
 
 gboolean session_exchange(session *open, wire_request *request, wire_reply *reply, GError **error) {
   request->shared = open->where->shares_memory;
-  if (request->shared && request->threads < 2) {
+  if (request->shared && (request->threads < 2 || request->in_turn)) {
     channel_follow(open->runner);
   }
   for (size_t i = 0; i < WIRE_SLOTS; i++) {

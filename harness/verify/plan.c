@@ -78,6 +78,7 @@ static void add_problem(planner *p, depth least, shape extents, size_t axis, con
   what->source = source;
   what->where = where;
   what->where.threads = p->base->where.threads ? p->base->where.threads : where.threads;
+  what->where.in_turn = !p->base->where.threads && where.threads;
   what->seed = 1 + random_below(&p->random, 999999);
   what->twice = random_below(&p->random, 8) == 0 ? shape_elements(&extents) < 100000
                                                  : what->where.threads > 1;
