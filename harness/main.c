@@ -1,4 +1,5 @@
 #include <locale.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -30,6 +31,9 @@ int main(int argc, char **argv) {
   setlocale(LC_CTYPE, "");         // numbers keep their C form
   signal(SIGPIPE, SIG_IGN);        // a runner may die at any time
   signal(SIGCHLD, SIG_DFL);
+  // Problems come and go by the thousand; fresh pages for each would cost a tenth of the time.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
   if (argc < 2) {
     print_help(stderr);
     return STATUS_MISUSE;

@@ -2,19 +2,21 @@
 
 #include <math.h>
 
-static judgement judge_pair(const operation *op, ulpb_claim claim, float x0, float x1, float y0,
+static judgement judge_pair(const char *op, ulpb_claim claim, float x0, float x1, float y0,
                             float y1) {
   const element_type *f32 = type_named("f32");
-  g_autoptr(dataset) data = dataset_new(op, (type_pair){f32, f32}, &(shape){1, {2}}, 0);
-  memcpy(data->input[0], (float[]){x0, x1}, 2 * sizeof(float));
-  dataset_derive(data, 1, 0);
+  g_autoptr(dataset) data =
+      dataset_new(operation_named(op), (type_pair){f32, f32}, NULL, &(shape){1, {2}}, 0, NULL);
+  memcpy(data->input[0].elements, (float[]){x0, x1}, 2 * sizeof(float));
+  dataset_generate(data, 1, NULL, 0);
   dataset_estimate(data);
-  return judge_outputs(data, &claim, (const void *[]){(float[]){y0, y1}, &(float){y0 + y1}}, -1);
+  return judge_outputs(data, &(judge_request){&claim, .known_ulp = -1},
+                       (const void *[]){(float[]){y0, y1}, &(float){y0 + y1}});
 }
 
 static void worst_case_and_histogram(void) {
   const judgement verdict =
-      judge_pair(&SOFTMAX, (ulpb_claim){.max_ulp = 6}, 7, 7, 0.5f, 0.5f + 0x3p-24f);
+      judge_pair("softmax", (ulpb_claim){.max_ulp = 6}, 7, 7, 0.5f, 0.5f + 0x3p-24f);
   g_assert_false(verdict.violation.found);
   g_assert_cmpuint(verdict.worst.index, ==, 1);
   g_assert_cmpfloat(verdict.worst.ulp, ==, 3);
@@ -28,7 +30,7 @@ static void worst_case_and_histogram(void) {
 static void mpfr_decides_the_binade(void) {
   const float above = 0.5f + 0x1p-24f;
   const judgement verdict =
-      judge_pair(&SOFTMAX, (ulpb_claim){.max_ulp = 1.5}, 0x1p-60f, 0, above, above);
+      judge_pair("softmax", (ulpb_claim){.max_ulp = 1.5}, 0x1p-60f, 0, above, above);
   g_assert_true(verdict.violation.found);
   g_assert_cmpuint(verdict.violation.index, ==, 1);
   g_assert_cmpfloat(verdict.violation.ulp, >, 2);
@@ -36,33 +38,33 @@ static void mpfr_decides_the_binade(void) {
 
 static void mpfr_decides_a_close_call(void) {
   const ulpb_claim claim = {.max_ulp = 1};
-  g_assert_false(judge_pair(&EXP, claim, 0x1p-70f, 0, 1 + 0x1p-23f, 1).violation.found);
-  g_assert_true(judge_pair(&EXP, claim, -0x1p-70f, 0, 1 + 0x1p-23f, 1).violation.found);
+  g_assert_false(judge_pair("exp", claim, 0x1p-70f, 0, 1 + 0x1p-23f, 1).violation.found);
+  g_assert_true(judge_pair("exp", claim, -0x1p-70f, 0, 1 + 0x1p-23f, 1).violation.found);
 }
 
 static void flushing_must_be_claimed(void) {
-  g_assert_true(judge_pair(&EXP, (ulpb_claim){.max_ulp = 2}, -90, 0, 0, 1).violation.found);
+  g_assert_true(judge_pair("exp", (ulpb_claim){.max_ulp = 2}, -90, 0, 0, 1).violation.found);
   const ulpb_claim flushes = {.max_ulp = 2, .flags = ULPB_FLUSHES_SUBNORMALS};
-  const judgement verdict = judge_pair(&EXP, flushes, -90, 0, 0, 1);
+  const judgement verdict = judge_pair("exp", flushes, -90, 0, 0, 1);
   g_assert_false(verdict.violation.found);
   g_assert_cmpuint(verdict.tally.flushed, ==, 1);
-  g_assert_true(judge_pair(&EXP, flushes, -87, 0, 0, 1).violation.found);
+  g_assert_true(judge_pair("exp", flushes, -87, 0, 0, 1).violation.found);
 }
 
 static void flushing_may_be_required(void) {
   const ulpb_claim claim = {.max_ulp = 2};
-  g_assert_false(judge_pair(&RADDSTOREEXPMINUSMAX, claim, -90, 0, 0, 1).violation.found);
-  g_assert_true(judge_pair(&RADDSTOREEXPMINUSMAX, claim, -90, 0, expf(-90), 1).violation.found);
+  g_assert_false(judge_pair("raddstoreexpminusmax", claim, -90, 0, 0, 1).violation.found);
+  g_assert_true(judge_pair("raddstoreexpminusmax", claim, -90, 0, expf(-90), 1).violation.found);
 }
 
 static void only_the_domain_counts(void) {
   const ulpb_claim claim = {
       .max_ulp = 1, .flags = ULPB_BOUNDED_DOMAIN, .input_min = -5, .input_max = 5};
-  const judgement verdict = judge_pair(&EXP, claim, 6, 0, NAN, 1);
+  const judgement verdict = judge_pair("exp", claim, 6, 0, NAN, 1);
   g_assert_false(verdict.violation.found);
   g_assert_cmpuint(verdict.tally.count, ==, 1);
-  g_assert_true(judge_pair(&EXP, claim, 5, 0, NAN, 1).violation.found);
-  g_assert_cmpuint(judge_pair(&SOFTMAX, claim, 6, 0, NAN, NAN).tally.count, ==, 0);
+  g_assert_true(judge_pair("exp", claim, 5, 0, NAN, 1).violation.found);
+  g_assert_cmpuint(judge_pair("softmax", claim, 6, 0, NAN, NAN).tally.count, ==, 0);
 }
 
 int main(int argc, char **argv) {

@@ -1,42 +1,61 @@
 // Holds each operation's filter to MPFR.
 #include <math.h>
 
-#include "reference/dataset.h"
+#include "reference/bounds.h"
 #include "reference/ulp.h"
 
-static void compare(dataset *data, size_t output, size_t index) {
+// Where an element's bound is amplified, so may the filter's error be.
+static void compare(dataset *data, size_t output, size_t index, double amplification) {
+  const element_type *type = data->types.output;
+  const double estimate = data->estimate[output][index];
   MPFR_DECL_INIT(exact, EXACT_BITS);
   dataset_exact(data, output, index, exact);
-  const double estimate = data->estimate[output][index];
-  g_assert_cmpint(estimate == 0, ==, mpfr_zero_p(exact) != 0);
-  g_assert_cmpint(isinf(estimate) != 0, ==, mpfr_inf_p(exact) != 0);
-  if (fabs(estimate) > 1e200 && isfinite(estimate)) {
-    g_assert_cmpfloat(mpfr_get_d(exact, MPFR_RNDN) / estimate, >, 0.99);
-  } else {
-    g_assert_cmpfloat(ulp_error(data->types.output, estimate, exact), <, FILTER_MARGIN / 4);
+  if (amplification < 0) {
+    return;
+  }
+  g_assert_cmpint(isnan(estimate) != 0, ==, mpfr_nan_p(exact) != 0);
+  if (fabs(estimate) > 2 * type->highest || isinf(estimate)) {
+    g_assert_cmpfloat(ulp_error(type, estimate * INFINITY, exact), ==, 0);
+  } else if (!isnan(estimate)) {
+    g_assert_true(amplification > 1 || data->params.count ||
+                  (estimate == 0) == (mpfr_zero_p(exact) != 0));
+    mpfr_sub_d(exact, exact, estimate, MPFR_RNDN);
+    mpfr_div_d(exact, exact, type_spacing(type, estimate), MPFR_RNDN);
+    const double error =
+        mpfr_get_d(exact, MPFR_RNDN) - (data->residual ? data->residual[index] : 0);
+    g_assert_cmpfloat(fabs(error), <, filter_margin(type) / 2 * fmax(amplification, 1));
   }
 }
 
-static void compare_on(const operation *op, const pattern *source, shape extents, size_t step) {
-  const element_type *f32 = type_named("f32");
-  g_autoptr(dataset) data = dataset_new(op, (type_pair){f32, f32}, &extents, 1);
-  const uint64_t seed = (uint32_t)g_test_rand_int();
-  dataset_generate(data, source, seed);
-  dataset_derive(data, 1, seed);
+static void compare_on(const operation *op, type_pair types, const pattern *source, shape extents,
+                       size_t step) {
+  random_source random = {.seed = (uint32_t)g_test_rand_int()};
+  g_autofree char *text =
+      op->sample_params && g_test_rand_bit() ? op->sample_params(&random, types) : NULL;
+  parameters params;
+  g_assert_null(operation_parse_params(op, text, types, &params));
+  g_autoptr(dataset) data = dataset_new(op, types, &params, &extents, 1, NULL);
+  dataset_generate(data, 0, source, random.seed);
   dataset_estimate(data);
   for (size_t output = 0; output < op->output_count; output++) {
-    for (size_t i = 0; i < dataset_count_of(data, &op->outputs[output]); i += step) {
-      compare(data, output, i);
+    g_autofree double *bounds = element_bounds(data, &(ulpb_claim){.max_ulp = 1}, output);
+    for (size_t i = 0; i < dataset_output_count(data, output); i += step) {
+      compare(data, output, i, bounds && op->scales_error ? bounds[i] : 1);
     }
   }
 }
 
-static void filter_agrees_with_mpfr(const void *op) {
-  for (const pattern *each = ((const operation *)op)->patterns; each->name; each++) {
-    compare_on(op, each, (shape){2, {30, 1}}, 1);
-    compare_on(op, each, (shape){2, {30, 37}}, 1);
-    if (each->wears_sum) {
-      compare_on(op, each, (shape){2, {1, 300007}}, 9973);
+static void filter_agrees_with_mpfr(const void *pointer) {
+  const operation *op = pointer;
+  static const char *const TYPES[] = {"f32", "f64", "f16"};
+  for (size_t i = 0; i < G_N_ELEMENTS(TYPES); i++) {
+    const type_pair types = {type_named(TYPES[i]), type_named(TYPES[i])};
+    for (const pattern *each = op->patterns; each->name && op->takes(types); each++) {
+      compare_on(op, types, each, (shape){2, {20, 1}}, 1);
+      compare_on(op, types, each, (shape){2, {12, 37}}, 1);
+      if (each->wears_sum) {
+        compare_on(op, types, each, (shape){2, {1, 100003}}, 9973);
+      }
     }
   }
 }
@@ -44,23 +63,26 @@ static void filter_agrees_with_mpfr(const void *op) {
 // The filter has shortcuts for runs of tiny and of huge inputs, as a sweep meets them.
 static void filter_agrees_on_runs(void) {
   const element_type *f32 = type_named("f32");
-  g_autoptr(dataset) data = dataset_new(&EXP, (type_pair){f32, f32}, &(shape){1, {64}}, 0);
+  g_autoptr(dataset) data =
+      dataset_new(operation_named("exp"), (type_pair){f32, f32}, NULL, &(shape){1, {64}}, 0, NULL);
   for (uint64_t first = 0; first >> 32 == 0; first += 1 << 22) {
     for (uint32_t i = 0; i < 64; i++) {
-      ((uint32_t *)data->input[0])[i] = (uint32_t)first + 65521 * i;
+      ((uint32_t *)data->input[0].elements)[i] = (uint32_t)first + 65521 * i;
     }
     dataset_estimate(data);
     for (size_t i = 0; i < 64; i += 7) {
-      compare(data, 0, i);
+      compare(data, 0, i, 1);
     }
   }
 }
 
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
-  for (const operation *const *op = OPERATIONS; *op; op++) {
+  for (const operation *const *op = all_operations(); *op; op++) {
     g_autofree char *path = g_strconcat("/filter/", (*op)->name, NULL);
-    g_test_add_data_func(path, *op, filter_agrees_with_mpfr);
+    if ((*op)->exact) {
+      g_test_add_data_func(path, *op, filter_agrees_with_mpfr);
+    }
   }
   g_test_add_func("/runs", filter_agrees_on_runs);
   return g_test_run();

@@ -1,7 +1,10 @@
 # shellcheck shell=bash
-# Installing and building, for the other scripts. Sets $root to the checkout.
+# Installing and building, for the other scripts. Sets $root to the checkout, and $version.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# shellcheck disable=SC2034
+version=0.1.0
 
 build_packages=(
   clang-19 g++ generate-ninja lld-19 ninja-build pkg-config python3

@@ -24,6 +24,17 @@ os.environ["G_SLICE"] = "always-malloc"
 os.environ["G_DEBUG"] = "fatal-warnings"
 
 
+def safetensors(tensors: dict[str, tuple[str, npt.NDArray[Any]]]) -> bytes:
+    """A .safetensors file of arrays, each with the dtype that it is to be called."""
+    header, data = {}, b""
+    for name, (dtype, array) in tensors.items():
+        offsets = [len(data), len(data) + array.nbytes]
+        header[name] = {"dtype": dtype, "shape": array.shape, "data_offsets": offsets}
+        data += array.tobytes()
+    text = json.dumps(header).encode()
+    return len(text).to_bytes(8, "little") + text + data
+
+
 @dataclass
 class Outcome:
     status: int
@@ -43,7 +54,9 @@ class Ulpbench:
         words = [str(word) for word in arguments]
         record = self.folder / "outcome.json"
         record.unlink(missing_ok=True)
-        if words[0] in ("list", "verify", "bench", "judge", "gate") and "--json" not in words:
+        if words[0] in ("list", "verify", "bench", "judge", "gate", "pick") and not any(
+            word.startswith("--json") for word in words
+        ):
             words += ["--json", str(record)]
         done = subprocess.run(
             [self.program, *words],

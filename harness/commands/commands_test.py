@@ -8,7 +8,7 @@ import subprocess
 import numpy as np
 import pytest
 
-EXP = ["--backend=scalar", "--op=exp", "--variant=default"]
+EXP = ["--backend=scalar", "--op=exp", "--types=f32", "--variant=default"]
 
 
 def backend_source(body, row='"exp", "f32", "default", .claim = &claim'):
@@ -33,7 +33,10 @@ def backend_source(body, row='"exp", "f32", "default", .claim = &claim'):
         ULPB_EXPORT(rows);"""
 
 
-@pytest.mark.parametrize("command", ["list", "verify", "bench", "run", "report"])
+@pytest.mark.parametrize(
+    "command",
+    ["list", "verify", "bench", "run", "judge", "gate", "pick", "report", "replay", "new"],
+)
 def test_help_has_examples(ulpbench, command):
     assert f"\n  ulpbench {command}" in ulpbench(command, "--help").stdout
     assert f"\n  ulpbench {command}" in ulpbench("--help").stdout
@@ -62,6 +65,16 @@ def test_help_has_examples(ulpbench, command):
         ("verify --backend scalar --op softmax --exhaustive", "elementwise"),
         ("bench --suite huge", "unknown suite 'huge'"),
         ("run --op exp", "--input"),
+        ("run --op exp --values 1,two", "'two'"),
+        ("run --op softmax --values 1,2 --types f64:f32", "does not take the types f64:f32"),
+        ("run --op softmax --values 1,2 --param dst_scale=0", "dst_scale=0 is impossible"),
+        ("run --op softmax --values 1,2 --param post=tanh", "unknown post-op 'tanh'"),
+        ("run --op softmax --values 1,2 --param post=add", "takes 2 inputs"),
+        ("run --op softmax --values 1,2 --values 1,2,3 --param post=add", "does not broadcast"),
+        ("run --op exp --values 1 --param scale=1", "unknown parameter"),
+        ("verify --shard 3/2", "--shard"),
+        ("verify --op softmax --shape 40000000", "limit"),
+        ("pick --op exp", "--max-ulp"),
         ("report gone.json --output a.html", "gone.json: No such file"),
     ],
 )
@@ -183,3 +196,32 @@ def test_progress_shows_only_on_a_terminal(ulpbench):
     )
     os.set_blocking(ours, False)
     assert b"verify [##" in os.read(ours, 4096)
+
+
+def test_typed_values(ulpbench):
+    assert (
+        ulpbench("run", "--op=log_softmax", "--values=1e8, 1e8").stdout == "-0.6931472,-0.6931472\n"
+    )
+    assert ulpbench("run", "--op=softmax", "--values=-inf,0", "--types=f64").stdout == "0,1\n"
+
+
+def test_pick_stays_within_the_budget(ulpbench):
+    selection = ["--backend=scalar", "--op=softmax", "--types=f32", "--shape=4x100", "--shape=9x9"]
+    picks = ulpbench("pick", *selection, "--max-ulp=1").results
+    assert [(r["shape"], r["variant"]) for r in picks] == [
+        ("4x100", "accurate"),
+        ("9x9", "accurate"),
+    ]
+    assert all(r["max_ulp"] <= 1 for r in picks)
+    assert all(
+        r["verdict"] == "fail"
+        for r in ulpbench("pick", *selection, "--max-ulp=0.1", status=1).results
+    )
+
+
+def test_pick_takes_the_faster(ulpbench):
+    slow = ulpbench.compile("slow", backend_source("for (volatile int i = 0; i < 300000;) i++;"))
+    [pick] = ulpbench("pick", "--backend", slow, *EXP, "--shape=100", "--max-ulp=2").results
+    assert pick["backend"] == "scalar"
+    [pick] = ulpbench("pick", "--backend", slow, *EXP, "--shape=100", "--max-ulp=0.6").results
+    assert pick["backend"] == "slow"

@@ -184,6 +184,9 @@ static void copy_input(const ulpb_call *call) {
 static uint64_t time_calls(void (*run)(const ulpb_call *), const ulpb_call *call, uint64_t repeat) {
   // Hidden from the optimiser, so that the copy too is a real call each time.
   __asm__ volatile("" : "+r"(run));
+  if (call->threads > 1 && repeat > 1) {
+    run(call); // wakes the threads
+  }
   const uint64_t start = platform_nanoseconds();
   for (uint64_t i = 0; i < repeat; i++) {
     run(call);

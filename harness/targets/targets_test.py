@@ -21,7 +21,7 @@ FAULTS = {
     "hangs": ("hang", "did not return"),
     "gives_nan": ("special_value", "gave nan"),
 }
-SMALL = ["--op=softmax", "--variant=default", "--shape=3x100"]
+SMALL = ["--op=softmax", "--variant=default", "--types=f32", "--shape=3x100"]
 
 
 def assert_faults_are_caught(ulpbench, architecture, *where):
@@ -70,8 +70,7 @@ def test_counts_repeat_and_are_never_time(ulpbench):
         "--backend=neon",
         "--backend=hvx",
         "--emulate",
-        "--op=softmax",
-        "--variant=default",
+        *SMALL[:3],
     ]
     first, second = (ulpbench("bench", *selection, "--shape=64x1024").results for _ in range(2))
     assert [r["count"] for r in first] == [r["count"] for r in second]
@@ -103,7 +102,7 @@ def test_bochs_is_neither_timed_nor_counted(ulpbench):
 
 @pytest.mark.skipif(HOST != "x86_64", reason="only an x86-64 harness has the choice")
 def test_cpu_without_avx512_goes_to_bochs(release):
-    command = ["qemu-x86_64", "-cpu", "Haswell", release.program, "list", *SMALL[:2]]
+    command = ["qemu-x86_64", "-cpu", "Haswell", release.program, "list", *SMALL[:3]]
     listing = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     [line] = [line for line in listing.splitlines() if line.startswith("avx512")]
     assert "emulated: bochs" in line

@@ -1,0 +1,39 @@
+"""Write valid inputs for the fuzzer to start from. The first byte picks the parser."""
+
+import io
+import platform
+import sys
+from pathlib import Path
+
+import numpy as np
+from testing import RELEASE, safetensors
+
+CASE = "op=softmax,types=f32:bf16,backend=scalar,variant=default,shape=3x9x2,axis=1"
+
+
+def npy(array: np.ndarray) -> bytes:
+    file = io.BytesIO()
+    np.save(file, array)
+    return file.getvalue()
+
+
+def main() -> None:
+    seeds = [
+        (0, npy(np.zeros((2, 3), "f4"))),
+        (0, npy(np.zeros((2, 1, 3), ">f2", order="F"))),
+        (0, safetensors({"x": ("BF16", np.zeros((2, 3), "u2")), "y": ("I8", np.zeros(3, "i1"))})),
+        (1, b"8x128x49"),
+        (2, b'# list\r\n--axis=0,1 96x1000 16x8_n"name:2*3"\n--reset\n'),
+        (3, f"{CASE},pattern=wide,seed=7,layout=blocked8:padded,gap=3,in_place=1".encode()),
+        (3, f"{CASE},param=post=add+clip:0:1+sum,broadcast=0:2,values=1:-inf,values=2".encode()),
+        (3, b"op=exp,types=f16,backend=x,variant=y,shape=64,bits=31740,max_ulp=1"),
+        (4, (RELEASE / "backends" / "faulty" / f"conduct-{platform.machine()}.so").read_bytes()),
+    ]
+    folder = Path(sys.argv[1])
+    folder.mkdir(exist_ok=True)
+    for number, (parser, contents) in enumerate(seeds):
+        (folder / f"seed{number}").write_bytes(bytes([parser]) + contents)
+
+
+if __name__ == "__main__":
+    main()
