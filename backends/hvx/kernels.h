@@ -7,6 +7,8 @@ void hvx_exp(const ulpb_call *call);
 void hvx_softmax(const ulpb_call *call);
 void hvx_log_softmax(const ulpb_call *call);
 void hvx_rmax(const ulpb_call *call);
+void hvx_quantized_softmax(const ulpb_call *call);
+const char *hvx_quantized_softmax_prepare(const ulpb_call *call, size_t *scratch_bytes);
 
 // X(vectors in an iteration, accumulators)
 #define HVX_UNROLLINGS(X) X(1, 1) X(2, 1) X(2, 2) X(4, 1) X(4, 2) X(4, 4)

@@ -23,10 +23,18 @@ static const ulpb_claim EXACT = {.size = sizeof(ulpb_claim), .flags = ULPB_STRID
    .claim = &HVX_QFLOAT_CLAIM,                                                                     \
    .run = hvx_qfloat_u##unroll##_acc##accumulators},
 
+static const ulpb_claim QUANTIZED = {.size = sizeof(ulpb_claim), .flags = ULPB_IN_PLACE};
+#define QUANTIZED_ROW(types)                                                                       \
+  {"quantized_softmax",          types, "default", "hvx", &QUANTIZED, hvx_quantized_softmax,       \
+   hvx_quantized_softmax_prepare}
+
 static const ulpb_kernel KERNELS[] = {
     ROW("exp", "default", EXP, hvx_exp),
     ROW("softmax", "default", SOFTMAX, hvx_softmax),
     ROW("log_softmax", "default", SOFTMAX, hvx_log_softmax),
+    QUANTIZED_ROW("s8:s16"),
+    QUANTIZED_ROW("s8"),
+    QUANTIZED_ROW("u8"),
     ROW("rmax", "default", EXACT, hvx_rmax),
     ROW("raddstoreexpminusmax", "default", TERMS, hvx_raddstoreexpminusmax_u4_acc1),
     HVX_UNROLLINGS(FIXED_ROW) HVX_UNROLLINGS(QFLOAT_ROW)};

@@ -5,6 +5,8 @@
 #include "backends/kernels/backward.h"
 #include "backends/kernels/exp.h"
 #include "backends/kernels/f64.h"
+#include "backends/kernels/quantized_16bit.h"
+#include "backends/kernels/quantized_8bit.h"
 #include "backends/kernels/raddstoreexpminusmax.h"
 #include "backends/kernels/rmax.h"
 #include "backends/kernels/softmax_staged.h"
@@ -70,6 +72,9 @@ SHARED_SUM_VARIANTS(DEFINE_SUM_VARIANT)
   ROW_OF(#op "_backward", "bf16", "default", op##_backward, backward_prepare, 1,                   \
          ANY_LAYOUT | ULPB_BLOCKED)
 
+#define QUANTIZED_ROW(types, kernel)                                                               \
+  ROW_OF("quantized_softmax", types, "default", kernel, kernel##_prepare, 0, ULPB_IN_PLACE)
+
 #define SHARED_ROWS                                                                                \
   F32_ROW("exp", "accurate", exp_accurate, 1, ANY_LAYOUT)                                          \
   ROW_OF("exp", "f16", "default", exp_narrow, NULL, 1, ANY_LAYOUT)                                 \
@@ -77,6 +82,10 @@ SHARED_SUM_VARIANTS(DEFINE_SUM_VARIANT)
   ROW_OF("exp", "f64", "default", exp_f64, NULL, 2, ANY_LAYOUT)                                    \
   NORMALISER_ROWS(softmax)                                                                         \
   NORMALISER_ROWS(log_softmax)                                                                     \
+  QUANTIZED_ROW("s8:s16", quantized_8bit)                                                          \
+  QUANTIZED_ROW("s8", quantized_8bit)                                                              \
+  QUANTIZED_ROW("u8", quantized_8bit)                                                              \
+  QUANTIZED_ROW("s16", quantized_16bit)                                                            \
   F32_ROW("rmax", "default", rmax_default, 0, 0)                                                   \
   DEFAULT_SUM_ROW                                                                                  \
   SHARED_SUM_VARIANTS(SUM_VARIANT_ROW)

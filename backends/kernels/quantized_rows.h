@@ -1,0 +1,211 @@
+// What the quantized softmax kernels share: batches of rows, in three passes. The first sums each
+// row's terms, the second takes the sums' reciprocals with a row to a lane, and the third scales.
+//
+// Elements are handled as unsigned, with the sign bit flipped. A gap is the row's maximum less x.
+#pragma once
+
+#include "backends/kernels/quantized_math.h"
+#include "backends/kernels/split.h"
+
+enum {
+  QUANTIZED_BATCH_ROWS = 64, // a multiple of any number of lanes
+  QUANTIZED_BATCH_ELEMENTS = 4096,
+  TERMS_PER_SUM = 2048, // so many Q12.19 terms cannot overflow
+
+  // Past this, the terms' rounding could add up to more than 1 LSB of a 16-bit output.
+  LONGEST_ROW_TO_16_BITS = 1 << 26,
+};
+
+typedef struct {
+  const uint8_t *x;
+  uint8_t *y;
+  size_t rows, length;
+  int32_t *terms; // scratch; each row is padded to whole vectors
+  const void *plan;
+  int32_t x_flip, y_flip;
+
+  // Each row's sum is fraction * 2^(top_bit - 30). The second pass inverts the fractions in place.
+  int32_t fraction[QUANTIZED_BATCH_ROWS];
+  int top_bit[QUANTIZED_BATCH_ROWS];
+} quantized_batch;
+
+INLINE size_t in_whole_vectors(size_t count) { return (count + i_lanes() - 1) & -i_lanes(); }
+
+static inline size_t rows_per_batch(size_t length) {
+  size_t rows = QUANTIZED_BATCH_ROWS;
+  while (rows > 1 && length > QUANTIZED_BATCH_ELEMENTS / rows) {
+    rows /= 2;
+  }
+  return rows;
+}
+
+// Asks for room for a batch's terms.
+static inline const char *reserve_terms(const ulpb_call *call, size_t *scratch_bytes) {
+  size_t length = 0;
+  dense_rows(call->inputs[0], &length);
+  if (call->outputs[0]->type == ULPB_S16 && length > LONGEST_ROW_TO_16_BITS) {
+    return "rows with 16-bit output have at most 2^26 elements";
+  }
+  *scratch_per_thread(call) =
+      piece_size(rows_per_batch(length) * in_whole_vectors(length) * sizeof(int32_t), 1, 128);
+  *scratch_bytes = *scratch_per_thread(call) * call->threads;
+  return NULL;
+}
+
+INLINE void for_each_batch(const ulpb_call *call, int32_t x_flip, int32_t y_flip,
+                           void (*run)(quantized_batch *batch)) {
+  quantized_batch batch;
+  const size_t rows = dense_rows(call->inputs[0], &batch.length);
+  const size_t most = rows_per_batch(batch.length);
+  batch.terms = call->scratch;
+  batch.plan = call->state;
+  batch.x_flip = x_flip;
+  batch.y_flip = y_flip;
+  for (size_t row = 0; row < rows; row += most) {
+    batch.x = element_of(call->inputs[0], (ptrdiff_t)(row * batch.length));
+    batch.y = element_of(call->outputs[0], (ptrdiff_t)(row * batch.length));
+    batch.rows = at_most(rows - row, most);
+    i_store(batch.fraction + in_whole_vectors(batch.rows) - i_lanes(), i_set(1 << 30));
+    run(&batch);
+  }
+}
+
+INLINE void note_sum(quantized_batch *batch, size_t row, uint64_t sum) {
+  batch->top_bit[row] = highest_bit(sum);
+  batch->fraction[row] = (int32_t)(sum << (63 - batch->top_bit[row]) >> 33);
+}
+
+// Less than a vector of 16-bit elements.
+INLINE void copy_few(uint8_t *to, const uint8_t *from, size_t bytes) {
+#pragma GCC unroll 8
+  for (size_t piece = I_MAX_LANES; piece > 0; piece /= 2) {
+    if (bytes & piece) {
+      __builtin_memcpy(to, from, piece);
+      to += piece;
+      from += piece;
+    }
+  }
+}
+
+INLINE vint load_narrow(const uint8_t *p, size_t width) {
+  return width == 1 ? i_load_u8(p) : i_load_u16((const uint16_t *)p);
+}
+
+INLINE void store_narrow(uint8_t *p, size_t width, vint v) {
+  if (width == 1) {
+    i_store_u8(p, v);
+  } else {
+    i_store_u16((uint16_t *)p, v);
+  }
+}
+
+// A row's last vector may run on into later rows, but not past the `room` elements of the batch.
+INLINE vint load_within(const uint8_t *p, size_t width, size_t room) {
+  if (room >= i_lanes()) {
+    return load_narrow(p, width);
+  }
+  uint16_t padded[I_MAX_LANES] = {0};
+  copy_few((uint8_t *)padded, p, room * width);
+  return load_narrow((const uint8_t *)padded, width);
+}
+
+INLINE void store_within(uint8_t *p, size_t width, size_t room, vint v) {
+  if (room >= i_lanes()) {
+    store_narrow(p, width, v);
+    return;
+  }
+  uint16_t padded[I_MAX_LANES];
+  store_narrow((uint8_t *)padded, width, v);
+  copy_few(p, (const uint8_t *)padded, room * width);
+}
+
+// The maximum of at least b_lanes() bytes.
+INLINE uint8_t peak_of_bytes(const uint8_t *x, size_t length, vbyte flip) {
+  vbyte peak = b_xor(b_load(x + length - b_lanes()), flip);
+  for (size_t at = 0; at + b_lanes() < length; at += b_lanes()) {
+    peak = b_max(peak, b_xor(b_load(x + at), flip));
+  }
+  return b_reduce_max(peak);
+}
+
+typedef vint term_function(const void *plan, vint gap);
+
+// The first pass, for elements of `width` bytes. Terms of 8-bit input lose 12 bits in the sum.
+INLINE void sum_terms(quantized_batch *batch, size_t width, term_function *term_of) {
+  const size_t length = batch->length;
+  const size_t body = in_whole_vectors(length) - i_lanes();
+  const vint in_row = where_less(i_indices(), i_set((int32_t)(length - body)));
+  const vint flip = i_set(batch->x_flip);
+  const void *plan = batch->plan;
+  const uint8_t *x = batch->x;
+  int32_t *terms = batch->terms;
+  for (size_t row = 0, rows = batch->rows; row < rows;
+       row++, x += length * width, terms += body + i_lanes()) {
+    const vint last = i_and(
+        i_xor(load_within(x + body * width, width, (rows - row) * length - body), flip), in_row);
+    vint peak = last;
+    if (width == 1 && length >= b_lanes()) {
+      peak = i_set(peak_of_bytes(x, length, b_set((uint8_t)batch->x_flip)));
+    } else {
+      for (size_t at = 0; at < body; at += i_lanes()) {
+        peak = i_max(peak, i_xor(load_narrow(x + at * width, width), flip));
+      }
+      peak = i_set(i_reduce_max(peak));
+    }
+    vint term = i_and(term_of(plan, i_sub(peak, last)), in_row);
+    i_store(terms + body, term);
+    vint partial = width == 1 ? round_off(term, 12) : term;
+    uint64_t sum = 0;
+    size_t at = 0;
+    do {
+      for (const size_t end = at_most(at + TERMS_PER_SUM, body); at < end; at += i_lanes()) {
+        term = term_of(plan, i_sub(peak, i_xor(load_narrow(x + at * width, width), flip)));
+        i_store(terms + at, term);
+        partial = i_add(partial, width == 1 ? round_off(term, 12) : term);
+      }
+      sum += (uint32_t)i_reduce_add(partial);
+      partial = i_set(0);
+    } while (at < body);
+    note_sum(batch, row, sum);
+  }
+}
+
+// How a row's terms become outputs: a product, rounded off by `shift` bits and held to `most`.
+typedef struct {
+  int32_t reciprocal;
+  int shift;
+  int32_t most;
+} row_scaling;
+
+// Past a shift of 31, every output is at most half a step.
+INLINE row_scaling scaling_of(const quantized_batch *batch, size_t row, size_t x_width,
+                              size_t y_width) {
+  const int shift = batch->top_bit[row] + (x_width == 1 ? 12 - 8 * (int)y_width : 0);
+  return (row_scaling){shift > 31 ? 0 : batch->fraction[row], shift > 31 ? 31 : shift,
+                       x_width == 2 ? INT16_MAX : (1 << 8 * y_width) - 1};
+}
+
+INLINE vint scaled_term(vint term, row_scaling by, size_t x_width) {
+  const vint reciprocal = i_set(by.reciprocal);
+  const vint product = x_width == 1 ? i_mul_q31(term, reciprocal) : i_mul(term, reciprocal);
+  return i_min(round_off(product, by.shift), i_set(by.most));
+}
+
+// The third pass.
+INLINE void scale_terms(const quantized_batch *batch, size_t x_width, size_t y_width) {
+  const size_t length = batch->length;
+  const size_t body = in_whole_vectors(length) - i_lanes();
+  const vint flip = i_set(batch->y_flip);
+  const int32_t *terms = batch->terms;
+  uint8_t *y = batch->y;
+  for (size_t row = 0, rows = batch->rows; row < rows;
+       row++, y += length * y_width, terms += body + i_lanes()) {
+    const row_scaling by = scaling_of(batch, row, x_width, y_width);
+    for (size_t at = 0; at < body; at += i_lanes()) {
+      store_narrow(y + at * y_width, y_width,
+                   i_xor(scaled_term(i_load(terms + at), by, x_width), flip));
+    }
+    store_within(y + body * y_width, y_width, (rows - row) * length - body,
+                 i_xor(scaled_term(i_load(terms + body), by, x_width), flip));
+  }
+}
