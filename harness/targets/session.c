@@ -131,7 +131,7 @@ static gboolean receive_rows(session *open, uint64_t count, GError **error) {
 
 static gboolean load(session *open, const library *code, GError **error) {
   // By path where that works, so that the library finds what lies beside it.
-  const gboolean by_path = open->hello.opens_files || !code->image;
+  const gboolean by_path = (open->hello.opens_files && !code->fresh_copy) || !code->image;
   g_autoptr(GByteArray) payload =
       g_byte_array_append(g_byte_array_new(), (const void *)&code->function, sizeof code->function);
   const size_t bytes = by_path ? strlen(code->path) : g_bytes_get_size(code->image);

@@ -10,6 +10,7 @@ typedef struct {
   char *path;
   GBytes *image; // the file, for targets that cannot open it; NULL if `path` is a loader's name
   wire_function function;
+  bool fresh_copy; // load the image even where the path would do, so that it gets new pages
 } library;
 
 typedef struct {
