@@ -178,6 +178,9 @@ catalog *catalog_open(const options *given, catalog_flags flags) {
       }
     }
   }
+  if (flags & ONE_OF_TWO) {
+    return selected;
+  }
   if (all_rows->len) {
     selection_check_variants(given, all_rows);
   }

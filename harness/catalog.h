@@ -31,6 +31,7 @@ typedef enum {
   EACH_VECTOR_LENGTH = 1 << 0, // a scalable kernel appears once per length
   COUNT_INSTRUCTIONS = 1 << 1,
   WITH_PEERS = 1 << 2,
+  ONE_OF_TWO = 1 << 3, // what the selection asks for may be in another catalog instead
 } catalog_flags;
 
 // Dies on an unknown name, a library that is no backend, and an empty selection.
