@@ -236,7 +236,7 @@ static ledger *open_ledger(const options *given, const kernel *subject, const pr
   return book;
 }
 
-void measure_family(const options *given, const GPtrArray *family, const problem *which,
+static void examine(const options *given, const GPtrArray *family, const problem *which, bool timed,
                     json_t *results) {
   g_autoptr(dataset) data = problem_inputs(which);
   g_autoptr(GPtrArray) books = g_ptr_array_new_with_free_func((GDestroyNotify)ledger_free);
@@ -254,7 +254,9 @@ void measure_family(const options *given, const GPtrArray *family, const problem
       count_instructions(&c, book);
     }
   }
-  time_natives(&c, books);
+  if (timed) {
+    time_natives(&c, books);
+  }
   for (guint i = 0; i < books->len; i++) {
     ((ledger *)books->pdata[i])->unfinished += interrupted();
     json_t *result = ledger_close(books->pdata[i]);
@@ -265,4 +267,14 @@ void measure_family(const options *given, const GPtrArray *family, const problem
     }
     json_array_append_new(results, result);
   }
+}
+
+void measure_family(const options *given, const GPtrArray *family, const problem *which,
+                    json_t *results) {
+  examine(given, family, which, true, results);
+}
+
+void check_and_count_family(const options *given, const GPtrArray *family, const problem *which,
+                            json_t *results) {
+  examine(given, family, which, false, results);
 }

@@ -7,3 +7,7 @@
 // Appends one result per kernel. A kernel is first checked on the problem, and timed if it passes.
 void measure_family(const options *given, const GPtrArray *family, const problem *which,
                     json_t *results);
+
+// The same without the timing. The results are in the family's order.
+void check_and_count_family(const options *given, const GPtrArray *family, const problem *which,
+                            json_t *results);
