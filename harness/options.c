@@ -52,10 +52,15 @@ static void add_entries(GOptionContext *context, unsigned takes, options *o, cha
       {TAKES_VERIFY, "thorough", FLAG, &o->thorough, NULL,
        "Try more inputs, and search for longer"},
       {TAKES_BOUND, "max-ulp", TEXT, max_ulp, "N", "The error bound, in place of any claim"},
-      {TAKES_VERIFY, "jobs", G_OPTION_ARG_INT, &o->jobs, "N",
+      {TAKES_VERIFY | TAKES_GATE, "jobs", G_OPTION_ARG_INT, &o->jobs, "N",
        "Problems at once (one per core, up to 8)"},
       {TAKES_BENCH, "suite", TEXT, &o->suite, "NAME",
        "The shapes and inputs: quick (the default), models, sizes or lengths"},
+      {TAKES_EXPORT, "benchmark-json", TEXT, &o->benchmark_json, "FILE",
+       "Also write the times in Google Benchmark's format"},
+      {TAKES_GATE, "threshold", TEXT, &o->threshold, "PERCENT", "The slowdown that fails (3)"},
+      {TAKES_GATE, "policy", TEXT, &o->policy, "FILE",
+       "Thresholds and accepted changes (ulpbench-gate.ini)"},
       {TAKES_GENERATOR, "seed", G_OPTION_ARG_INT64, &o->seed, "N", "Of generated inputs (1)"},
       {TAKES_KERNELS, "emulate", FLAG, &o->emulate, NULL, "Emulate even what this CPU can run"},
       {TAKES_KERNELS | TAKES_TARGET, "launcher", TEXT, &o->launcher, "COMMAND",
@@ -185,8 +190,9 @@ void options_free(options *given) {
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
     g_strfreev(lists[i]);
   }
-  char *texts[] = {given->axis,      given->launcher,   given->json,  given->suite,
-                   given->signature, given->shape_file, given->shard, given->job};
+  char *texts[] = {given->axis,      given->launcher,   given->json,          given->suite,
+                   given->signature, given->shape_file, given->shard,         given->job,
+                   given->threshold, given->policy,     given->benchmark_json};
   for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
     g_free(texts[i]);
   }

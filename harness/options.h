@@ -30,6 +30,8 @@ typedef struct {
   gint64 seed;
   int jobs;
   char *suite;
+  char *benchmark_json;
+  char *threshold, *policy;
 
   GStrv operands; // the words that are no options
 } options;
@@ -47,6 +49,8 @@ enum {
   TAKES_TARGET = 1 << 8,
   TAKES_OPERATION = 1 << 9,
   TAKES_SHARD = 1 << 10,
+  TAKES_GATE = 1 << 11,
+  TAKES_EXPORT = 1 << 12,
 };
 
 typedef struct {
