@@ -6,6 +6,7 @@
 #include "harness/io/files.h"
 #include "harness/io/interrupt.h"
 #include "harness/machine.h"
+#include "reports/formats.h"
 #include "reports/results.h"
 #include "reports/text.h"
 
@@ -20,6 +21,21 @@ json_t *outcome_begin(const options *given) {
   }
   interrupt_watch();
   return document;
+}
+
+void check_report_names(const options *given) {
+  for (guint i = 0; i < count_of(given->outputs); i++) {
+    if (!names_report_format(given->outputs[i])) {
+      die("cannot tell the format of %s; end its name in " REPORT_EXTENSIONS, given->outputs[i]);
+    }
+  }
+}
+
+void write_report_files(const options *given, const json_t *merged) {
+  for (guint i = 0; i < count_of(given->outputs); i++) {
+    g_autofree char *text = report_text(given->outputs[i], merged);
+    write_file(given->outputs[i], text, strlen(text));
+  }
 }
 
 int outcome_end(const options *given, json_t *document) {

@@ -8,5 +8,11 @@
 // A result document for this machine, with no results yet.
 json_t *outcome_begin(const options *given);
 
+// Dies unless each --output names a report format.
+void check_report_names(const options *given);
+
+// Writes a merged document to each --output.
+void write_report_files(const options *given, const json_t *merged);
+
 // Prints the document, writes it if asked, frees it, and returns the exit status.
 int outcome_end(const options *given, json_t *document);

@@ -1,7 +1,7 @@
 #include "harness/commands/commands.h"
 #include "harness/errors.h"
 #include "harness/io/files.h"
-#include "reports/formats.h"
+#include "harness/outcome.h"
 #include "reports/merge.h"
 #include "reports/presentable.h"
 #include "reports/results.h"
@@ -19,18 +19,11 @@ static json_t *read_document(const char *path) {
   return document;
 }
 
-// Frees the text.
-static void write_text(const char *path, char *text) {
-  write_file(path, text, strlen(text));
-  g_free(text);
-}
-
 static void write_reports(const options *given, const json_t *merged) {
-  for (guint i = 0; i < count_of(given->outputs); i++) {
-    write_text(given->outputs[i], report_text(given->outputs[i], merged));
-  }
+  write_report_files(given, merged);
   if (given->json) {
-    write_text(given->json, document_text(merged));
+    g_autofree char *text = document_text(merged);
+    write_file(given->json, text, strlen(text));
   }
   if (!given->outputs && !given->json) {
     print_document(stdout, merged, given->verbose);
@@ -54,11 +47,7 @@ static int report(const options *given) {
   if (!given->operands) {
     die("report needs result files; see ulpbench report --help");
   }
-  for (guint i = 0; i < count_of(given->outputs); i++) {
-    if (!names_report_format(given->outputs[i])) {
-      die("cannot tell the format of %s; end its name in " REPORT_EXTENSIONS, given->outputs[i]);
-    }
-  }
+  check_report_names(given);
   g_autoptr(json_t) documents = json_array();
   bool any_read = false;
   for (GStrv path = given->operands; *path; path++) {
