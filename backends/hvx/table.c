@@ -1,4 +1,7 @@
 #include "backends/hvx/kernels.h"
+#include "backends/kernels/binary_rows.h"
+
+#define FEATURES "hvx"
 
 #define CLAIM(ulp, more_flags, depth)                                                              \
   {.size = sizeof(ulpb_claim),                                                                     \
@@ -37,6 +40,7 @@ static const ulpb_kernel KERNELS[] = {
     QUANTIZED_ROW("u8"),
     ROW("rmax", "default", EXACT, hvx_rmax),
     ROW("raddstoreexpminusmax", "default", TERMS, hvx_raddstoreexpminusmax_u4_acc1),
-    HVX_UNROLLINGS(FIXED_ROW) HVX_UNROLLINGS(QFLOAT_ROW)};
+    BINARY_INTEGER_KERNELS(BINARY_ROW) BINARY_F32_ORDER_KERNELS(BINARY_ROW)
+        HVX_UNROLLINGS(FIXED_ROW) HVX_UNROLLINGS(QFLOAT_ROW)};
 
 ULPB_EXPORT(KERNELS);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backends/kernels/backward.h"
+#include "backends/kernels/binary_rows.h"
 #include "backends/kernels/exp.h"
 #include "backends/kernels/f64.h"
 #include "backends/kernels/quantized_16bit.h"
@@ -80,6 +81,7 @@ SHARED_SUM_VARIANTS(DEFINE_SUM_VARIANT)
   ROW_OF("exp", "f16", "default", exp_narrow, NULL, 1, ANY_LAYOUT)                                 \
   ROW_OF("exp", "bf16", "default", exp_narrow, NULL, 1, ANY_LAYOUT)                                \
   ROW_OF("exp", "f64", "default", exp_f64, NULL, 2, ANY_LAYOUT)                                    \
+  BINARY_KERNELS(BINARY_ROW)                                                                       \
   NORMALISER_ROWS(softmax)                                                                         \
   NORMALISER_ROWS(log_softmax)                                                                     \
   QUANTIZED_ROW("s8:s16", quantized_8bit)                                                          \

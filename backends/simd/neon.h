@@ -6,6 +6,7 @@
 #define V_MAX_LANES 4
 #define V_FAST_LOOKUP 0
 #define V_MAX_KEEPS_NAN 1
+#define V_F16_TIES_TO_EVEN 1
 
 #include "backends/simd/fixed_width.h"
 
@@ -79,4 +80,8 @@ static inline vf32 v_load_f16(const uint16_t *p) {
 }
 static inline void v_store_f16(uint16_t *p, vf32 v) {
   vst1_u16(p, vreinterpret_u16_f16(vcvt_f16_f32(v)));
+}
+
+static inline vint i_pack_flags(vint low, vint high) {
+  return (vint)vuzp1q_u8((uint8x16_t)low, (uint8x16_t)high);
 }

@@ -4,6 +4,7 @@
 #define V_MAX_LANES 1
 #define V_FAST_LOOKUP 1
 #define V_MAX_KEEPS_NAN 0
+#define V_F16_TIES_TO_EVEN 1
 
 #include "backends/simd/fixed_width.h"
 #include "backends/simd/gathered_quads.h"
@@ -69,4 +70,9 @@ static inline void v_store_f16(uint16_t *p, vf32 v) {
   const uint32_t bits =
       ((binade - 0x38800000) >> 13) + ((vu32)v_bits_sub(size + rounder, rounder))[0];
   *p = (uint16_t)((v_unordered(v, v) ? 0x7e00 : bits) | (((vu32)v)[0] >> 16 & 0x8000));
+}
+
+// The middle two bytes hold one of each half's.
+static inline vint i_pack_flags(vint low, vint high) {
+  return (vint)(((vu32)low >> 8 & 0xffff) | ((vu32)high >> 8 << 16));
 }

@@ -6,6 +6,7 @@
 #define V_MAX_LANES 64
 #define V_FAST_LOOKUP 0
 #define V_MAX_KEEPS_NAN 1
+#define V_F16_TIES_TO_EVEN 1
 
 typedef svfloat32_t vf32;
 typedef svfloat64_t vf64;
@@ -157,3 +158,44 @@ static inline vf64 w_mul_add(vf64 a, vf64 b, vf64 c) { return svmad_x(svptrue_b6
 static inline vf64 w_bits_shift_left(vf64 v, int count) {
   return svreinterpret_f64(svlsl_x(svptrue_b64(), svreinterpret_u64(v), (uint64_t)count));
 }
+
+#define I_MAX_BYTES (4 * V_MAX_LANES)
+typedef svint8_t vint;
+
+INLINE size_t i_bytes(void) { return svcntb(); }
+INLINE vint i_load(const void *p) { return svld1_s8(svptrue_b8(), p); }
+INLINE void i_store(void *p, vint v) { svst1_s8(svptrue_b8(), p, v); }
+INLINE vint i_and(vint a, vint b) { return svand_x(svptrue_b8(), a, b); }
+INLINE vint i_or(vint a, vint b) { return svorr_x(svptrue_b8(), a, b); }
+INLINE vint i_xor(vint a, vint b) { return sveor_x(svptrue_b8(), a, b); }
+
+// Applies step(bits of a lane, ...) for the lanes of `width` bytes.
+#define BY_WIDTH(step, ...)                                                                        \
+  (width == 1 ? step(8, __VA_ARGS__)                                                               \
+              : (width == 2 ? svreinterpret_s8(step(16, __VA_ARGS__))                              \
+                            : svreinterpret_s8(step(32, __VA_ARGS__))))
+#define SPREAD(bits, x) svdup_s##bits((int##bits##_t)(x))
+#define LANEWISE(bits, instruction, a, b)                                                          \
+  instruction(svptrue_b##bits(), svreinterpret_s##bits(a), svreinterpret_s##bits(b))
+#define FLAGS(bits, instruction, a, b) svdup_s##bits##_z(LANEWISE(bits, instruction, a, b), -1)
+
+INLINE vint i_set(size_t width, uint32_t x) { return BY_WIDTH(SPREAD, x); }
+INLINE vint i_add(size_t width, vint a, vint b) { return BY_WIDTH(LANEWISE, svadd_x, a, b); }
+INLINE vint i_sub(size_t width, vint a, vint b) { return BY_WIDTH(LANEWISE, svsub_x, a, b); }
+INLINE vint i_mul(size_t width, vint a, vint b) { return BY_WIDTH(LANEWISE, svmul_x, a, b); }
+INLINE vint i_max(size_t width, vint a, vint b) { return BY_WIDTH(LANEWISE, svmax_x, a, b); }
+INLINE vint i_min(size_t width, vint a, vint b) { return BY_WIDTH(LANEWISE, svmin_x, a, b); }
+INLINE vint i_equal(size_t width, vint a, vint b) { return BY_WIDTH(FLAGS, svcmpeq, a, b); }
+INLINE vint i_greater(size_t width, vint a, vint b) { return BY_WIDTH(FLAGS, svcmpgt, a, b); }
+INLINE vint i_select(size_t width, vint flags, vint yes, vint no) {
+  (void)width;
+  return svsel(svcmpne(svptrue_b8(), flags, 0), yes, no);
+}
+INLINE vint i_pack_flags(vint low, vint high) { return svuzp1(low, high); }
+INLINE vint i_divide(vint a, vint b) { return svreinterpret_s8(LANEWISE(32, svdiv_x, a, b)); }
+INLINE vint i_bits_of(vf32 v) { return svreinterpret_s8(v); }
+
+#undef BY_WIDTH
+#undef SPREAD
+#undef LANEWISE
+#undef FLAGS
