@@ -49,20 +49,20 @@ INLINE void float_block(binary_op op, uint32_t type, const void *a, const void *
   }
 }
 
-INLINE vint flags_of(vmask mask) {
-  return i_bits_of(v_select(mask, v_bits_set(UINT32_MAX), v_set(0)));
+INLINE vintn flags_of(vmask mask) {
+  return n_bits_of(v_select(mask, v_bits_set(UINT32_MAX), v_set(0)));
 }
 
 // Taking an extreme both ways round brings in both zeros, and any NaN.
-INLINE vint f32_order(binary_op op, uint32_t type, const void *left, const void *right) {
+INLINE vintn f32_order(binary_op op, uint32_t type, const void *left, const void *right) {
   (void)type;
   const vf32 a = v_load(left);
   const vf32 b = v_load(right);
   switch (op) {
   case BINARY_max:
-    return i_or(i_bits_of(v_bits_and(v_max(a, b), v_max(b, a))), flags_of(v_unordered(a, b)));
+    return n_or(n_bits_of(v_bits_and(v_max(a, b), v_max(b, a))), flags_of(v_unordered(a, b)));
   case BINARY_min:
-    return i_bits_of(v_bits_or(v_min(a, b), v_min(b, a)));
+    return n_bits_of(v_bits_or(v_min(a, b), v_min(b, a)));
   case BINARY_equal:
     return flags_of(v_equal(a, b));
   case BINARY_not_equal:
@@ -79,13 +79,13 @@ INLINE vint f32_order(binary_op op, uint32_t type, const void *left, const void 
 }
 
 // Dividing by 0 or -1 is multiplying by it.
-INLINE vint floor_quotient(vint a, vint b) {
-  const vint is_factor = i_equal(4, b, is_negative(4, b));
-  const vint quotient =
-      i_select(4, is_factor, a, i_divide(a, i_select(4, is_factor, i_set(4, 1), b)));
-  const vint product = i_mul(4, quotient, b);
-  const vint rounded_up = i_and(inverted(i_equal(4, product, a)), is_negative(4, i_xor(a, b)));
-  return i_select(4, is_factor, product, i_add(4, quotient, rounded_up));
+INLINE vintn floor_quotient(vintn a, vintn b) {
+  const vintn is_factor = n_equal(4, b, is_negative(4, b));
+  const vintn quotient =
+      n_select(4, is_factor, a, n_divide(a, n_select(4, is_factor, n_set(4, 1), b)));
+  const vintn product = n_mul(4, quotient, b);
+  const vintn rounded_up = n_and(inverted(n_equal(4, product, a)), is_negative(4, n_xor(a, b)));
+  return n_select(4, is_factor, product, n_add(4, quotient, rounded_up));
 }
 
 #define DEFINE_FLOAT(op, type, ...)                                                                \
@@ -96,4 +96,4 @@ BINARY_FLOAT_KERNELS(DEFINE_FLOAT)
 BINARY_F32_ORDER_KERNELS(DEFINE_F32_ORDER)
 BINARY_F16_ORDER_KERNELS(DEFINE_IN_INTEGER_LANES)
 BINARY_INTEGER_KERNELS(DEFINE_IN_INTEGER_LANES)
-DEFINE_BINARY(binary_div_s32, i_store(y, floor_quotient(i_load(a), i_load(b))))
+DEFINE_BINARY(binary_div_s32, n_store(y, floor_quotient(n_load(a), n_load(b))))

@@ -17,7 +17,7 @@ typedef void block_loop(const char *a, size_t a_step, const char *b, size_t b_st
 
 enum {
   TILE_ELEMENTS = 1024,
-  MOST_BLOCK_BYTES = 4 * I_MAX_BYTES, // of an input: a comparison narrows it fourfold
+  MOST_BLOCK_BYTES = 4 * N_MAX_BYTES, // of an input: a comparison narrows it fourfold
   LONG_ROW_BYTES = 256,               // a shorter row costs less to pack than to call the loop for
   OUTPUT = 2,
 };
@@ -39,8 +39,8 @@ INLINE void repeat_element(size_t width, char *to, const char *element, size_t c
   __builtin_memcpy(&bits, element, width);
   size_t at = 0;
   do {
-    i_store(to + at, i_set(width, bits));
-    at += i_bytes();
+    n_store(to + at, n_set(width, bits));
+    at += n_bytes();
   } while (at < count * width);
 }
 
@@ -110,7 +110,7 @@ static void copy_patch(size_t width, const patch *to, const patch *from, size_t 
 // block, computed first because the others may overwrite its inputs.
 INLINE void run_row(const binary_plane *plane, const char *a, size_t a_step, const char *b,
                     size_t b_step, char *y, size_t length) {
-  _Alignas(128) char tail[I_MAX_BYTES];
+  _Alignas(128) char tail[N_MAX_BYTES];
   const bool has_tail = length & (plane->block - 1);
   const size_t last = length - plane->block;
   a_step *= plane->input_width;
@@ -120,7 +120,7 @@ INLINE void run_row(const binary_plane *plane, const char *a, size_t a_step, con
   }
   plane->run(a, a_step * plane->block, b, b_step * plane->block, y, length >> plane->log2_block);
   if (has_tail) {
-    i_store(y + last * plane->output_width, i_load(tail));
+    n_store(y + last * plane->output_width, n_load(tail));
   }
 }
 
@@ -215,7 +215,7 @@ static void binary_walk(const ulpb_call *call, kernel_function *kernel, block_lo
                         .output_width = type_bytes(call->outputs[0]->type),
                         .along = loops.around[0],
                         .across = {.count = 1}};
-  plane.block = i_bytes() >> __builtin_ctz((unsigned)plane.output_width);
+  plane.block = n_bytes() >> __builtin_ctz((unsigned)plane.output_width);
   plane.log2_block = (size_t)__builtin_ctz((unsigned)plane.block);
   if (loops.depth > 1) {
     plane.across = loops.around[1];
@@ -233,7 +233,7 @@ static void binary_walk(const ulpb_call *call, kernel_function *kernel, block_lo
 #define DEFINE_BINARY(name, statement)                                                             \
   static void name##_blocks(const char *a, size_t a_step, const char *b, size_t b_step, char *y,   \
                             size_t blocks) {                                                       \
-    for (; blocks > 0; blocks--, a += a_step, b += b_step, y += i_bytes()) {                       \
+    for (; blocks > 0; blocks--, a += a_step, b += b_step, y += n_bytes()) {                       \
       statement;                                                                                   \
     }                                                                                              \
   }                                                                                                \

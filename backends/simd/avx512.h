@@ -89,7 +89,7 @@ static inline void v_store_f16(uint16_t *p, vf32 v) {
   _mm256_storeu_si256((__m256i *)p, _mm512_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
 }
 
-static inline vint i_pack_flags(vint low, vint high) {
-  return (vint)_mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7),
-                                        _mm512_packs_epi16((__m512i)low, (__m512i)high));
+static inline vintn n_pack_flags(vintn low, vintn high) {
+  return (vintn)_mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7),
+                                         _mm512_packs_epi16((__m512i)low, (__m512i)high));
 }

@@ -110,14 +110,14 @@ static inline double w_reduce_max(vf64 v) {
   return largest;
 }
 
-#define I_MAX_BYTES (4 * V_MAX_LANES)
+#define N_MAX_BYTES (4 * V_MAX_LANES)
 #include "backends/simd/fixed_integers.h"
 
-static inline vint i_bits_of(vf32 v) { return (vint)v; }
+static inline vintn n_bits_of(vf32 v) { return (vintn)v; }
 
 // A quotient of 32-bit integers that is not whole is too far from that for a double to round to it.
-static inline vint i_divide(vint a, vint b) {
+static inline vintn n_divide(vintn a, vintn b) {
   typedef double doubles __attribute__((vector_size(8 * V_MAX_LANES)));
   return __builtin_convertvector(
-      __builtin_convertvector(a, doubles) / __builtin_convertvector(b, doubles), vint);
+      __builtin_convertvector(a, doubles) / __builtin_convertvector(b, doubles), vintn);
 }

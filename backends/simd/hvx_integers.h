@@ -6,8 +6,8 @@
 #include "backends/simd/hvx.h"
 
 #define INLINE HVX_INLINE
-#define I_MAX_BYTES VECTOR_BYTES
+#define N_MAX_BYTES VECTOR_BYTES
 
 #include "backends/simd/fixed_integers.h"
 
-INLINE vint i_pack_flags(vint low, vint high) { return Q6_Vb_vpacke_VhVh(high, low); }
+INLINE vintn n_pack_flags(vintn low, vintn high) { return Q6_Vb_vpacke_VhVh(high, low); }

@@ -82,6 +82,6 @@ static inline void v_store_f16(uint16_t *p, vf32 v) {
   vst1_u16(p, vreinterpret_u16_f16(vcvt_f16_f32(v)));
 }
 
-static inline vint i_pack_flags(vint low, vint high) {
-  return (vint)vuzp1q_u8((uint8x16_t)low, (uint8x16_t)high);
+static inline vintn n_pack_flags(vintn low, vintn high) {
+  return (vintn)vuzp1q_u8((uint8x16_t)low, (uint8x16_t)high);
 }

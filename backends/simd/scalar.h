@@ -73,6 +73,6 @@ static inline void v_store_f16(uint16_t *p, vf32 v) {
 }
 
 // The middle two bytes hold one of each half's.
-static inline vint i_pack_flags(vint low, vint high) {
-  return (vint)(((vu32)low >> 8 & 0xffff) | ((vu32)high >> 8 << 16));
+static inline vintn n_pack_flags(vintn low, vintn high) {
+  return (vintn)(((vu32)low >> 8 & 0xffff) | ((vu32)high >> 8 << 16));
 }
