@@ -28,6 +28,21 @@ typedef struct {
   session *copier;
 } contest;
 
+// A peer's idle threads spin for up to 0.2 s, on the cores that the next contender needs. Telling
+// them to sleep would slow the peer itself, so its process is stopped between its turns.
+static void suspend(const contest *c, const contender *which, bool suspended) {
+  if (c->which->where.threads > 1 && which->book->subject->is_peer &&
+      which->staged.runner->runner) {
+    channel_suspend(which->staged.runner->runner, suspended);
+  }
+}
+
+static void suspend_all(const contest *c, bool suspended) {
+  for (guint i = 0; i < c->contenders->len; i++) {
+    suspend(c, &g_array_index(c->contenders, contender, i), suspended);
+  }
+}
+
 static double sample(void *context, size_t index, uint64_t calls) {
   const contest *c = context;
   contender *next = &g_array_index(c->contenders, contender, index);
@@ -36,8 +51,12 @@ static double sample(void *context, size_t index, uint64_t calls) {
   if (!next->staged.runner->runner || is_misconduct(next->book->failure) || interrupted()) {
     return -1;
   }
-  if ((next->one_call > SLOW_CALL_SECONDS || stage_time(&next->staged, 1, &nanoseconds, &error)) &&
-      stage_time(&next->staged, calls, &nanoseconds, &error)) {
+  suspend(c, next, false);
+  const bool timed =
+      (next->one_call > SLOW_CALL_SECONDS || stage_time(&next->staged, 1, &nanoseconds, &error)) &&
+      stage_time(&next->staged, calls, &nanoseconds, &error);
+  suspend(c, next, true);
+  if (timed) {
     return (double)MAX(nanoseconds, 1) * 1e-9;
   }
   ledger_note(next->book, error, c->which, 0);
@@ -164,7 +183,9 @@ static bool run_rounds(contest *c) {
                                                                                      : rounds;
   }
   g_autofree double *seconds = g_new0(double, count *rounds);
+  suspend_all(c, true);
   timer_compare(count, rounds, ROUND_SECONDS, sample, c, seconds);
+  suspend_all(c, false);
   if (!all_positive(seconds, count * rounds)) {
     return false;
   }

@@ -46,6 +46,12 @@ void channel_follow(channel *child) {
   }
 }
 
+void channel_suspend(channel *child, gboolean suspended) {
+  if (child->pid) {
+    kill(child->pid, suspended ? SIGSTOP : SIGCONT);
+  }
+}
+
 // A child that talks on stderr must not block on it. Returns whether there may be more.
 static gboolean drain_stderr(channel *child) {
   char text[65536];

@@ -25,5 +25,8 @@ channel_status channel_skip_past(channel *child, const char *marker, double seco
 // leaves their data in one cache.
 void channel_follow(channel *child);
 
+// Stops all the child's threads, or lets them go on.
+void channel_suspend(channel *child, gboolean suspended);
+
 // Ends the child, and says how it ended and what it last wrote to stderr.
 char *channel_last_words(channel *child);
