@@ -18,9 +18,11 @@ extern "C" {
 // clang-format on
 
 #define PEER_ENUMERATOR(name) OP_##name,
+// NOLINTBEGIN(performance-enum-size): C11 cannot name a base type
 enum peer_op { PEER_OPERATIONS(PEER_ENUMERATOR) PEER_OP_COUNT };
 
 enum { PEER_MOST_OPERANDS = 6 };
+// NOLINTEND(performance-enum-size)
 
 static inline bool peer_compares(enum peer_op op) { return op >= OP_equal; }
 
