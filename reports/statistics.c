@@ -16,9 +16,14 @@ static double quantile(const double *sorted, size_t count, double share) {
          (position - (double)below) * (sorted[MIN(below + 1, count - 1)] - sorted[below]);
 }
 
-summary summarise(const double *samples, size_t count) {
-  g_autofree double *sorted = g_memdup2(samples, count * sizeof *samples);
+double *sorted_copy(const double *samples, size_t count) {
+  double *sorted = g_memdup2(samples, count * sizeof *samples);
   qsort(sorted, count, sizeof *sorted, ascending);
+  return sorted;
+}
+
+summary summarise(const double *samples, size_t count) {
+  g_autofree double *sorted = sorted_copy(samples, count);
   const double median = quantile(sorted, count, 0.5);
   return (summary){median,
                    (quantile(sorted, count, 0.75) - quantile(sorted, count, 0.25)) / 2 / median};

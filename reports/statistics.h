@@ -2,6 +2,9 @@
 
 #include <stddef.h>
 
+// A new array, in ascending order.
+double *sorted_copy(const double *samples, size_t count);
+
 typedef struct {
   double median;
   double spread; // half the interquartile range, over the median

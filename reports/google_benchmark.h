@@ -1,0 +1,7 @@
+#pragma once
+
+#include <jansson.h>
+
+// A document's timings in Google Benchmark's JSON. Its compare.py pairs benchmarks by name, so a
+// name starts with the backend only if there are several.
+char *google_benchmark_text(const json_t *document);
