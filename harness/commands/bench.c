@@ -3,7 +3,9 @@
 #include "harness/catalog.h"
 #include "harness/commands/commands.h"
 #include "harness/errors.h"
+#include "harness/io/files.h"
 #include "harness/outcome.h"
+#include "reports/google_benchmark.h"
 #include "reports/results.h"
 
 static int bench(const options *given) {
@@ -11,12 +13,19 @@ static int bench(const options *given) {
     die("--suite is for generated inputs, so it cannot go with --input");
   }
   suite_named(given->suite);
+  if (given->benchmark_json) {
+    check_writable(given->benchmark_json);
+  }
   g_autoptr(assignments) list = assignments_new(given, false);
   g_autoptr(catalog) selected = catalog_open(given, COUNT_INSTRUCTIONS | WITH_PEERS);
   catalog_assign(selected, list);
   json_t *document = outcome_begin(given);
   bench_assignments(given, list, document_results(document));
   catalog_add_skips(selected, "bench", document_results(document));
+  if (given->benchmark_json) {
+    g_autofree char *text = google_benchmark_text(document);
+    write_file(given->benchmark_json, text, strlen(text));
+  }
   return outcome_end(given, document);
 }
 
@@ -29,6 +38,6 @@ const command BENCH_COMMAND = {
         "  ulpbench bench --backend avx2 --variant default --suite models --json speed.json\n"
         "  ulpbench bench --op softmax --shape 8x128x49 --axis 1\n",
     .takes = TAKES_KERNELS | TAKES_PROBLEMS | TAKES_GENERATOR | TAKES_BENCH | TAKES_TARGET |
-             TAKES_SHARD | TAKES_RESULTS,
+             TAKES_SHARD | TAKES_EXPORT | TAKES_RESULTS,
     .run = bench,
 };
