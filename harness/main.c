@@ -6,9 +6,9 @@
 #include "harness/commands/commands.h"
 #include "harness/errors.h"
 
-static const command *const COMMANDS[] = {&LIST_COMMAND,   &VERIFY_COMMAND, &BENCH_COMMAND,
-                                          &RUN_COMMAND,    &JUDGE_COMMAND,  &PICK_COMMAND,
-                                          &REPORT_COMMAND, &REPLAY_COMMAND, &NEW_COMMAND};
+static const command *const COMMANDS[] = {
+    &LIST_COMMAND, &VERIFY_COMMAND, &BENCH_COMMAND,  &RUN_COMMAND,    &JUDGE_COMMAND,
+    &GATE_COMMAND, &PICK_COMMAND,   &REPORT_COMMAND, &REPLAY_COMMAND, &NEW_COMMAND};
 
 static void print_help(FILE *stream) {
   fputs("Usage: ulpbench COMMAND [OPTION...]\n\n"
@@ -22,7 +22,9 @@ static void print_help(FILE *stream) {
     fprintf(stream, "%.*s\n", (int)strcspn(COMMANDS[i]->examples, "\n"), COMMANDS[i]->examples);
   }
   fputs("\nulpbench COMMAND --help lists a command's options.\n"
-        "Exit status: 0 passed; 1 a kernel failed; 2 a wrong call or file, or nothing ran.\n",
+        "Exit status: 0 passed; 1 a kernel failed or regressed; 2 a wrong call or file, or nothing "
+        "ran;\n"
+        "3 the gate could not decide.\n",
         stream);
 }
 

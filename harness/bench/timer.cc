@@ -48,30 +48,46 @@ void initialise() {
   benchmark::Initialize(&count, arguments.data());
 }
 
+// One request runs a whole batch, so no traffic with the runner is ever timed.
+template <typename Sample> benchmark::internal::Benchmark *enrol(size_t number, Sample sample) {
+  const auto batch = [=](benchmark::State &state) {
+    while (state.KeepRunningBatch(state.max_iterations)) {
+      const double seconds = sample(state.max_iterations);
+      if (seconds < 0) {
+        state.SkipWithError("");
+        break;
+      }
+      state.SetIterationTime(seconds);
+    }
+  };
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
+  return benchmark::RegisterBenchmark(std::to_string(number).c_str(), batch)->UseManualTime();
+}
+
+void run_enrolled(size_t rounds, double *seconds_per_call) {
+  initialise();
+  Collector collector(rounds, seconds_per_call);
+  benchmark::RunSpecifiedBenchmarks(&collector, ".");
+  benchmark::ClearRegisteredBenchmarks();
+}
+
 } // namespace
 
 void timer_compare(size_t contenders, size_t rounds, double round_seconds, timer_sample *sample,
                    void *context, double *seconds_per_call) {
-  initialise();
   for (size_t contender = 0; contender < contenders; contender++) {
-    // One request runs a whole batch, so no traffic with the runner is ever timed.
-    const auto batch = [=](benchmark::State &state) {
-      while (state.KeepRunningBatch(state.max_iterations)) {
-        const double seconds = sample(context, contender, state.max_iterations);
-        if (seconds < 0) {
-          state.SkipWithError("");
-          break;
-        }
-        state.SetIterationTime(seconds);
-      }
-    };
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
-    benchmark::RegisterBenchmark(std::to_string(contender).c_str(), batch)
-        ->UseManualTime()
+    enrol(contender, [=](uint64_t calls) { return sample(context, contender, calls); })
         ->MinTime(round_seconds)
         ->Repetitions(static_cast<int>(rounds));
   }
-  Collector collector(rounds, seconds_per_call);
-  benchmark::RunSpecifiedBenchmarks(&collector, ".");
-  benchmark::ClearRegisteredBenchmarks();
+  run_enrolled(rounds, seconds_per_call);
+}
+
+void timer_sequence(size_t count, uint64_t calls, timer_sample *sample, void *context,
+                    double *seconds_per_call) {
+  size_t position = 0;
+  enrol(0, [&](uint64_t batch) { return sample(context, position++, batch); })
+      ->Iterations(static_cast<benchmark::IterationCount>(calls))
+      ->Repetitions(static_cast<int>(count));
+  run_enrolled(count, seconds_per_call);
 }

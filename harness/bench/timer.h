@@ -17,6 +17,11 @@ typedef double timer_sample(void *context, size_t contender, uint64_t calls);
 void timer_compare(size_t contenders, size_t rounds, double round_seconds, timer_sample *sample,
                    void *context, double *seconds_per_call);
 
+// Times `count` batches of `calls` calls, one after the other; `sample` gets each batch's position
+// for its contender. Fills seconds_per_call[position]; a batch that failed stays as it was.
+void timer_sequence(size_t count, uint64_t calls, timer_sample *sample, void *context,
+                    double *seconds_per_call);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,0 +1,23 @@
+// The kernels of both sides in one list of assignments, so that they meet the same problems and
+// share their truth.
+#pragma once
+
+#include "harness/catalog.h"
+#include "harness/gate/side.h"
+
+typedef struct {
+  const sides *both;
+  GPtrArray *catalogs;
+  catalog joint; // borrows their kernels
+  assignments *list;
+} lineup;
+
+lineup *lineup_open(const options *given, const sides *both, catalog_flags flags);
+void lineup_free(lineup *field);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(lineup, lineup_free)
+
+// Whether these are a base's kernel and its counterpart, given that they are of one family.
+bool lineup_pairs(const lineup *field, const kernel *base, const kernel *candidate);
+
+// Hands each result to the side whose kernel it is about.
+void lineup_file_results(const lineup *field, const json_t *results);

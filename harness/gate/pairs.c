@@ -1,0 +1,180 @@
+#include "harness/gate/pairs.h"
+
+#include <math.h>
+
+#include "harness/bench/timer.h"
+#include "harness/errors.h"
+#include "harness/io/interrupt.h"
+#include "harness/stage.h"
+#include "reports/gate/sequential.h"
+#include "reports/gate/verdict.h"
+
+// A batch is far shorter than a scheduler's time slice, so that most are never interrupted.
+#define BATCH_SECONDS 1e-4
+#define VISIT_SECONDS 4e-3 // of one side of one case in one process, where calls are long
+enum { MOST_PAIRS = 12, LEAST_PAIRS = 4 };
+
+// Gaps are whole cache lines in every type, and reach across a page in f32.
+enum { GAP_STEP = 64, GAP_STEPS = 16 };
+
+typedef struct {
+  const timed_case *subject;
+  double call_seconds; // of the slower side, as last seen; 0 before that
+  size_t processes;
+  double log_ratios[MOST_PROCESSES];
+} evidence;
+
+typedef struct {
+  const options *given;
+  const gate_policy *policy;
+  const problem *which;
+  dataset *data;
+  size_t all_cases;
+  GHashTable *sessions; // of this round, by site
+} race;
+
+// One case in one pair of processes.
+typedef struct {
+  stage stages[SIDES];
+  int order[SIDES * MOST_PAIRS];
+  GError *error;
+  int culprit;
+} visit;
+
+// A library that finds others through $ORIGIN has to stay where it is.
+static session *open_fresh(const site *place, GError **error) {
+  library copy = *place->code;
+  size_t bytes = 0;
+  const void *image = copy.image ? g_bytes_get_data(copy.image, &bytes) : NULL;
+  copy.fresh_copy = image && !memmem(image, bytes, "$ORIGIN", strlen("$ORIGIN")) &&
+                    !memmem(image, bytes, "${ORIGIN}", strlen("${ORIGIN}"));
+  session *open = copy.fresh_copy ? session_open(place->where, &copy, NULL) : NULL;
+  return open ? open : session_open(place->where, place->code, error);
+}
+
+static session *session_for(const race *r, const site *place, GError **error) {
+  session *open = g_hash_table_lookup(r->sessions, place);
+  if ((!open || !open->runner) && (open = open_fresh(place, error))) {
+    g_hash_table_insert(r->sessions, (void *)place, open);
+  }
+  return open;
+}
+
+// Both sides get the same offsets, so that only their physical pages and addresses differ.
+static void set_stages(const race *r, const timed_case *subject, visit *v) {
+  placement where = r->which->where;
+  where.gap = GAP_STEP * (size_t)g_random_int_range(1, GAP_STEPS + 1);
+  const int first = g_random_boolean();
+  for (int i = 0; i < SIDES && !v->error; i++) {
+    const int side = v->culprit = first ^ i;
+    const kernel *k = subject->kernels[side];
+    session *runner = session_for(r, k->place, &v->error);
+    if (runner) {
+      stage_set(&v->stages[side], k, runner, r->data, where, r->given->timeout, &v->error);
+    }
+  }
+}
+
+// An untimed call first takes the caches back from the other side.
+static double sample(void *context, size_t position, uint64_t calls) {
+  visit *v = context;
+  if (v->error) {
+    return -1;
+  }
+  stage *staged = &v->stages[v->culprit = v->order[position]];
+  uint64_t nanoseconds = 0;
+  return stage_time(staged, 1, &nanoseconds, &v->error) &&
+                 stage_time(staged, calls, &nanoseconds, &v->error)
+             ? (double)MAX(nanoseconds, 1) * 1e-9
+             : -1;
+}
+
+// Of each two pairs, one starts with the base; which one is random. Returns the log of the ratio.
+static double time_pairs(visit *v, size_t pairs, uint64_t calls, double *call_seconds) {
+  for (size_t pair = 0; pair < pairs; pair++) {
+    v->order[SIDES * pair] = pair % 2 ? v->order[SIDES * pair - 1] : g_random_boolean();
+    v->order[SIDES * pair + 1] = !v->order[SIDES * pair];
+  }
+  double in_order[SIDES * MOST_PAIRS] = {0};
+  timer_sequence(SIDES * pairs, calls, sample, v, in_order);
+  if (v->error) {
+    return NAN;
+  }
+  double seconds[SIDES][MOST_PAIRS];
+  for (size_t i = 0; i < SIDES * pairs; i++) {
+    seconds[v->order[i]][i / SIDES] = in_order[i];
+  }
+  *call_seconds =
+      fmax(summarise(seconds[BASE], pairs).median, summarise(seconds[CANDIDATE], pairs).median);
+  return paired_log_ratio(seconds[BASE], seconds[CANDIDATE], pairs);
+}
+
+static void give_up(const visit *v, json_t *result) {
+  const bool regressed = v->culprit == CANDIDATE && is_fault(v->error) && !interrupted();
+  put_format(result, "reason", "could not be timed: the %s %s%s",
+             v->culprit == BASE ? "base" : "candidate",
+             is_fault(v->error) ? "" : "stopped with: ", v->error->message);
+  with_verdict(result, regressed ? "fail" : "inconclusive", NULL);
+}
+
+// Returns whether the case now has its verdict.
+static bool add_process_pair(const race *r, evidence *seen) {
+  json_t *result = seen->subject->result;
+  visit v = {0};
+  set_stages(r, seen->subject, &v);
+  if (!v.error && seen->call_seconds == 0) {
+    time_pairs(&v, LEAST_PAIRS, 1, &seen->call_seconds);
+  }
+  if (!v.error) {
+    const size_t affordable = 2 * (size_t)(VISIT_SECONDS / 2 / seen->call_seconds);
+    seen->log_ratios[seen->processes++] =
+        time_pairs(&v, CLAMP(affordable, LEAST_PAIRS, MOST_PAIRS),
+                   (uint64_t)ceil(BATCH_SECONDS / seen->call_seconds), &seen->call_seconds);
+  }
+  stage_clear(&v.stages[BASE]);
+  stage_clear(&v.stages[CANDIDATE]);
+  if (v.error) {
+    give_up(&v, result);
+    g_error_free(v.error);
+    return true;
+  }
+  if (!is_look(seen->processes)) {
+    return false;
+  }
+  const ratio_interval change = interval_at_look(seen->log_ratios, seen->processes, r->all_cases);
+  if (seen->processes < MOST_PROCESSES &&
+      decide(change, cost_limit(r->policy, result)) == UNDECIDED) {
+    return false;
+  }
+  put_count(result, "processes", seen->processes);
+  judge_cost(r->policy, result, change);
+  return true;
+}
+
+void time_cases(const options *given, const gate_policy *policy, const problem *which,
+                const GArray *cases, size_t all_cases) {
+  g_autoptr(dataset) data = problem_inputs(which);
+  g_autoptr(GHashTable) sessions =
+      g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)session_close);
+  const race r = {given, policy, which, data, all_cases, sessions};
+  g_autoptr(GPtrArray) open = g_ptr_array_new_with_free_func(g_free);
+  for (guint i = 0; i < cases->len; i++) {
+    const evidence none = {.subject = &g_array_index(cases, timed_case, i)};
+    g_ptr_array_add(open, g_memdup2(&none, sizeof none));
+  }
+  while (open->len && !interrupted()) {
+    // Each round draws the open cases in a new order, as Fisher and Yates do.
+    for (guint left = open->len; left > 0 && !interrupted(); left--) {
+      evidence *next = g_ptr_array_steal_index(open, (guint)g_random_int_range(0, (gint32)left));
+      if (add_process_pair(&r, next)) {
+        g_free(next);
+      } else {
+        g_ptr_array_add(open, next);
+      }
+    }
+    g_hash_table_remove_all(sessions);
+  }
+  for (guint i = 0; i < open->len; i++) {
+    with_verdict(((evidence *)open->pdata[i])->subject->result, "inconclusive", "interrupted");
+  }
+}

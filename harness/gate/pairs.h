@@ -1,0 +1,16 @@
+// Times base against candidate: short interleaved pairs, repeated over fresh processes.
+#pragma once
+
+#include "harness/catalog.h"
+#include "reports/gate/policy.h"
+
+enum { BASE, CANDIDATE, SIDES };
+
+typedef struct {
+  const kernel *kernels[SIDES];
+  json_t *result; // of the check "time"
+} timed_case;
+
+// Gives each result its verdict. The cases share one problem, and the run has `all_cases`.
+void time_cases(const options *given, const gate_policy *policy, const problem *which,
+                const GArray *cases, size_t all_cases);

@@ -1,0 +1,31 @@
+// BASE or CANDIDATE: backends to run, or the results of an earlier run.
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+
+#include "harness/options.h"
+
+typedef struct {
+  const char *operand;
+  bool is_stored;
+  GPtrArray *paths; // of the backends to run; ends with NULL
+  GPtrArray *names; // of the backends, run or stored; interned
+  json_t *results;  // stored, or measured so far
+} side;
+
+typedef struct {
+  side base, candidate;
+} sides;
+
+// From the two operands, narrowed by the selection. Dies on a file that will not do.
+sides *sides_open(const options *given);
+void sides_free(sides *both);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sides, sides_free)
+
+// The name of the candidate's backend that a base's is compared with: the same, unless each side
+// has only one.
+const char *sides_counterpart(const sides *both, const char *base_name);
+
+// Adds a result to the base's, in the form that gate_result takes.
+void sides_add_base_result(const sides *both, json_t *result, const char *base_name);
