@@ -17,6 +17,7 @@ static void add(const comparison *c, json_t *result) { json_array_append_new(c->
 static bool is_skip(const json_t *result) { return has_text(result, "verdict", "skip"); }
 static bool is_runnable(const json_t *result) { return !is_skip(result); }
 static bool is_pass(const json_t *result) { return has_text(result, "verdict", "pass"); }
+static bool is_open(const json_t *result) { return has_text(result, "verdict", "inconclusive"); }
 static bool is_failure(const json_t *result) { return has_text(result, "verdict", "fail"); }
 
 static json_t *first_where(const json_t *results, bool (*takes)(const json_t *result)) {
@@ -139,10 +140,11 @@ static void compare_kernel(const comparison *c, const json_t *bases, const json_
     add(c, with_verdict(kernel_check(base, candidate, "claim"), "pass", NULL)); // all a list has
   }
   const json_t *failure = first_where(candidates, is_failure);
+  failure = failure ? failure : first_where(candidates, is_open);
   if (failure) {
     json_t *result = gate_result(base, failure, "verify");
     json_object_set(result, "failure", json_object_get(failure, "failure"));
-    add(c, with_verdict(result, "fail", text_at(failure, "reason")));
+    add(c, with_verdict(result, text_at(failure, "verdict"), text_at(failure, "reason")));
     return;
   }
   if (is_pass(candidate) && !is_pass(base)) {
