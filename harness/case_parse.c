@@ -86,6 +86,8 @@ static void read_placement(reader *r, placement *where) {
   where->at_start = take_count(r, "at_start", 1);
   where->in_turn = take_count(r, "in_turn", 1);
   where->gap = take_count(r, "gap", MOST_GAP);
+  where->skew = take_count(r, "skew", MOST_GAP);
+  where->far_apart = take_count(r, "far_apart", 1);
   where->threads = take_count(r, "threads", MOST_THREADS);
 }
 

@@ -9,8 +9,11 @@ typedef struct {
   size_t in_place; // which input, counting from 1, the first output replaces; or 0
   bool at_start;   // tensors lie against the guard page before them, not the one after
   size_t gap;      // elements between a tensor and that page
-  size_t threads;  // 0 is as 1
-  bool in_turn; // their tasks run one after the other, which spares a busy machine their spinning
+  size_t skew;     // further elements for an output, so that it is aligned unlike the inputs
+  bool
+      far_apart; // steps in dimension 0 grow by 2^30 elements, through memory that is never touched
+  size_t threads; // 0 is as 1
+  bool in_turn;   // their tasks run one after the other, which spares a busy machine their spinning
 } placement;
 
 typedef struct {
@@ -33,7 +36,7 @@ typedef struct {
   uint64_t seed;
 
   bool twice;   // a second call, onto other earlier contents, must give the same bits
-  size_t after; // the length of another problem that goes first; or 0
+  size_t after; // the length of other problems that go first; or 0
 } problem;
 
 // Its inputs, without the truth. The parameters must be valid.

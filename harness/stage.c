@@ -1,6 +1,7 @@
 #include "harness/stage.h"
 
 #include <signal.h>
+#include <sys/resource.h>
 
 #include "harness/errors.h"
 
@@ -11,7 +12,9 @@ enum {
   INPUT_FILLER = 0xff,
   OUTPUT_FILLER = 0xfe,
   SECOND_OUTPUT_FILLER = 0,
-  SCRATCH_ALIGNMENT = 128
+  SCRATCH_ALIGNMENT = 128,
+  FAR_STEP = 1 << 30,
+  MOST_FAR_STEPS = 4
 };
 
 // Far slower than any honest kernel, per element.
@@ -31,6 +34,11 @@ static size_t output_slot(const stage *s, size_t output) {
   return s->where.in_place && output == 0 ? s->where.in_place - 1 : sent_inputs(s->data) + output;
 }
 
+// Whether there is too much room between a region's elements to fill or check.
+static bool is_sparse(const stage *s, size_t slot) {
+  return s->where.far_apart && s->regions[slot].elements.span > FAR_STEP;
+}
+
 // Finds the region its place, and fills the window around it.
 static void settle(stage *s, size_t slot, bool at_start, size_t gap, size_t alignment) {
   region *r = &s->regions[slot];
@@ -44,7 +52,8 @@ static void settle(stage *s, size_t slot, bool at_start, size_t gap, size_t alig
 
   uint8_t *first = s->runner->slots[slot].memory + window->window_start;
   const size_t before = r->offset - window->window_start;
-  if (slot < sent_inputs(s->data) && view_is_in_line_order(&r->elements, s->data->axis)) {
+  if (is_sparse(s, slot) ||
+      (slot < sent_inputs(s->data) && view_is_in_line_order(&r->elements, s->data->axis))) {
     memset(first, r->filler, before);
     memset(first + before + r->bytes, r->filler, window->window_bytes - before - r->bytes);
   } else {
@@ -79,12 +88,20 @@ static void fill_view(const stage *s, size_t slot, const view *elements, uint8_t
 static void place_tensor(stage *s, size_t slot, region r, const shape *extents, layout kind,
                          size_t overread) {
   r.elements = view_of(extents, kind);
+  if (s->where.far_apart && r.elements.span) {
+    r.elements.stride[0] += FAR_STEP;
+    r.elements.span += (extents->extent[0] - 1) * FAR_STEP;
+  }
   r.bytes = r.elements.span * r.element_bytes;
   s->regions[slot] = r;
   // From the start, each slot keeps a distance of its own, so that their addresses do not alias.
-  const size_t gap = s->where.gap * r.element_bytes * (s->where.at_start ? slot + 1 : 1);
+  const size_t skew = slot < sent_inputs(s->data) ? 0 : s->where.skew;
+  const size_t gap = (s->where.gap * (s->where.at_start ? slot + 1 : 1) + skew) * r.element_bytes;
   settle(s, slot, s->where.at_start, gap + (s->where.at_start ? 0 : overread),
          MAX(s->subject->row->claim.alignment, r.element_bytes));
+  if (is_sparse(s, slot)) {
+    fill_view(s, slot, &r.elements, r.filler);
+  }
 }
 
 static void place_input(stage *s, size_t slot) {
@@ -185,6 +202,19 @@ static gboolean prepare(stage *s, GError **error) {
   return TRUE;
 }
 
+static bool is_unlimited(int resource) {
+  struct rlimit limit;
+  return getrlimit(resource, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
+}
+
+// It takes tens of GiB of addresses, though only a few pages of memory.
+static bool can_lie_far_apart(const kernel *subject, const shape *extents) {
+  const target *where = subject->place->where;
+  return (subject->row->claim.flags & ULPB_STRIDED) && where->shares_memory && !where->emulated &&
+         extents->rank && extents->extent[0] <= MOST_FAR_STEPS + 1 && is_unlimited(RLIMIT_AS) &&
+         is_unlimited(RLIMIT_FSIZE);
+}
+
 placement placement_for(const kernel *subject, const dataset *data, placement where) {
   const uint32_t flags = subject->row->claim.flags;
   layout *layouts[] = {&where.input, &where.output};
@@ -203,6 +233,8 @@ placement placement_for(const kernel *subject, const dataset *data, placement wh
     where.in_place = 0;
   }
   where.output = where.in_place ? where.input : where.output;
+  where.far_apart &= where.input == LAYOUT_DENSE && where.output == LAYOUT_DENSE &&
+                     can_lie_far_apart(subject, &data->extents);
   return where;
 }
 
@@ -308,7 +340,7 @@ static gboolean check_padding(const stage *s, size_t slot, GError **error) {
 static gboolean check_surroundings(const stage *s, size_t slot, GError **error) {
   const region *r = &s->regions[slot];
   const wire_slot *window = &s->request.slots[slot];
-  const bool emptied = slot < WIRE_OPERANDS && s->gathered[slot];
+  const bool emptied = slot < WIRE_OPERANDS && s->gathered[slot] && !is_sparse(s, slot);
   return (!r->elements.block || check_padding(s, slot, error)) &&
          check_filler(s, slot, window->window_start, r->offset, error) &&
          check_filler(s, slot, r->offset + (emptied ? 0 : r->bytes),

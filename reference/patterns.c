@@ -74,6 +74,11 @@ static double plateau(const draw *at) {
   return at->index ? -M_LN2 * MAX(at->type->digits, 24) - between(-0.6, 1.4, at->a) : 0;
 }
 
+// Many equal terms, each small enough to tempt a kernel to leave it out of the sum.
+static double peak_and_floor(const draw *at) {
+  return at->index == at->spot ? 0 : -between(6, 18, at->a);
+}
+
 static double two_levels(const draw *at) { return at->uniform < at->b ? 0 : -3 * at->a; }
 
 static double masked(const draw *at) {
@@ -96,6 +101,30 @@ static double each_mask(const draw *at) { return on_diagonal(at) ? -INFINITY : n
 static double each_nan(const draw *at) { return on_diagonal(at) ? NAN : normal(at); }
 static double each_masked_nan(const draw *at) { return on_diagonal(at) ? -NAN : -INFINITY; }
 static double each_infinity(const draw *at) { return on_diagonal(at) ? INFINITY : normal(at); }
+
+// In a long line the loss of one term hides in the sum's own error, unless few terms count.
+static bool is_at_block_edge(const draw *at) {
+  const size_t block = MAX((size_t)1 << g_bit_storage(at->length) >> 6, 1);
+  return ((at->index + 1) & (block - 1)) < 2 || at->index + 2 >= at->length;
+}
+
+static double ends(const draw *at) {
+  const bool last = at->index + 1 == at->length;
+  switch (at->line % END_PROBES) {
+  case 0:
+    return at->uniform - (is_at_block_edge(at) ? 0 : 40);
+  case 1:
+    return last ? 120 : normal(at);
+  case 2:
+    return last ? NAN : normal(at);
+  case 3:
+    return last ? -INFINITY : normal(at);
+  case 4:
+    return at->index ? normal(at) : 120;
+  default:
+    return at->index == at->spot ? 120 : normal(at);
+  }
+}
 
 // Lines of every kind side by side: none may disturb its neighbour.
 static double mixed(const draw *at) {
@@ -121,6 +150,7 @@ const pattern LOGIT_PATTERNS[] = {
     PATTERN(ties),
     PATTERN(spike),
     PATTERN(plateau, .wears_sum = true),
+    PATTERN(peak_and_floor),
     PATTERN(two_levels, .wears_sum = true),
     PATTERN(causal),
     PATTERN(masked),
@@ -133,6 +163,7 @@ const pattern LOGIT_PATTERNS[] = {
     PATTERN(each_nan, .walks = true),
     PATTERN(each_masked_nan, .walks = true),
     PATTERN(each_infinity, .walks = true),
+    PATTERN(ends, .probes_ends = true),
     PATTERN(mixed),
     {0},
 };
@@ -168,6 +199,12 @@ static double thresholds(const draw *at) {
   return edge + 2 * type_spacing(at->type, edge) * at->normal;
 }
 
+// Where a table's index or a special case is decided exactly.
+static double round_numbers(const draw *at) {
+  const double steps = exp2(floor(6 * at->a));
+  return round(whole_range(at) * steps) / steps;
+}
+
 static double each_trough(const draw *at) { return on_diagonal(at) ? to_zero(at) + 4 : normal(at); }
 
 const pattern EXPONENT_PATTERNS[] = {
@@ -179,6 +216,7 @@ const pattern EXPONENT_PATTERNS[] = {
     PATTERN(overflowing),
     PATTERN(near_steps),
     PATTERN(thresholds),
+    PATTERN(round_numbers),
     PATTERN(any_size),
     PATTERN(extreme),
     PATTERN(subnormal),
@@ -188,6 +226,7 @@ const pattern EXPONENT_PATTERNS[] = {
     PATTERN(each_mask, .walks = true),
     PATTERN(each_nan, .walks = true),
     PATTERN(each_infinity, .walks = true),
+    PATTERN(ends, .probes_ends = true),
     {0},
 };
 

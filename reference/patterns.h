@@ -28,9 +28,13 @@ typedef struct {
   double (*value)(const draw *at);
   bool walks;        // puts a special value at index `line`, so it wants as many lines as elements
   bool wears_sum;    // grows harder with length, so it is the one to try on the longest lines
+  bool probes_ends;  // puts what matters where loops start and stop, so it wants every length
   bool is_timed;     // goes with the plainest of another input's own patterns
   bool needs_floats; // is not worth timing on integers
 } pattern;
+
+// A pattern that probes the ends repeats after this many lines; the first two matter most.
+enum { END_PROBES = 6 };
 
 // Each list ends with an entry that has no name.
 extern const pattern LOGIT_PATTERNS[];    // for operations that normalise a line

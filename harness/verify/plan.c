@@ -115,6 +115,52 @@ static void add_every_length(planner *p) {
   }
 }
 
+static const pattern *end_probe(const planner *p) {
+  const pattern *each = p->base->op->patterns;
+  while (each->name && !each->probes_ends) {
+    each++;
+  }
+  return each->name ? each : p->base->op->patterns;
+}
+
+// Faults that need both a certain length and a certain value in the last element or block.
+static void add_ends(planner *p) {
+  static const size_t VOCABULARIES[] = {21843, 30522, 32000, 50257, 128256, 151936};
+  const pattern *probe = end_probe(p);
+  const size_t fewest = p->base->op->along_axis ? 2 : 1; // elementwise rows join into one length
+  for (size_t length = 2; length <= 2 * (size_t)EVERY_LENGTH_TO; length++) {
+    const size_t lines = length <= EVERY_LENGTH_TO ? END_PROBES : fewest;
+    add(p, length <= SHORT_LENGTH ? DEPTH_CORE : DEPTH_NATIVE, matrix(lines, length), probe,
+        (placement){0});
+  }
+  for (size_t length = 1088; length <= 8192; length += length < 4096 ? 64 : 512) {
+    add(p, DEPTH_NATIVE, matrix(fewest, length), probe, (placement){0});
+  }
+  for (size_t power = 2048; power <= 1 << 17; power *= 2) {
+    const size_t lines = power <= 4096 && fewest > 1 ? END_PROBES : fewest;
+    for (size_t past = 0; past <= 33; past++) {
+      const bool native = past < 2 || (power <= 4096 && (past <= 17 || past % 4 == 0));
+      add(p, native ? DEPTH_NATIVE : DEPTH_THOROUGH, matrix(lines, power + past), probe,
+          (placement){0});
+    }
+  }
+  for (size_t i = 0; i < G_N_ELEMENTS(VOCABULARIES); i++) {
+    add(p, DEPTH_NATIVE, matrix(fewest, VOCABULARIES[i]), probe, (placement){0});
+  }
+  add(p, DEPTH_NATIVE, matrix(2, (1 << 19) + 5), probe, (placement){0});
+}
+
+// Past what a narrow counter or offset can hold.
+static void add_large_indices(planner *p) {
+  const pattern *plain = p->base->op->patterns;
+  add(p, DEPTH_CORE, matrix(1031, 3), plain, (placement){0});
+  add(p, DEPTH_NATIVE, matrix(4099, 17), plain, (placement){0});
+  add(p, DEPTH_NATIVE, matrix(65539, 2), plain, (placement){0});
+  for (size_t axis = 0; axis < 2; axis++) {
+    add_on_axis(p, DEPTH_NATIVE, matrix(5, 67), axis, plain, (placement){.far_apart = true});
+  }
+}
+
 // Enough short lines for a kernel that takes a line per lane.
 static void add_many_short_lines(planner *p) {
   for (size_t length = 1; length <= SHORT_LENGTH; length++) {
@@ -142,6 +188,12 @@ static void add_every_misalignment(planner *p) {
   for (size_t gap = 0; gap < 64; gap++) {
     add(p, gap < 32 ? DEPTH_CORE : DEPTH_NATIVE, matrix(2, 131), p->base->op->patterns,
         (placement){.at_start = true, .gap = gap});
+  }
+  // Whole vectors to a row, so that every row has the same alignment.
+  for (size_t shift = 1; shift < 16; shift++) {
+    const shape extents = matrix(END_PROBES, 144);
+    add(p, DEPTH_NATIVE, extents, end_probe(p), (placement){.at_start = true, .gap = shift});
+    add(p, DEPTH_CORE, extents, end_probe(p), (placement){.at_start = true, .skew = shift});
   }
 }
 
@@ -236,6 +288,8 @@ GArray *plan_generated(const problem *base, depth most, size_t one_in) {
   add_every_misalignment(&p);
   add_layouts(&p);
   add_threads(&p);
+  add_ends(&p);
+  add_large_indices(&p);
   add_long_lines(&p);
   return p.problems;
 }
