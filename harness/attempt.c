@@ -26,6 +26,9 @@ static void explain_violation(const element_type *type, const finding *wrong, GE
   if (isinf(wrong->ulp)) {
     fail(error, FAULT_SPECIAL_VALUE, "gave %.*g where the answer is %.*g", digits, got, digits,
          exact);
+  } else if (exact == 0 && type->digits) { // where ULP are too small to mean much
+    fail(error, FAULT_ACCURACY, "gave %.*g where the answer is 0, to within %.3g", digits, got,
+         wrong->allowed * wrong->amplification * type_spacing(type, 0));
   } else {
     fail(error, FAULT_ACCURACY, "is off by %.4g %s where %.4g are allowed: it gave %.*g for %.*g",
          wrong->ulp, type->digits ? "ULP" : "LSB", wrong->allowed, digits, got, digits, exact);
@@ -140,22 +143,25 @@ static outcome attempt_once(const kernel *subject, standard *held_to, const prob
   return result;
 }
 
+// False if the kernel misbehaved, which leaves no process to remember the call.
+static bool call_before(const kernel *subject, standard *held_to, const problem *which,
+                        const pattern *source) {
+  const problem before = {
+      which->op, which->types,     which->params,          {2, {4, which->after}},
+      1,         .source = source, .seed = which->seed + 1};
+  g_autoptr(dataset) data = problem_inputs(&before);
+  dataset_estimate(data);
+  g_autoptr(GError) error =
+      attempt_once(subject, held_to, &before, data, (known_errors){INFINITY, INFINITY}).error;
+  return !is_misconduct(error);
+}
+
 outcome attempt(const kernel *subject, standard *held_to, const problem *which, dataset *data,
                 known_errors known) {
-  if (which->after) {
-    const bool same_pattern = which->source && which->source != which->op->patterns;
-    const problem before = {which->op,
-                            which->types,
-                            which->params,
-                            {2, {4, which->after}},
-                            1,
-                            .source = same_pattern ? which->source : &which->op->patterns[1],
-                            .seed = which->seed + 1};
-    g_autoptr(dataset) other = problem_inputs(&before);
-    dataset_estimate(other);
-    outcome ignored =
-        attempt_once(subject, held_to, &before, other, (known_errors){INFINITY, INFINITY});
-    g_clear_error(&ignored.error);
+  // Every pattern leaves its mark on what the kernel keeps; a plain one leaves the last.
+  bool goes_on = which->after;
+  for (size_t i = pattern_count(which->op->patterns); goes_on && i--;) {
+    goes_on = call_before(subject, held_to, which, &which->op->patterns[i]);
   }
   return attempt_once(subject, held_to, which, data, known);
 }

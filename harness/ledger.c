@@ -86,7 +86,9 @@ static void record_figures(ledger *book, const problem *which, dataset *data, co
   const judgement *verdict = &result->verdict;
   book->problems++;
   tally_merge(&book->tally, &verdict->tally);
-  book->digest += result->digest * (2 * order + 1);
+  if (!which->values[0]) { // each kernel's search is its own
+    book->digest += result->digest * (2 * order + 1);
+  }
   book->budget_used = MAX(book->budget_used, share_of_bound(&verdict->closest));
   double *at_length = &book->by_length[data->length > 1 ? g_bit_storage(data->length - 1) : 0];
   *at_length = MAX(*at_length, verdict->tally.largest);

@@ -8,6 +8,7 @@
 
 enum { MOST_TRIES = 600, MOST_SPELT_ELEMENTS = 1 << 15, MOST_SHOWN_ELEMENTS = 64 };
 #define MOST_ELEMENTS_TRIED 1e8
+#define CLEAR_EXCESS 4.0
 #define COST_OF_A_BOOT 3e6 // in elements, where a fault costs an emulator its life
 
 typedef struct {
@@ -15,20 +16,23 @@ typedef struct {
   int code; // of the fault that a smaller problem must have too
   problem best;
   finding culprit;
+  double least_excess; // over its bound, so that a clear error does not shrink to a marginal one
+  bool last_passed;
   int tries;
   double cost;
 } shrinker;
 
 static outcome run(shrinker *s, const problem *which, dataset *data) {
   standard fresh = standard_for(s->book->given, kernel_claim(s->book->subject));
-  if (which->after || s->code == FAULT_HISTORY) {
+  const bool restarts = which->after || s->code == FAULT_HISTORY;
+  if (restarts) {
     site_rest(s->book->subject->place);
   }
   dataset_estimate(data);
   const outcome result =
       attempt(s->book->subject, &fresh, which, data, (known_errors){INFINITY, INFINITY});
   const bool reboots =
-      is_misconduct(result.error) && !s->book->subject->place->where->shares_memory;
+      (restarts || is_misconduct(result.error)) && !s->book->subject->place->where->shares_memory;
   s->tries++;
   s->cost += (double)shape_elements(&which->extents) + (reboots ? COST_OF_A_BOOT : 0);
   return result;
@@ -37,6 +41,7 @@ static outcome run(shrinker *s, const problem *which, dataset *data) {
 // Keeps the candidate if it fails alike. It may own its values, and then gives them up.
 static bool keep_if_failing(shrinker *s, problem candidate) {
   g_auto(problem) owned = candidate;
+  s->last_passed = false;
   if (s->tries >= MOST_TRIES || s->cost > MOST_ELEMENTS_TRIED || interrupted()) {
     return false;
   }
@@ -45,12 +50,14 @@ static bool keep_if_failing(shrinker *s, problem candidate) {
   g_autoptr(GError) error = result.error;
   const bool alike = error && (error->code == s->code ||
                                (s->code == FAULT_HISTORY && error->code >= FAULT_HISTORY));
-  if (alike) {
-    problem_clear(&s->best);
-    s->best = problem_copy(&candidate);
-    s->culprit = result.culprit;
+  s->last_passed = !error;
+  if (!alike || (s->code == FAULT_ACCURACY && share_of_bound(&result.culprit) < s->least_excess)) {
+    return false;
   }
-  return alike;
+  problem_clear(&s->best);
+  s->best = problem_copy(&candidate);
+  s->culprit = result.culprit;
+  return true;
 }
 
 #define TRY_WITH(s, field, value)                                                                  \
@@ -64,6 +71,7 @@ static bool keep_if_failing(shrinker *s, problem candidate) {
 static bool reproduce(shrinker *s) {
   site_rest(s->book->subject->place);
   if (s->code != FAULT_INCONSISTENT && TRY_WITH(s, after, 0)) {
+    s->least_excess = MIN(sqrt(MAX(share_of_bound(&s->culprit), 1)), CLEAR_EXCESS);
     return true;
   }
   s->code = s->code >= FAULT_SPECIAL_VALUE ? FAULT_HISTORY : s->code;
@@ -77,26 +85,53 @@ static bool reproduce(shrinker *s) {
   return false;
 }
 
+static bool try_position(shrinker *s, bool at_start, size_t gap, size_t skew) {
+  placement where = s->best.where;
+  where.at_start = at_start;
+  where.gap = gap;
+  where.skew = skew;
+  return TRY_WITH(s, where, where);
+}
+
+// Alignment matters if tensors that start on a page come out right. They are then placed from the
+// start, where a shorter length keeps their alignment.
+static bool needs_misalignment(shrinker *s) {
+  const bool needs_guard_page = s->code == FAULT_OUT_OF_BOUNDS && !s->best.where.at_start;
+  if (needs_guard_page || try_position(s, true, 0, 0) || !s->last_passed) {
+    (void)(try_position(s, false, 0, 0) || try_position(s, true, 0, 0));
+    return false;
+  }
+  for (size_t shift = 1; shift < 16; shift++) {
+    if (try_position(s, true, shift, 0) || try_position(s, true, 0, shift)) {
+      break;
+    }
+  }
+  return true;
+}
+
+// Whether the failure went away, and did not merely change or fade, without a circumstance.
+#define NEEDS(s, field, without) (!TRY_WITH(s, field, without) && (s)->last_passed)
+
 // Drops each circumstance that the failure can do without, and lists the others.
 static void simplify_circumstances(shrinker *s, GStrvBuilder *needs) {
   const placement was = s->best.where;
-  if (was.threads > 1 && !TRY_WITH(s, where.threads, 0)) {
+  if (was.threads > 1 && NEEDS(s, where.threads, 0)) {
     g_strv_builder_add(needs, "with threads");
   }
-  if (was.in_place && !TRY_WITH(s, where.in_place, 0)) {
+  if (was.in_place && NEEDS(s, where.in_place, 0)) {
     g_strv_builder_add(needs, "in place");
   }
-  const bool needs_input_layout = was.input && !TRY_WITH(s, where.input, LAYOUT_DENSE);
-  if ((was.output && !TRY_WITH(s, where.output, LAYOUT_DENSE)) || needs_input_layout) {
+  if (was.far_apart && NEEDS(s, where.far_apart, false)) {
+    g_strv_builder_add(needs, "where offsets do not fit in 32 bits");
+  }
+  const bool needs_input_layout = was.input && NEEDS(s, where.input, LAYOUT_DENSE);
+  if ((was.output && NEEDS(s, where.output, LAYOUT_DENSE)) || needs_input_layout) {
     g_strv_builder_add(needs, "on data that is not dense");
   }
-  if (was.gap && !TRY_WITH(s, where.gap, 0)) {
+  if (needs_misalignment(s)) {
     g_strv_builder_add(needs, "at some alignments");
   }
-  if (was.at_start) {
-    TRY_WITH(s, where.at_start, false);
-  }
-  if (s->best.params && !s->best.op->usual_params && s->best.source && !TRY_WITH(s, params, NULL)) {
+  if (s->best.params && !s->best.op->usual_params && s->best.source && NEEDS(s, params, NULL)) {
     g_strv_builder_add(needs, "with parameters");
   }
   if (s->best.twice) {
@@ -115,17 +150,15 @@ static void shrink_extents(shrinker *s) {
   }
 }
 
-// The problem's lines as a matrix, with the values written out: all lines, or only the wrong one.
-static bool spell_out(shrinker *s, bool one_line) {
-  g_autoptr(dataset) data = problem_inputs(&s->best);
-  const bool per_line = data->op->outputs[s->culprit.output].extent == EXTENT_PER_LINE;
-  const size_t count = one_line ? data->length : data->lines * data->length;
-  if (!count || !data->lines || count > MOST_SPELT_ELEMENTS || (one_line && !s->culprit.found)) {
+// Writes out the values of one line as a problem of its own, or of all if `line_index` is SIZE_MAX.
+static bool spell_out(shrinker *s, const dataset *data, size_t line_index) {
+  const size_t count = (line_index == SIZE_MAX ? data->lines : 1) * data->length;
+  s->last_passed = false;
+  if (!count || !data->lines || count > MOST_SPELT_ELEMENTS) {
     return false;
   }
-  problem candidate = problem_spelt_out(
-      &s->best, data, one_line ? s->culprit.index / (per_line ? 1 : data->length) : SIZE_MAX);
-  if (one_line) {
+  problem candidate = problem_spelt_out(&s->best, data, line_index);
+  if (line_index != SIZE_MAX) {
     candidate.extents = (shape){2, {1, data->length}};
     candidate.axis = 1;
     for (size_t i = 0; i < data->input_count; i++) {
@@ -133,6 +166,47 @@ static bool spell_out(shrinker *s, bool one_line) {
     }
   }
   return keep_if_failing(s, candidate);
+}
+
+// To an elementwise kernel, dense rows are one long row.
+static bool join_lines(shrinker *s, const dataset *data) {
+  const size_t count = data->lines * data->length;
+  if (data->op->along_axis || !count || count > MOST_SPELT_ELEMENTS) {
+    return false;
+  }
+  for (size_t i = 0; i < data->input_count; i++) {
+    if (data->input[i].count != count) {
+      return false;
+    }
+  }
+  problem candidate = problem_spelt_out(&s->best, data, SIZE_MAX);
+  candidate.extents = (shape){2, {1, count}};
+  candidate.axis = 1;
+  memset(candidate.broadcast, 0, sizeof candidate.broadcast);
+  return keep_if_failing(s, candidate);
+}
+
+// The wrong element's line; for misconduct, which has no such element, any of the first few.
+static bool isolate_line(shrinker *s, GStrvBuilder *needs) {
+  g_autoptr(dataset) data = problem_inputs(&s->best);
+  const bool per_line = data->op->outputs[s->culprit.output].extent == EXTENT_PER_LINE;
+  const bool known = s->culprit.found;
+  const size_t first = known ? s->culprit.index / (per_line ? 1 : data->length) : 0;
+  for (size_t i = 0; i < (known ? 1 : MIN(data->lines, END_PROBES)); i++) {
+    if (spell_out(s, data, first + i)) {
+      return true;
+    }
+  }
+  const bool right_alone = known && s->last_passed && data->lines > 1;
+  if (join_lines(s, data)) {
+    return true;
+  }
+  if (right_alone && !s->best.after && data->op->along_axis && !s->best.where.far_apart) {
+    g_strv_builder_add(needs, s->best.axis == shape_last_axis(&s->best.extents)
+                                  ? "with several rows"
+                                  : "on an axis other than the last");
+  }
+  return false;
 }
 
 static problem with_own_values(const problem *which) {
@@ -166,10 +240,14 @@ static void simplify_values(shrinker *s) {
   for (guint i = 0; !op->derive && !op->condition && i < s->best.values[0]->len; i++) {
     const double value = g_array_index(s->best.values[0], double, i);
     const double decade = pow(10, floor(log10(fabs(value))));
-    const double plainer[] = {0, round(value / decade) * decade, round(value),
+    const double plainer[] = {0, fabs(value) > 1000 ? copysign(200, value) : 0,
+                              round(value / decade) * decade, round(value),
                               round(value / decade * 100) * decade / 100};
     for (size_t k = 0; k < G_N_ELEMENTS(plainer) && plainer[k] != value && (!k || isfinite(value));
          k++) {
+      if (k && plainer[k] == 0) {
+        continue;
+      }
       problem candidate = with_own_values(&s->best);
       g_array_index(candidate.values[0], double, i) = type_round(candidate.types.input, plainer[k]);
       if (keep_if_failing(s, candidate)) {
@@ -179,25 +257,48 @@ static void simplify_values(shrinker *s) {
   }
 }
 
+// An elementwise result should not depend on its neighbours, its position or the length.
+static bool is_right_alone(shrinker *s) {
+  if (s->best.op->along_axis || s->best.after || !s->culprit.found ||
+      shape_elements(&s->best.extents) < 2) {
+    return false;
+  }
+  g_autoptr(dataset) data = problem_inputs(&s->best);
+  const size_t start = dataset_line_start(data, 0, s->culprit.index);
+  const line in = dataset_line(data, start);
+  problem alone = {s->best.op, s->best.types, s->best.params, {2, {1, 1}}, .axis = 1};
+  for (size_t i = 0; i < data->input_count; i++) {
+    alone.values[i] = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(double)),
+                                          &in.input[i][s->culprit.index - start], 1);
+  }
+  return !keep_if_failing(s, alone) && s->last_passed;
+}
+
+static bool is_broadcast(const problem *which) {
+  static const uint8_t NONE[MAX_INPUTS] = {0};
+  return memcmp(which->broadcast, NONE, sizeof NONE) != 0;
+}
+
 static void shrink_inputs(shrinker *s, GStrvBuilder *needs) {
+  const bool by_position = is_right_alone(s);
   if (s->best.source) {
     shrink_extents(s);
   }
   g_auto(problem) by_source = problem_copy(&s->best);
-  if (s->code == FAULT_INCONSISTENT || s->code < FAULT_SPECIAL_VALUE) {
-    return;
-  }
-  if (spell_out(s, true)) {
+  if (isolate_line(s, needs)) {
     remove_elements(s);
-  } else if (shape_elements(&s->best.extents) > shape_extent(&s->best.extents, s->best.axis)) {
-    g_strv_builder_add(needs, s->best.axis == shape_last_axis(&s->best.extents)
-                                  ? "with several rows"
-                                  : "on an axis other than the last");
   }
+  if (by_position && s->code >= FAULT_SPECIAL_VALUE) {
+    g_strv_builder_add(needs, is_broadcast(&s->best)
+                                  ? "with a broadcast input"
+                                  : "among other elements: the same input alone comes out right");
+  }
+  g_autoptr(dataset) data = problem_inputs(&s->best);
   if (shape_elements(&s->best.extents) <= MOST_SHOWN_ELEMENTS &&
-      (s->best.values[0] || spell_out(s, false))) {
+      (s->best.values[0] || spell_out(s, data, SIZE_MAX))) {
     simplify_values(s);
-  } else if (by_source.source || by_source.files[0]) { // a case must fit on a line
+  } else if (by_source.source || by_source.files[0] ||
+             by_source.is_sweep) { // it must fit on a line
     problem_clear(&s->best);
     s->best = problem_copy(&by_source);
   }
@@ -218,15 +319,30 @@ static void restate(shrinker *s, GStrv needs) {
   }
   ledger_restate_failure(book, &s->best, data, &result);
   if (needs[0]) {
+    // A guess from one wrong number would blame the arithmetic, which is right elsewhere.
+    const char *guess = s->code == FAULT_SPECIAL_VALUE ? text_at(book->evidence, "cause") : "";
     g_autofree char *when = g_strjoinv(" and ", needs);
-    put_format(book->evidence, "cause", "it goes wrong only %s%s%s", when,
-               *text_at(book->evidence, "cause") ? "; " : "", text_at(book->evidence, "cause"));
+    put_format(book->evidence, "cause", "it goes wrong only %s%s%s", when, *guess ? "; " : "",
+               guess);
+  }
+}
+
+// Each try would take the whole timeout, so the input is only written out.
+static void show_hanging_input(ledger *book) {
+  const size_t count = shape_elements(&book->failing.extents);
+  if (count && count <= MOST_SHOWN_ELEMENTS) {
+    g_autoptr(dataset) data = problem_inputs(&book->failing);
+    g_auto(problem) spelt = problem_spelt_out(&book->failing, data, SIZE_MAX);
+    ledger_restate_failure(book, &spelt, data, &(outcome){.error = g_error_copy(book->failure)});
   }
 }
 
 void shrink_failure(ledger *book) {
-  if (!book->failure ||
-      book->failure->code == FAULT_HANG) { // each try would take the whole timeout
+  if (!book->failure) {
+    return;
+  }
+  if (book->failure->code == FAULT_HANG) {
+    show_hanging_input(book);
     return;
   }
   shrinker s = {book, book->failure->code, problem_copy(&book->failing), .tries = 0};

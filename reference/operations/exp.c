@@ -28,18 +28,22 @@ static const char *diagnose(const line *in, size_t index, double got, double tru
   if (!isfinite(x)) {
     return "it does not handle this special input";
   }
+  if (got == 0 && truth < ldexp(1, type->min_exponent)) {
+    return "it flushes a subnormal result to 0";
+  }
+  if (fabs(got / truth - 1) < 0.01) {
+    return fabs(x) > 4 ? "the range reduction or the polynomial has too few digits"
+                       : "the polynomial or table has too few digits";
+  }
   if (truth > type->highest / 2) {
-    return "it goes wrong near overflow, where 2^n leaves the exponent's range";
+    return "it goes wrong near or past overflow, where 2^n leaves the exponent's range";
   }
   if (truth < ldexp(2, type->min_exponent)) {
-    return got == 0 ? "it flushes a subnormal result to 0"
-                    : "it goes wrong near underflow, where 2^n leaves the exponent's range";
+    return "it goes wrong near or past underflow, where 2^n leaves the exponent's range";
   }
-  if (!(fabs(got / truth - 1) < 0.01)) {
-    return NULL;
-  }
-  return fabs(x) > 4 ? "the error is far from 0, which points to the range reduction"
-                     : "the error is near 0, which points to the polynomial or table";
+  return got == 0 || isinf(got)
+             ? "a cut-off takes in an input whose result is a normal number"
+             : "an ordinary input is far off, as from a wrong table entry or branch";
 }
 
 static const operation EXP = {

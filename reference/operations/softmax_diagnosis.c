@@ -4,7 +4,8 @@
 #include "reference/exponentials.h"
 #include "reference/operations/softmax.h"
 
-static const char *diagnose_special(const line *in, double peak, double x, double got) {
+static const char *diagnose_special(const line *in, bool logarithm, double peak, double x,
+                                    double got) {
   double least = INFINITY;
   for (size_t i = 0; i < in->length; i++) {
     least = fmin(least, in->input[0][i]);
@@ -15,21 +16,28 @@ static const char *diagnose_special(const line *in, double peak, double x, doubl
   if (isinf(peak)) {
     return "a row whose maximum is infinite must be all NaN";
   }
-  if (isinf(least)) {
-    return isnan(got)
-               ? "-inf became NaN, as it does in -inf - -inf or in 0 * inf"
-               : (isinf(x)
-                      ? "a masked element does not vanish, as happens when exp clamps its argument"
-                      : NULL);
+  if (isinf(least) && isnan(got)) {
+    return "-inf became NaN, as it does in -inf - -inf or in 0 * inf";
+  }
+  if (isinf(x)) {
+    return "a masked element does not vanish, as happens when exp clamps its argument";
   }
   if (isfinite(got)) {
     return NULL;
   }
-  if (peak > 80 || peak < -80) {
-    return peak > 0 ? "exp overflowed: what it subtracts is not this row's maximum"
-                    : "every term underflowed: what it subtracts is above this row's maximum";
+  if (got > 0) { // an overflow in the sum too would have given NaN or -inf
+    return "the sum leaves out the largest term, or all of it underflowed";
   }
-  return peak - least > 80 ? "a term underflowed or overflowed across the row's wide range" : NULL;
+  if (logarithm && got < 0 && peak - least > 80) {
+    return "it takes the log of a term that underflowed, or of a sum that overflowed";
+  }
+  if (peak > 80 || peak < -80) {
+    return peak > 0 ? "exp overflowed: it does not subtract this row's maximum"
+                    : "every term underflowed: it does not subtract this row's maximum";
+  }
+  return peak - least > 80 ? "a term underflowed or overflowed across the row's wide range"
+                           : "an ordinary row gives no finite result, as from a sum of 0 or a read "
+                             "outside the row";
 }
 
 const char *softmax_diagnose(const line *in, bool logarithm, size_t index, double got,
@@ -37,7 +45,7 @@ const char *softmax_diagnose(const line *in, bool logarithm, size_t index, doubl
   const element_type *type = in->types.output;
   const double x = in->input[0][index];
   const double peak = line_maximum(in->input[0], in->length);
-  const char *special = in->params->count ? NULL : diagnose_special(in, peak, x, got);
+  const char *special = in->params->count ? NULL : diagnose_special(in, logarithm, peak, x, got);
   if (special || in->params->count || !type->digits || !isfinite(got)) {
     return special;
   }
@@ -56,13 +64,16 @@ const char *softmax_diagnose(const line *in, bool logarithm, size_t index, doubl
   if (!logarithm && error < u * (12 + 2.5 * (peak - x)) && peak - x > 8) {
     return "x - max is rounded before exp, which costs more the wider the gap";
   }
-  if (error < 3 * u * (double)in->length && in->length > 64) {
+  if (error < 3 * u * (double)in->length && in->length > 6) {
     return "a running sum loses small terms, which costs more the longer the row";
   }
   if (peak - x > 15) {
     return "a small probability is wrong, which points to exp's range reduction, cut-off or clamp";
   }
-  return error < 0.005
-             ? "some step has too few digits: exp's polynomial, the sum, or the reciprocal"
-             : "the sum or the maximum covers the wrong elements, or loses whole terms";
+  if (error > MAX(0.005, ldexp(8, -type->digits))) {
+    return "the sum or the maximum covers the wrong elements, or loses whole terms";
+  }
+  return in->length > 2
+             ? "the sum loses a term, or exp, the sum or the reciprocal has too few digits"
+             : "some step has too few digits: exp's polynomial, the sum, or the reciprocal";
 }
