@@ -1,10 +1,21 @@
 // Kernels that misbehave in ways that need no arithmetic, so that they build for every target.
 // Each is an honest rmax but for one fault.
+#include "backends/faulty/misconduct.h"
 #include "backends/kernels/nest.h"
 
-typedef enum { HONEST, READS_PAST, READS_BEFORE, WRITES_PAST, CRASHES, HANGS, GIVES_NAN } fault;
+typedef enum {
+  HONEST,
+  READS_PAST,
+  READS_BEFORE,
+  WRITES_PAST,
+  CRASHES,
+  HANGS,
+  GIVES_NAN,
+  CHANGES_MODE,
+  CLOBBERS
+} fault;
 
-static void rmax(const ulpb_call *call, fault planted) {
+__attribute__((noinline)) static void rmax(const ulpb_call *call, fault planted) {
   size_t length = 0;
   const size_t rows = dense_rows(call->inputs[0], &length);
   const volatile float *x = call->inputs[0]->data;
@@ -37,10 +48,19 @@ static void rmax(const ulpb_call *call, fault planted) {
   X(crashes, CRASHES)                                                                              \
   X(hangs, HANGS)                                                                                  \
   X(gives_nan, GIVES_NAN)                                                                          \
+  X(changes_mode, CHANGES_MODE)                                                                    \
+  X(clobbers, CLOBBERS)                                                                            \
   X(honest, HONEST)
 
 #define DEFINE(name, planted)                                                                      \
-  static void name(const ulpb_call *call) { rmax(call, planted); }
+  static void name(const ulpb_call *call) {                                                        \
+    rmax(call, planted);                                                                           \
+    if ((planted) == CHANGES_MODE) {                                                               \
+      change_float_mode();                                                                         \
+    } else if ((planted) == CLOBBERS) {                                                            \
+      clobber_saved_register();                                                                    \
+    }                                                                                              \
+  }
 KERNELS(DEFINE)
 
 static const ulpb_claim EXACT = {.size = sizeof EXACT};

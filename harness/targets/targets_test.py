@@ -20,6 +20,8 @@ FAULTS = {
     "crashes": ("crash", "Segmentation fault"),
     "hangs": ("hang", "did not return"),
     "gives_nan": ("special_value", "gave nan"),
+    "changes_mode": ("float_mode", "left the floating-point mode changed"),
+    "clobbers": ("registers", "did not restore the callee-saved register"),
 }
 SMALL = ["--op=softmax", "--variant=default", "--types=f32", "--shape=3x100"]
 
