@@ -127,6 +127,9 @@ static const pattern *end_probe(const planner *p) {
 static void add_ends(planner *p) {
   static const size_t VOCABULARIES[] = {21843, 30522, 32000, 50257, 128256, 151936};
   const pattern *probe = end_probe(p);
+  if (!probe->probes_ends && !p->base->op->along_axis) {
+    return;
+  }
   const size_t fewest = p->base->op->along_axis ? 2 : 1; // elementwise rows join into one length
   for (size_t length = 2; length <= 2 * (size_t)EVERY_LENGTH_TO; length++) {
     const size_t lines = length <= EVERY_LENGTH_TO ? END_PROBES : fewest;

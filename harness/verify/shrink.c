@@ -234,25 +234,32 @@ static void remove_elements(shrinker *s) {
   }
 }
 
+static void simplify_value(shrinker *s, size_t input, guint index) {
+  const double value = g_array_index(s->best.values[input], double, index);
+  const double decade = pow(10, floor(log10(fabs(value))));
+  const double plainer[] = {0, fabs(value) > 1000 ? copysign(200, value) : 0,
+                            round(value / decade) * decade, round(value),
+                            round(value / decade * 100) * decade / 100};
+  for (size_t k = 0; k < (isfinite(value) ? G_N_ELEMENTS(plainer) : 1) && plainer[k] != value;
+       k++) {
+    if (k && plainer[k] == 0) {
+      continue;
+    }
+    problem candidate = with_own_values(&s->best);
+    g_array_index(candidate.values[input], double, index) =
+        type_round(candidate.types.input, plainer[k]);
+    if (keep_if_failing(s, candidate)) {
+      return;
+    }
+  }
+}
+
 // Only where that cannot make the input invalid, as it could a derived or conditioned one.
 static void simplify_values(shrinker *s) {
   const operation *op = s->best.op;
-  for (guint i = 0; !op->derive && !op->condition && i < s->best.values[0]->len; i++) {
-    const double value = g_array_index(s->best.values[0], double, i);
-    const double decade = pow(10, floor(log10(fabs(value))));
-    const double plainer[] = {0, fabs(value) > 1000 ? copysign(200, value) : 0,
-                              round(value / decade) * decade, round(value),
-                              round(value / decade * 100) * decade / 100};
-    for (size_t k = 0; k < G_N_ELEMENTS(plainer) && plainer[k] != value && (!k || isfinite(value));
-         k++) {
-      if (k && plainer[k] == 0) {
-        continue;
-      }
-      problem candidate = with_own_values(&s->best);
-      g_array_index(candidate.values[0], double, i) = type_round(candidate.types.input, plainer[k]);
-      if (keep_if_failing(s, candidate)) {
-        break;
-      }
+  for (size_t input = 0; !op->derive && !op->condition && input < op->input_count; input++) {
+    for (guint i = 0; i < s->best.values[input]->len; i++) {
+      simplify_value(s, input, i);
     }
   }
 }
@@ -295,7 +302,7 @@ static void shrink_inputs(shrinker *s, GStrvBuilder *needs) {
   }
   g_autoptr(dataset) data = problem_inputs(&s->best);
   if (shape_elements(&s->best.extents) <= MOST_SHOWN_ELEMENTS &&
-      (s->best.values[0] || spell_out(s, data, SIZE_MAX))) {
+      (s->best.values[data->input_count - 1] || spell_out(s, data, SIZE_MAX))) {
     simplify_values(s);
   } else if (by_source.source || by_source.files[0] ||
              by_source.is_sweep) { // it must fit on a line

@@ -48,6 +48,27 @@ static double larger(double a, double b) {
   return isnan(a) || a > b || (a == b && signbit(b)) ? a : b;
 }
 
+static const char *diagnose(const line *in, size_t index, double got, double truth) {
+  const double a = in->input[LEFT][index];
+  const double b = in->input[RIGHT][index];
+  if (isnan(a) || isnan(b)) {
+    return "it mishandles a NaN, with which every ordered comparison is false";
+  }
+  if (got == 0 && truth == 0) {
+    return "a zero has the wrong sign";
+  }
+  if (in->types.input->digits) {
+    return NULL;
+  }
+  if (b == 0) {
+    return "it mishandles a right operand of 0";
+  }
+  const bool outgrows_f32 = (float)a != a || (float)b != b || fabs(a) > 0x1p24;
+  return outgrows_f32 && fabs(got - truth) <= 1 + 0x1p-22 * fabs(truth)
+             ? "only the last digits are wrong, as when integers go through f32"
+             : NULL;
+}
+
 #define DEFINE_EXACT(op, which_types, formula)                                                     \
   static void estimate_##op(const line *in, double *const output[]) {                              \
     G_GNUC_UNUSED const element_type *type = in->types.input;                                      \
@@ -59,7 +80,7 @@ static double larger(double a, double b) {
   }                                                                                                \
   DEFINE_BINARY_OPERATION(op, .takes = (which_types), .patterns = BINARY_PATTERNS,                 \
                           .timing_patterns = BINARY_TIMING_PATTERNS, .estimate = estimate_##op,    \
-                          .textbook_ulp = 0)
+                          .textbook_ulp = 0, .diagnose = diagnose)
 
 DEFINE_EXACT(max, takes_arithmetic, larger(a, b))
 DEFINE_EXACT(min, takes_arithmetic, -larger(-a, -b))

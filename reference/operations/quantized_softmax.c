@@ -120,6 +120,23 @@ static void measure(const line *in, const double *got, double figures[MAX_FIGURE
   }
 }
 
+static const char *diagnose(const line *in, size_t index, double got, double truth) {
+  (void)index;
+  const double peak = line_maximum(in->input[0], in->length);
+  double least = peak;
+  for (size_t i = 0; i < in->length; i++) {
+    least = MIN(least, in->input[0][i]);
+  }
+  if (in->length >= 512) {
+    return "the row is long enough for a fixed-point sum or its last shift to overflow";
+  }
+  const double half_range = (in->types.input->highest - in->types.input->lowest) / 2;
+  return peak - least > half_range && fabs(got - truth) > 2
+             ? "x - max may have wrapped: in this row the difference does not fit in the input's "
+               "type"
+             : NULL;
+}
+
 static double span(const draw *at) { return at->type->highest - at->type->lowest; }
 static double level(const draw *at, double share) { return at->type->lowest + span(at) * share; }
 
@@ -190,6 +207,7 @@ static const operation QUANTIZED_SOFTMAX = {
     .sample_params = sample_params,
     .estimate = estimate,
     .allow = allow,
+    .diagnose = diagnose,
     .figure_names = {"lsb_from_true_where_defined", "lsb_from_true_where_undefined"},
     .measure = measure,
 };
