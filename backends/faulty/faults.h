@@ -50,6 +50,13 @@
   X(raddstoreexpminusmax, "f32", scratch_not_cleared, NULL)                                        \
   X(raddstoreexpminusmax, "f32", acc2_adds_into_first, NULL)                                       \
   X(raddstoreexpminusmax, "f32", acc4_adds_into_first, NULL)                                       \
+  X(quantized_softmax, "s8", difference_in_8_bits, NULL)                                           \
+  X(quantized_softmax, "s8:s16", fixed_point_sum_wraps, NULL)                                      \
+  X(min, "f32", broadcast_drops_nan, &STRIDED)                                                     \
+  X(min, "f32", broadcast_read_as_vector, &STRIDED)                                                \
+  X(div, "s32", divides_in_float, NULL)                                                            \
+  X(div, "s32", remainder_before_zero_check, NULL)                                                 \
+  X(greater, "u8", stores_16_bytes_per_8, NULL)                                                    \
   X(rmax, "f32", tail_restarts, NULL)
 
 #define ENUMERATE(op, types, name, claim) name,
@@ -58,7 +65,8 @@ typedef enum { no_fault, FAULTS(ENUMERATE) } fault;
 
 typedef void faulty_kernel(const ulpb_call *call, fault planted);
 faulty_kernel faulty_softmax, faulty_log_softmax, faulty_softmax_backward, faulty_exp,
-    faulty_raddstoreexpminusmax, faulty_rmax;
+    faulty_raddstoreexpminusmax, faulty_rmax, faulty_quantized_softmax, faulty_min, faulty_div,
+    faulty_greater;
 
 // Of the vector unit that these kernels imitate.
 enum { LANES = 8 };

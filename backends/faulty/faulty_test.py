@@ -58,6 +58,13 @@ FAULTS = {
     "loops_on_infinity": ("hang", "did not return", 12),
     "scratch_overrun": ("out_of_bounds", "past the end of the scratch", 1),
     "scratch_not_cleared": ("earlier_contents", "scratch held before", 1),
+    "difference_in_8_bits": ("accuracy", "difference does not fit", 2),
+    "fixed_point_sum_wraps": ("accuracy", "sum .*overflow", 6 * 20011),
+    "broadcast_drops_nan": ("special_value", "only with a broadcast input.* NaN", 4),
+    "broadcast_read_as_vector": ("out_of_bounds", "read past the end of b", 8),
+    "divides_in_float": ("accuracy", "through f32", 1),
+    "remainder_before_zero_check": ("accuracy", "operand of 0", 1),
+    "stores_16_bytes_per_8": ("out_of_bounds", "wrote.* past the end of y", 12),
 }
 RIGHT_VALUES = {"acc2_adds_into_first", "acc4_adds_into_first", "tail_restarts"}
 
