@@ -84,14 +84,13 @@ INLINE vint halfword_term(const void *state, vint gap) {
   return interpolated(plan->exp, i_xor(held, i_set(UINT16_MAX)));
 }
 
+INLINE vint halfword_reciprocal(const void *plan, vint fraction) {
+  const vint place = i_sub(round_off(fraction, 14), i_set(1 << 16));
+  return interpolated(((const halfword_plan *)plan)->reciprocal, i_min(place, i_set(UINT16_MAX)));
+}
+
 static void batch_by_tables(quantized_batch *batch) {
-  const halfword_plan *plan = batch->plan;
-  sum_terms(batch, 2, halfword_term);
-  for (size_t row = 0; row < batch->rows; row += i_lanes()) {
-    const vint place = i_sub(round_off(i_load(batch->fraction + row), 14), i_set(1 << 16));
-    i_store(batch->fraction + row, interpolated(plan->reciprocal, i_min(place, i_set(UINT16_MAX))));
-  }
-  scale_terms(batch, 2, 2);
+  batch_in_word_lanes(batch, 2, 2, halfword_term, halfword_reciprocal);
 }
 
 // The true softmax of a row whose left shift would overflow; false, with nothing done, for another.

@@ -1,13 +1,13 @@
 // quantized_softmax of 8-bit input. There are only 256 gaps, so `prepare` tabulates their terms. A
-// long row with 8-bit output never leaves byte lanes: it sums each byte of the terms apart, and
-// then looks its outputs up in a table of its own.
+// long row never leaves byte lanes: it sums each byte of the terms apart, and then looks its
+// outputs up in a table of its own.
 //
 // The sum has 64 bits, so the same arithmetic goes on where TensorFlow Lite's overflows.
 #pragma once
 
 #include "backends/kernels/quantized_rows.h"
 
-enum { GAPS = 256, TERM_BYTES = 3, LEAST_BYTE_ROW = 128, LONGEST_BYTE_ROW = 1 << 23 };
+enum { GAPS = 256, TERM_BYTES = 3, LEAST_BYTE_ROW = 64, LONGEST_BYTE_ROW = 1 << 23 };
 
 typedef struct {
   size_t scratch_per_thread;
@@ -70,10 +70,18 @@ static const char *quantized_8bit_prepare(const ulpb_call *call, size_t *scratch
   return reserve_terms(call, scratch_bytes);
 }
 
-INLINE void invert_byte_sums(quantized_batch *batch) {
-  for (size_t row = 0; row < batch->rows; row += i_lanes()) {
-    i_store(batch->fraction + row, reciprocal_q31(i_load(batch->fraction + row)));
+INLINE vint byte_reciprocal(const void *plan, vint fraction) {
+  (void)plan;
+  return reciprocal_q31(fraction);
+}
+
+// The maximum of at least b_lanes() bytes.
+INLINE uint8_t peak_of_bytes(const uint8_t *x, size_t length, vbyte flip) {
+  vbyte peak = b_xor(b_load(x + length - b_lanes()), flip);
+  for (size_t at = 0; at + b_lanes() < length; at += b_lanes()) {
+    peak = b_max(peak, b_xor(b_load(x + at), flip));
   }
+  return b_reduce_max(peak);
 }
 
 INLINE void add_term_bytes(const byte_plan *plan, vbyte gap, vbyte kept, vint *low, vint *middle,
@@ -104,26 +112,46 @@ INLINE uint64_t sum_by_bytes(const byte_plan *plan, const uint8_t *x, size_t len
          ((uint64_t)i_reduce_add(high) << 16);
 }
 
-INLINE void look_up_outputs(const quantized_batch *batch, size_t row, vbyte peak) {
+typedef struct {
+  _Alignas(128) uint8_t bytes[2][GAPS]; // low, then high
+  size_t live;
+} output_table;
+
+INLINE void store_outputs(uint8_t *y, size_t y_width, const output_table *table, vbyte gap,
+                          vbyte flip) {
+  const vbyte low = b_lookup(table->bytes[0], table->live, gap);
+  if (y_width == 1) {
+    b_store(y, b_xor(low, flip));
+  } else {
+    b_store_pairs(y, low, b_xor(b_lookup(table->bytes[1], table->live, gap), flip));
+  }
+}
+
+INLINE void look_up_outputs(const quantized_batch *batch, size_t row, vbyte peak, size_t y_width) {
   const byte_plan *plan = batch->plan;
-  const row_scaling by = scaling_of(batch, row, 1, 1);
-  const size_t live = plan->live_from_bit[by.shift - 1]; // smaller terms round to 0
-  _Alignas(128) uint8_t outputs[GAPS] = {0};
-  for (size_t gap = 0; gap < live; gap += i_lanes()) {
-    i_store_u8(outputs + gap, scaled_term(i_load(plan->terms + gap), by, 1));
+  const row_scaling by = scaling_of(batch, row, 1, y_width);
+  output_table table;
+  table.live = plan->live_from_bit[by.shift - 1]; // smaller terms round to 0
+  __builtin_memset(table.bytes, 0, y_width * GAPS);
+  for (size_t gap = 0; gap < table.live; gap += i_lanes()) {
+    const vint steps =
+        scaled_term(i_load(plan->terms + gap), i_set(by.reciprocal), i_set(by.shift), 1, y_width);
+    for (size_t byte = 0; byte < y_width; byte++) {
+      i_store_u8(table.bytes[byte] + gap, i_shift_right(steps, 8 * (int)byte));
+    }
   }
   const size_t last = batch->length - b_lanes();
   const uint8_t *x = batch->x + row * batch->length;
-  uint8_t *y = batch->y + row * batch->length;
-  const vbyte flip = b_set((uint8_t)batch->y_flip);
+  uint8_t *y = batch->y + row * batch->length * y_width;
+  const vbyte flip = b_set((uint8_t)(batch->y_flip >> 8 * (y_width - 1)));
   const vbyte last_gap = b_sub(peak, b_load(x + last)); // before y overwrites it
   for (size_t at = 0; at < last; at += b_lanes()) {
-    b_store(y + at, b_xor(b_lookup(outputs, live, b_sub(peak, b_load(x + at))), flip));
+    store_outputs(y + at * y_width, y_width, &table, b_sub(peak, b_load(x + at)), flip);
   }
-  b_store(y + last, b_xor(b_lookup(outputs, live, last_gap), flip));
+  store_outputs(y + last * y_width, y_width, &table, last_gap, flip);
 }
 
-static void batch_in_byte_lanes(quantized_batch *batch) {
+INLINE void batch_in_byte_lanes(quantized_batch *batch, size_t y_width) {
   uint8_t peaks[QUANTIZED_BATCH_ROWS];
   const size_t rows = batch->rows;
   const uint8_t flip = (uint8_t)batch->x_flip;
@@ -134,31 +162,23 @@ static void batch_in_byte_lanes(quantized_batch *batch) {
     const uint8_t *x = batch->x + row * batch->length;
     note_sum(batch, row, sum_by_bytes(batch->plan, x, batch->length, b_set(peaks[row])));
   }
-  invert_byte_sums(batch);
+  invert_sums(batch, byte_reciprocal);
   for (size_t row = 0; row < rows; row++) {
-    look_up_outputs(batch, row, b_set(peaks[row]));
+    look_up_outputs(batch, row, b_set(peaks[row]), y_width);
   }
 }
 
-static void sum_and_invert_in_word_lanes(quantized_batch *batch) {
-  sum_terms(batch, 1, byte_term);
-  invert_byte_sums(batch);
-}
-
-static void batch_to_8_bits(quantized_batch *batch) {
+INLINE void batch_of_bytes(quantized_batch *batch, size_t y_width) {
   if (batch->length >= LEAST_BYTE_ROW && batch->length >= b_lanes() &&
       batch->length <= LONGEST_BYTE_ROW) {
-    batch_in_byte_lanes(batch);
+    batch_in_byte_lanes(batch, y_width);
   } else {
-    sum_and_invert_in_word_lanes(batch);
-    scale_terms(batch, 1, 1);
+    batch_in_word_lanes(batch, 1, y_width, byte_term, byte_reciprocal);
   }
 }
 
-static void batch_to_16_bits(quantized_batch *batch) {
-  sum_and_invert_in_word_lanes(batch);
-  scale_terms(batch, 1, 2);
-}
+static void batch_to_8_bits(quantized_batch *batch) { batch_of_bytes(batch, 1); }
+static void batch_to_16_bits(quantized_batch *batch) { batch_of_bytes(batch, 2); }
 
 static void quantized_8bit_in_one_thread(const ulpb_call *call) {
   const int32_t flip = call->inputs[0]->type == ULPB_S8 ? 0x80 : 0;

@@ -10,6 +10,7 @@
 enum {
   QUANTIZED_BATCH_ROWS = 64, // a multiple of any number of lanes
   QUANTIZED_BATCH_ELEMENTS = 4096,
+  LONGEST_ROW_IN_A_LANE = 10,
   TERMS_PER_SUM = 2048, // so many Q12.19 terms cannot overflow
 
   // Past this, the terms' rounding could add up to more than 1 LSB of a 16-bit output.
@@ -119,19 +120,16 @@ INLINE void store_within(uint8_t *p, size_t width, size_t room, vint v) {
   copy_few(p, (const uint8_t *)padded, room * width);
 }
 
-// The maximum of at least b_lanes() bytes.
-INLINE uint8_t peak_of_bytes(const uint8_t *x, size_t length, vbyte flip) {
-  vbyte peak = b_xor(b_load(x + length - b_lanes()), flip);
-  for (size_t at = 0; at + b_lanes() < length; at += b_lanes()) {
-    peak = b_max(peak, b_xor(b_load(x + at), flip));
-  }
-  return b_reduce_max(peak);
+// From a gap to its term, or from a sum's fraction to its reciprocal.
+typedef vint planned_function(const void *plan, vint v);
+
+// Terms of 8-bit input lose 12 bits in the sum.
+INLINE vint add_term(vint sum, vint term, size_t width) {
+  return i_add(sum, width == 1 ? round_off(term, 12) : term);
 }
 
-typedef vint term_function(const void *plan, vint gap);
-
-// The first pass, for elements of `width` bytes. Terms of 8-bit input lose 12 bits in the sum.
-INLINE void sum_terms(quantized_batch *batch, size_t width, term_function *term_of) {
+// The first pass, for elements of `width` bytes.
+INLINE void sum_terms(quantized_batch *batch, size_t width, planned_function *term_of) {
   const size_t length = batch->length;
   const size_t body = in_whole_vectors(length) - i_lanes();
   const vint in_row = where_less(i_indices(), i_set((int32_t)(length - body)));
@@ -144,24 +142,20 @@ INLINE void sum_terms(quantized_batch *batch, size_t width, term_function *term_
     const vint last = i_and(
         i_xor(load_within(x + body * width, width, (rows - row) * length - body), flip), in_row);
     vint peak = last;
-    if (width == 1 && length >= b_lanes()) {
-      peak = i_set(peak_of_bytes(x, length, b_set((uint8_t)batch->x_flip)));
-    } else {
-      for (size_t at = 0; at < body; at += i_lanes()) {
-        peak = i_max(peak, i_xor(load_narrow(x + at * width, width), flip));
-      }
-      peak = i_set(i_reduce_max(peak));
+    for (size_t at = 0; at < body; at += i_lanes()) {
+      peak = i_max(peak, i_xor(load_narrow(x + at * width, width), flip));
     }
+    peak = i_set(i_reduce_max(peak));
     vint term = i_and(term_of(plan, i_sub(peak, last)), in_row);
     i_store(terms + body, term);
-    vint partial = width == 1 ? round_off(term, 12) : term;
+    vint partial = add_term(i_set(0), term, width);
     uint64_t sum = 0;
     size_t at = 0;
     do {
       for (const size_t end = at_most(at + TERMS_PER_SUM, body); at < end; at += i_lanes()) {
         term = term_of(plan, i_sub(peak, i_xor(load_narrow(x + at * width, width), flip)));
         i_store(terms + at, term);
-        partial = i_add(partial, width == 1 ? round_off(term, 12) : term);
+        partial = add_term(partial, term, width);
       }
       sum += (uint32_t)i_reduce_add(partial);
       partial = i_set(0);
@@ -170,25 +164,34 @@ INLINE void sum_terms(quantized_batch *batch, size_t width, term_function *term_
   }
 }
 
-// How a row's terms become outputs: a product, rounded off by `shift` bits and held to `most`.
+// The second pass.
+INLINE void invert_sums(quantized_batch *batch, planned_function *reciprocal_of) {
+  for (size_t row = 0; row < batch->rows; row += i_lanes()) {
+    i_store(batch->fraction + row, reciprocal_of(batch->plan, i_load(batch->fraction + row)));
+  }
+}
+
+// The product of a term and a reciprocal is rounded off by the sum's top bit and this many more.
+INLINE int extra_shift(size_t x_width, size_t y_width) {
+  return x_width == 1 ? 12 - 8 * (int)y_width : 0;
+}
+
 typedef struct {
   int32_t reciprocal;
   int shift;
-  int32_t most;
 } row_scaling;
 
 // Past a shift of 31, every output is at most half a step.
 INLINE row_scaling scaling_of(const quantized_batch *batch, size_t row, size_t x_width,
                               size_t y_width) {
-  const int shift = batch->top_bit[row] + (x_width == 1 ? 12 - 8 * (int)y_width : 0);
-  return (row_scaling){shift > 31 ? 0 : batch->fraction[row], shift > 31 ? 31 : shift,
-                       x_width == 2 ? INT16_MAX : (1 << 8 * y_width) - 1};
+  const int shift = batch->top_bit[row] + extra_shift(x_width, y_width);
+  return shift > 31 ? (row_scaling){0, 31} : (row_scaling){batch->fraction[row], shift};
 }
 
-INLINE vint scaled_term(vint term, row_scaling by, size_t x_width) {
-  const vint reciprocal = i_set(by.reciprocal);
+INLINE vint scaled_term(vint term, vint reciprocal, vint shift, size_t x_width, size_t y_width) {
   const vint product = x_width == 1 ? i_mul_q31(term, reciprocal) : i_mul(term, reciprocal);
-  return i_min(round_off(product, by.shift), i_set(by.most));
+  const vint steps = round_off(i_shift_right_each(product, i_sub(shift, i_set(1))), 1);
+  return i_min(steps, i_set(x_width == 2 ? INT16_MAX : (1 << 8 * y_width) - 1));
 }
 
 // The third pass.
@@ -201,11 +204,85 @@ INLINE void scale_terms(const quantized_batch *batch, size_t x_width, size_t y_w
   for (size_t row = 0, rows = batch->rows; row < rows;
        row++, y += length * y_width, terms += body + i_lanes()) {
     const row_scaling by = scaling_of(batch, row, x_width, y_width);
+    const vint reciprocal = i_set(by.reciprocal);
+    const vint shift = i_set(by.shift);
     for (size_t at = 0; at < body; at += i_lanes()) {
-      store_narrow(y + at * y_width, y_width,
-                   i_xor(scaled_term(i_load(terms + at), by, x_width), flip));
+      const vint steps = scaled_term(i_load(terms + at), reciprocal, shift, x_width, y_width);
+      store_narrow(y + at * y_width, y_width, i_xor(steps, flip));
     }
-    store_within(y + body * y_width, y_width, (rows - row) * length - body,
-                 i_xor(scaled_term(i_load(terms + body), by, x_width), flip));
+    const vint steps = scaled_term(i_load(terms + body), reciprocal, shift, x_width, y_width);
+    store_within(y + body * y_width, y_width, (rows - row) * length - body, i_xor(steps, flip));
+  }
+}
+
+// All three passes on a vector of rows, one to a lane. Element i is at column[i * the batch size].
+INLINE void softmax_of_columns(const quantized_batch *batch, int32_t *column, size_t x_width,
+                               size_t y_width, planned_function *term_of,
+                               planned_function *reciprocal_of) {
+  const int32_t *end = column + batch->length * QUANTIZED_BATCH_ROWS;
+  const vint x_flip = i_set(batch->x_flip);
+  const vint y_flip = i_set(batch->y_flip);
+  vint peak = i_set(0);
+  for (const int32_t *at = column; at < end; at += QUANTIZED_BATCH_ROWS) {
+    peak = i_max(peak, i_xor(i_load(at), x_flip));
+  }
+  vint sum = i_set(0);
+  for (int32_t *at = column; at < end; at += QUANTIZED_BATCH_ROWS) {
+    const vint term = term_of(batch->plan, i_sub(peak, i_xor(i_load(at), x_flip)));
+    i_store(at, term);
+    sum = add_term(sum, term, x_width);
+  }
+  vint shift = i_set(30 + extra_shift(x_width, y_width));
+#pragma GCC unroll 5
+  for (int bits = 16; bits > 0; bits /= 2) { // brings the top bit to 30
+    const vint has_room = where_less(sum, i_set(1 << (31 - bits)));
+    sum = blend(has_room, i_shift_left(sum, bits), sum);
+    shift = i_sub(shift, i_and(has_room, i_set(bits)));
+  }
+  const vint reciprocal = reciprocal_of(batch->plan, sum);
+  for (int32_t *at = column; at < end; at += QUANTIZED_BATCH_ROWS) {
+    i_store(at, i_xor(scaled_term(i_load(at), reciprocal, shift, x_width, y_width), y_flip));
+  }
+}
+
+// Transposes into the scratch and back. Lanes past the last row get a row of zeros.
+INLINE void batch_across_lanes(const quantized_batch *batch, size_t x_width, size_t y_width,
+                               planned_function *term_of, planned_function *reciprocal_of) {
+  const size_t rows = batch->rows;
+  const size_t length = batch->length;
+  for (size_t i = 0; i < length; i++) {
+    int32_t *column = batch->terms + i * QUANTIZED_BATCH_ROWS;
+    const uint8_t *x = batch->x + i * x_width;
+    i_store(column + in_whole_vectors(rows) - i_lanes(), i_set(0));
+#pragma GCC unroll 8
+    for (size_t row = 0; row < rows; row++, x += length * x_width) {
+      column[row] = x_width == 1 ? *x : *(const uint16_t *)x;
+    }
+  }
+  for (size_t row = 0; row < rows; row += i_lanes()) {
+    softmax_of_columns(batch, batch->terms + row, x_width, y_width, term_of, reciprocal_of);
+  }
+  for (size_t i = 0; i < length; i++) {
+    const int32_t *column = batch->terms + i * QUANTIZED_BATCH_ROWS;
+    uint8_t *y = batch->y + i * y_width;
+#pragma GCC unroll 8
+    for (size_t row = 0; row < rows; row++, y += length * y_width) {
+      if (y_width == 1) {
+        *y = (uint8_t)column[row];
+      } else {
+        *(uint16_t *)y = (uint16_t)column[row];
+      }
+    }
+  }
+}
+
+INLINE void batch_in_word_lanes(quantized_batch *batch, size_t x_width, size_t y_width,
+                                planned_function *term_of, planned_function *reciprocal_of) {
+  if (i_lanes() > 1 && batch->length <= LONGEST_ROW_IN_A_LANE && batch->rows > batch->length) {
+    batch_across_lanes(batch, x_width, y_width, term_of, reciprocal_of);
+  } else {
+    sum_terms(batch, x_width, term_of);
+    invert_sums(batch, reciprocal_of);
+    scale_terms(batch, x_width, y_width);
   }
 }

@@ -8,11 +8,13 @@
 //   i_load_u8  i_load_u16  i_store_u8  i_store_u16     extending; each lane's low bits
 //   i_add  i_sub  i_mul  i_and  i_xor  i_min  i_max    wrapping
 //   i_shift_left(v, count)  i_shift_right(v, count)    the sign comes in
+//   i_shift_right_each(v, counts)
 //   i_mul_q31(a, b)         a b / 2^31 with ties upward; not for INT32_MIN squared
 //   i_reduce_add(v)  i_reduce_max(v)
 //   i_lookup(table, size, v)     table[v]; size is a constant, 256 or 512
 //
 //   b_lanes()  b_set(x)  b_load(p)  b_store(p, v)  b_sub  b_and  b_xor  b_max  b_reduce_max
+//   b_store_pairs(p, low, high)     b_lanes() 16-bit values
 //   b_accumulate(total, v)  adds each byte to some lane of the vint
 //   b_lookup(table, live, v)     table[v], of 256 entries that are 0 from `live` on
 #pragma once
@@ -50,6 +52,9 @@ INLINE vint i_min(vint a, vint b) { return svmin_x(svptrue_b8(), a, b); }
 INLINE vint i_max(vint a, vint b) { return svmax_x(svptrue_b8(), a, b); }
 INLINE vint i_shift_left(vint v, int count) { return svlsl_x(svptrue_b8(), v, (uint32_t)count); }
 INLINE vint i_shift_right(vint v, int count) { return svasr_x(svptrue_b8(), v, (uint32_t)count); }
+INLINE vint i_shift_right_each(vint v, vint counts) {
+  return svasr_x(svptrue_b8(), v, svreinterpret_u32(counts));
+}
 INLINE int32_t i_reduce_add(vint v) { return (int32_t)svaddv(svptrue_b8(), v); }
 INLINE int32_t i_reduce_max(vint v) { return svmaxv(svptrue_b8(), v); }
 
@@ -74,6 +79,9 @@ INLINE vbyte b_and(vbyte a, vbyte b) { return svand_x(svptrue_b8(), a, b); }
 INLINE vbyte b_xor(vbyte a, vbyte b) { return sveor_x(svptrue_b8(), a, b); }
 INLINE vbyte b_max(vbyte a, vbyte b) { return svmax_x(svptrue_b8(), a, b); }
 INLINE uint8_t b_reduce_max(vbyte v) { return svmaxv(svptrue_b8(), v); }
+INLINE void b_store_pairs(uint8_t *p, vbyte low, vbyte high) {
+  svst2(svptrue_b8(), p, svcreate2(low, high));
+}
 INLINE vint b_accumulate(vint total, vbyte v) {
   return svreinterpret_s32(svdot(svreinterpret_u32(total), v, b_set(1)));
 }
@@ -109,6 +117,7 @@ INLINE vint i_min(vint a, vint b) { return ((a < b) & a) | (~(a < b) & b); }
 INLINE vint i_max(vint a, vint b) { return ((a > b) & a) | (~(a > b) & b); }
 INLINE vint i_shift_left(vint v, int count) { return (vint)((vint_wrapping)v << count); }
 INLINE vint i_shift_right(vint v, int count) { return v >> count; }
+INLINE vint i_shift_right_each(vint v, vint counts) { return v >> counts; }
 
 INLINE vint i_indices(void) {
   static const int32_t INDICES[] = {0,  1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14, 15,
@@ -165,6 +174,10 @@ INLINE vint i_lookup(const int32_t *table, size_t size, vint v) {
 INLINE vint i_mul_q31(vint a, vint b) {
   return i_set((int32_t)(((int64_t)a[0] * b[0] + (1 << 30)) >> 31));
 }
+INLINE void b_store_pairs(uint8_t *p, vbyte low, vbyte high) {
+  p[0] = low[0];
+  p[1] = high[0];
+}
 INLINE vint b_accumulate(vint total, vbyte v) { return total + v[0]; }
 INLINE vbyte b_lookup(const uint8_t *table, size_t live, vbyte v) {
   (void)live;
@@ -173,6 +186,9 @@ INLINE vbyte b_lookup(const uint8_t *table, size_t live, vbyte v) {
 
 #elif I_MAX_LANES == 4 // NEON
 INLINE vint i_mul_q31(vint a, vint b) { return vqrdmulhq_s32(a, b); }
+INLINE void b_store_pairs(uint8_t *p, vbyte low, vbyte high) {
+  vst2q_u8(p, ((uint8x16x2_t){{low, high}}));
+}
 INLINE vint b_accumulate(vint total, vbyte v) {
   return (vint)vpadalq_u16((uint32x4_t)total, vpaddlq_u8(v));
 }
@@ -195,6 +211,12 @@ INLINE vint i_mul_q31(vint a, vint b) {
 INLINE vint i_lookup(const int32_t *table, size_t size, vint v) {
   (void)size;
   return (vint)_mm256_i32gather_epi32(table, (__m256i)v, 4);
+}
+INLINE void b_store_pairs(uint8_t *p, vbyte low, vbyte high) {
+  const __m256i first = _mm256_unpacklo_epi8((__m256i)low, (__m256i)high);
+  const __m256i second = _mm256_unpackhi_epi8((__m256i)low, (__m256i)high);
+  b_store(p, (vbyte)_mm256_permute2x128_si256(first, second, 0x20));
+  b_store(p + B_LANES, (vbyte)_mm256_permute2x128_si256(first, second, 0x31));
 }
 INLINE vint b_accumulate(vint total, vbyte v) {
   return total + (vint)_mm256_sad_epu8((__m256i)v, _mm256_setzero_si256());
@@ -240,6 +262,13 @@ INLINE vint i_lookup(const int32_t *table, size_t size, vint v) {
   return (vint)parts[0];
 }
 
+INLINE void b_store_pairs(uint8_t *p, vbyte low, vbyte high) {
+  const __m512i first = _mm512_unpacklo_epi8((__m512i)low, (__m512i)high);
+  const __m512i second = _mm512_unpackhi_epi8((__m512i)low, (__m512i)high);
+  const __m512i order = {0, 1, 8, 9, 2, 3, 10, 11};
+  b_store(p, (vbyte)_mm512_permutex2var_epi64(first, order, second));
+  b_store(p + B_LANES, (vbyte)_mm512_permutex2var_epi64(first, order + 4, second));
+}
 INLINE vint b_accumulate(vint total, vbyte v) {
   return total + (vint)_mm512_sad_epu8((__m512i)v, _mm512_setzero_si512());
 }
@@ -308,6 +337,11 @@ INLINE uint8_t b_reduce_max(vbyte v) {
     v = b_max(v, (vbyte)Q6_V_vror_VR((vint)v, by));
   }
   return v[0];
+}
+INLINE void b_store_pairs(uint8_t *p, vbyte low, vbyte high) {
+  const HVX_VectorPair both = Q6_W_vshuff_VVR((vint)high, (vint)low, -1);
+  b_store(p, (vbyte)Q6_V_lo_W(both));
+  b_store(p + B_LANES, (vbyte)Q6_V_hi_W(both));
 }
 INLINE vint b_accumulate(vint total, vbyte v) {
   return Q6_Vuw_vrmpyacc_VuwVubRub(total, (vint)v, 0x01010101);
