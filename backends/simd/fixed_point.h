@@ -20,7 +20,7 @@
 #pragma once
 
 #ifdef __hexagon__
-#include "backends/simd/hvx.h"
+#include "backends/simd/hvx.h" // nogncheck: only the hvx backend takes this branch
 #define INLINE HVX_INLINE
 #define I_MAX_LANES 32
 #define I_HAS_LOOKUP 0
