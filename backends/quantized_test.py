@@ -106,11 +106,12 @@ def test_either_side_of_the_longest_defined_flat_row(release, types, longest):
         y = ours(release, "scalar", x, types, 0.1)
         if region == "defined":
             np.testing.assert_array_equal(y, interpret(x, types, 0.1, 1))
-        [result] = release(
-            "judge", OP, "--param=scale=0.1", "--input=input0.npy", "--output=output.npy"
-        ).results
+        files = ["--input=input0.npy", "--output=output.npy"]
+        judged = release("judge", OP, "--param=scale=0.1", *files)
         distance = abs(int(y[0, 0]) - zero_point - steps / length)
-        assert result[f"lsb_from_true_where_{region}"] == pytest.approx(distance, abs=1e-3)
+        expected = {f"lsb_from_true_where_{region}": distance}
+        assert judged.results[0]["figures"] == pytest.approx(expected)
+        assert f"lsb from true where {region} {distance:.3f}" in judged.stdout
         assert distance <= 1
 
 

@@ -62,8 +62,12 @@ static void put_figures(const ledger *book) {
   if (tally->flushed) {
     put_count(result, "flushed", tally->flushed);
   }
-  for (size_t i = 0; i < MAX_FIGURES && book->op->figure_names[i]; i++) {
-    put_number(result, book->op->figure_names[i], tally->figures[i]);
+  json_auto_t *figures = json_object();
+  for (size_t i = 0; i < MAX_FIGURES; i++) {
+    if (tally->figures[i] > 0) {
+      put_number(figures, book->op->figure_names[i], tally->figures[i]);
+      json_object_set(result, "figures", figures);
+    }
   }
   json_object_set_new(result, "histogram", histogram_of(tally));
   json_object_set(result, "worst", book->worst);

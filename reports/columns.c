@@ -62,6 +62,17 @@ static char *histogram_text(const json_t *result) {
   return g_string_free(g_string_truncate(text, kept), FALSE);
 }
 
+static char *figures_text(const json_t *result) {
+  GString *text = g_string_new(NULL);
+  const char *name = NULL;
+  json_t *value = NULL;
+  json_object_foreach(json_object_get(result, "figures"), name, value) {
+    g_string_append_printf(text, "%s%s %.3f", text->len ? ", " : "", name,
+                           json_number_value(value));
+  }
+  return g_strdelimit(g_string_free(text, FALSE), "_", ' ');
+}
+
 static char *worst_input(const json_t *result) {
   return g_strdup(text_at(json_object_get(result, "worst"), "input"));
 }
@@ -172,6 +183,7 @@ static const column ACCURACY_COLUMNS[] = {
     {"mean", "mean_ulp", .format = "%.3g"},
     {"worst input", .text = worst_input},
     {"% within 0.5, 1, 2, 4...", .text = histogram_text},
+    {"also", .text = figures_text},
     FOLD_COLUMN,
     {0},
 };

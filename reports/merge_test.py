@@ -25,6 +25,11 @@ def bins(position, value, pairs):
     return [{position: x, value: y} if y is not None else {position: x} for x, y in pairs.items()]
 
 
+def test_figures_of_the_operation(reporter):
+    parts = [{"figures": {"a": 1, "b": 4}}, {}, {"figures": {"b": 2, "c": 3}}]
+    assert merge(reporter, *parts)["figures"] == {"a": 1, "b": 4, "c": 3}
+
+
 def test_figures(reporter):
     first = {"problems": 2, "elements": 10, "mean_ulp": 1, "max_ulp": 3, "worst": {"order": 8}}
     first |= {"histogram": [{"up_to_ulp": 1, "count": 9}, {"count": 1}], "notes": ["a"]}

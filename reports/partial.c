@@ -66,6 +66,19 @@ static void put_maximum(json_t *joined, const json_t *parts, const char *key) {
   put_number(joined, key, maximum);
 }
 
+// An operation's own figures, each of which is a largest value.
+static void put_figures(json_t *joined, const json_t *parts) {
+  g_autoptr(json_t) largest = json_object();
+  FOR_EACH(part, parts) {
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(json_object_get(part, "figures"), name, value) {
+      put_number(largest, name, fmax(number_at(largest, name), json_number_value(value)));
+      json_object_set(joined, "figures", largest);
+    }
+  }
+}
+
 static void put_mean(json_t *joined, const json_t *parts) {
   double sum = 0;
   FOR_EACH(part, parts) {
@@ -134,6 +147,7 @@ json_t *join_partial_results(const json_t *parts) {
   put_sum(joined, parts, "refused");
   put_maximum(joined, parts, "raw_max_ulp");
   put_maximum(joined, parts, "budget_used");
+  put_figures(joined, parts);
   put_mean(joined, parts);
   put_bins(joined, parts, "histogram", "up_to_ulp", add_counts);
   put_bins(joined, parts, "error_by_input", "input", keep_largest);
