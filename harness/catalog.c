@@ -264,7 +264,9 @@ json_t *kernel_result(const kernel *which, const char *kind) {
   put_text(result, "backend", which->backend);
   if (which->row) {
     put_text(result, "op", which->row->op);
-    put_text(result, "types", which->row->types);
+    g_autofree char *types =
+        which->types.input && which->types.output ? type_pair_text(which->types) : NULL;
+    put_text(result, "types", types ? types : which->row->types);
     put_text(result, "variant", which->row->variant);
     put_text(result, "features", which->row->features);
   }

@@ -31,6 +31,18 @@ INLINE void total_pass(bool logarithm, strip y, strip dy, vf64 *low, vf64 *high)
   vf64 odd_high = w_set(0);
   *low = *high = w_set(0);
   size_t at = 0;
+  // A 16-bit result can spare eight roundings in f32, and underflow in a row of modest length.
+  for (; y.x_type && y.length <= 32768 && at + 8 * advance <= y.length; at += 8 * advance) {
+    vf32 sum = v_set(0);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 8; i++) {
+      const vf32 gradient = strip_load(dy, at + i * advance, false);
+      sum = logarithm ? v_add(sum, gradient)
+                      : v_fma(gradient, strip_load(y, at + i * advance, false), sum);
+    }
+    *low = w_add(*low, v_widen_low(sum));
+    *high = w_add(*high, v_widen_high(sum));
+  }
   for (; at + 2 * advance <= y.length; at += 2 * advance) {
     add_gradient(logarithm, y, dy, at, false, low, high);
     add_gradient(logarithm, y, dy, at + advance, false, &odd_low, &odd_high);
@@ -85,12 +97,22 @@ INLINE void gradient_pass(bool logarithm, strip y, strip dy, vf32 minus_total) {
 }
 
 // The total of each line goes to, or comes from, totals[line].
-INLINE void backward_strip(bool logarithm, walk kind, bool writes, const gradients *g, size_t line,
-                           double *totals) {
-  const strip y = {kind, grid_at(g->y, 0, line), NULL, g->y.along, 0, g->length, g->count - line};
-  const strip dy = {
-      kind,   grid_at(g->dy, 0, line), grid_at(g->dx, 0, line), g->dy.along, g->dx.along, g->length,
-      y.width};
+INLINE void backward_strip(bool logarithm, walk kind, uint32_t type, bool writes,
+                           const gradients *g, size_t line, double *totals) {
+  grid grids[] = {g->y, g->dy, g->dx};
+  grids[0].narrow_type = grids[1].narrow_type = grids[2].narrow_type = type; // now a constant
+  const strip y = {
+      kind, grid_at(grids[0], 0, line), NULL, g->y.along, 0, g->length, g->count - line, type,
+      type};
+  const strip dy = {kind,
+                    grid_at(grids[1], 0, line),
+                    grid_at(grids[2], 0, line),
+                    g->dy.along,
+                    g->dx.along,
+                    g->length,
+                    y.width,
+                    type,
+                    type};
   vf64 low, high;
   if (writes && is_row(kind)) {
     gradient_pass(logarithm, y, dy, v_set((float)-totals[line]));
@@ -107,14 +129,20 @@ INLINE void backward_strip(bool logarithm, walk kind, bool writes, const gradien
 INLINE void backward_pass(bool logarithm, bool writes, const gradients *g, double *totals) {
   const bool rows = g->y.along == 1 && g->dy.along == 1 && g->dx.along == 1;
   size_t line = 0;
+  for (; g->y.narrow_type == ULPB_F16 && line < g->count; line++) {
+    backward_strip(logarithm, ROW, ULPB_F16, writes, g, line, totals);
+  }
+  for (; g->y.narrow_type == ULPB_BF16 && line < g->count; line++) {
+    backward_strip(logarithm, ROW, ULPB_BF16, writes, g, line, totals);
+  }
   for (; rows && line < g->count; line++) {
-    backward_strip(logarithm, ROW, writes, g, line, totals);
+    backward_strip(logarithm, ROW, 0, writes, g, line, totals);
   }
   for (; line + v_lanes() <= g->count; line += v_lanes()) {
-    backward_strip(logarithm, COLUMNS, writes, g, line, totals);
+    backward_strip(logarithm, COLUMNS, 0, writes, g, line, totals);
   }
   if (line < g->count) {
-    backward_strip(logarithm, FEW_COLUMNS, writes, g, line, totals);
+    backward_strip(logarithm, FEW_COLUMNS, 0, writes, g, line, totals);
   }
 }
 
@@ -205,7 +233,7 @@ static inline bool has_unit_steps(const loop *over) {
   return over->step[0] == 1 && over->step[1] == 1 && over->step[2] == 1;
 }
 
-// False, having done nothing, unless the tensors are f32 and lie in rows or in columns.
+// False, having done nothing, unless the tensors lie in long rows, or are f32 in rows or columns.
 static bool backward_directly(backward_function *run, const ulpb_call *call) {
   nest loops;
   if (!nest_open(&loops, call, call->axis, 2, 1)) {
@@ -214,15 +242,18 @@ static bool backward_directly(backward_function *run, const ulpb_call *call) {
   const loop along = loops.along;
   const loop across = loops.around[0];
   const bool columns = has_unit_steps(&across) && across.count > 1 && along.step[2] != 1;
-  if (call->outputs[0]->type != ULPB_F32 || least_block(call) ||
-      !(has_unit_steps(&along) || columns)) {
+  const uint32_t narrow_type = call->outputs[0]->type == ULPB_F32 ? 0 : call->outputs[0]->type;
+  // A thread's piece of a narrow row could be shorter than a vector.
+  const bool rows = has_unit_steps(&along) &&
+                    (!narrow_type || (along.count >= LEAST_DIRECT_LENGTH && call->threads < 2));
+  if (least_block(call) || !(rows || (columns && !narrow_type))) {
     return false;
   }
   do {
     grid grids[3];
     for (size_t i = 0; i < 3; i++) {
       grids[i] = (grid){element_of(i < 2 ? call->inputs[i] : call->outputs[0], loops.offset[i]),
-                        along.step[i], across.step[i]};
+                        along.step[i], across.step[i], narrow_type};
     }
     backward_panel(run, call,
                    &(gradients){grids[0], grids[1], grids[2], along.count, across.count});

@@ -18,9 +18,10 @@
 
 DEFINE_EXP(exp_accurate, EXP_RECIPE(EXP_PRECISE))
 DEFINE_SOFTMAX(softmax_default, DEFAULT_SOFTMAX)
-DEFINE_SOFTMAX(softmax_accurate, .method = &EXP_PRECISE, .precise = true)
+DEFINE_SOFTMAX_TO_F32(softmax_accurate, .method = &EXP_PRECISE, .precise = true)
 DEFINE_SOFTMAX(log_softmax_default, DEFAULT_SOFTMAX, .logarithm = true)
-DEFINE_SOFTMAX(log_softmax_accurate, .method = &EXP_PRECISE, .logarithm = true, .precise = true)
+DEFINE_SOFTMAX_TO_F32(log_softmax_accurate, .method = &EXP_PRECISE, .logarithm = true,
+                      .precise = true)
 
 #define SHARED_SUM_VARIANTS(X)                                                                     \
   SUM_VARIANTS(X, p5, EXP_P5, 3)                                                                   \

@@ -1,26 +1,29 @@
 // softmax and log_softmax on any axis and strides: picks the walk that keeps the lanes full.
 #pragma once
 
-#include "backends/kernels/softmax_threads.h"
+#include "backends/kernels/softmax_folded.h"
 
 typedef void panel_function(const panel *lines);
 
 typedef struct {
-  panel_function *rows, *spread_rows, *columns;
+  panel_function *rows, *spread_rows, *columns, *folded;
+  void (*lone_row)(const float *x, float *y, size_t length);
   void (*shared_row)(const ulpb_call *call, const panel *row);
 } softmax_walks;
 
-enum {
-  TILE_LINES = 128,
-  TILE_LENGTH = 32, // lines up to this long are turned into columns
-};
+enum { TILE_ELEMENTS = 4096, TILE_LINES = 128 };
+
+// Lines up to this long are turned into columns. Contiguous ones soon fill vectors as they are.
+static inline size_t longest_tiled(bool contiguous) {
+  return contiguous ? at_most(2 * v_lanes() + 8, 32) : TILE_ELEMENTS / v_lanes() / 2;
+}
 
 // Copies up to a vector's worth of lines into columns of the tile, or back out of it.
-INLINE void transpose(bool inward, grid g, size_t length, size_t lanes, float *tile) {
+INLINE void transpose(bool inward, grid g, size_t length, size_t lanes, float *tile, size_t pitch) {
   const bool by_quads = g.along == 1 && length >= 4 && lanes == v_lanes();
   for (size_t next = 0; by_quads && next < length; next += 4) {
     const size_t at = at_most(next, length - 4); // the last quad overlaps the one before
-    const strip s = {COLUMNS, tile, tile, TILE_LINES, TILE_LINES, length, lanes};
+    const strip s = {COLUMNS, tile, tile, (ptrdiff_t)pitch, (ptrdiff_t)pitch, length, lanes};
     vf32 a, b, c, d;
     if (inward) {
       v_load_quads(g.base + at, g.across, &a, &b, &c, &d);
@@ -32,33 +35,48 @@ INLINE void transpose(bool inward, grid g, size_t length, size_t lanes, float *t
   }
   for (size_t at = 0; !by_quads && at < length; at++) {
     if (inward) { // spare lanes repeat the first line, which suits any guess that it does
-      v_store(tile + at * TILE_LINES,
-              v_gather(grid_at(g, at, 0), g.across, lanes, *grid_at(g, at, 0)));
+      v_store(tile + at * pitch, v_gather(grid_at(g, at, 0), g.across, lanes, *grid_at(g, at, 0)));
     } else {
-      v_scatter(grid_at(g, at, 0), g.across, lanes, v_load(tile + at * TILE_LINES));
+      v_scatter(grid_at(g, at, 0), g.across, lanes, v_load(tile + at * pitch));
     }
   }
 }
 
 // Returns the number of lines, rounded up to whole vectors.
 INLINE size_t transpose_lines(bool inward, grid g, size_t length, size_t first, size_t count,
-                              float *tile) {
+                              float *tile, size_t pitch) {
   size_t line = 0;
   for (; line < count; line += v_lanes()) {
     const grid part = {grid_at(g, 0, first + line), g.along, g.across};
-    transpose(inward, part, length, at_most(count - line, v_lanes()), tile + line);
+    transpose(inward, part, length, at_most(count - line, v_lanes()), tile + line, pitch);
   }
   return line;
 }
 
 static void through_tiles(panel_function *columns, const panel *p) {
-  _Alignas(64) float tile[TILE_LENGTH * TILE_LINES];
-  const grid in_tile = {tile, TILE_LINES, 1};
-  for (size_t first = 0; first < p->count; first += TILE_LINES) {
-    const size_t count = at_most(p->count - first, TILE_LINES);
+  _Alignas(64) float tile[TILE_ELEMENTS];
+  const size_t pitch = at_most(TILE_ELEMENTS / p->length, TILE_LINES) & -v_lanes();
+  const grid in_tile = {tile, (ptrdiff_t)pitch, 1};
+  for (size_t first = 0; first < p->count; first += pitch) {
+    const size_t count = at_most(p->count - first, pitch);
     columns(&(panel){in_tile, in_tile, p->length,
-                     transpose_lines(true, p->x, p->length, first, count, tile)});
-    transpose_lines(false, p->y, p->length, first, count, tile);
+                     transpose_lines(true, p->x, p->length, first, count, tile, pitch)});
+    transpose_lines(false, p->y, p->length, first, count, tile, pitch);
+  }
+}
+
+// With one short row the set-up shows, so this is the usual case alone, with nothing to plan.
+INLINE void softmax_lone_row(const softmax_recipe *recipe, panel_function *rows, const float *x,
+                             float *y, size_t length) {
+  _Alignas(64) float terms[BUFFER_TERMS];
+  line_state state;
+  const batch row = {{(float *)x, 1}, {terms, 1}, {y, 1}, length, 1, .state = &state};
+  const float centre = recipe->precise ? FAR : guess_centre(ROW, &row);
+  if (__builtin_expect(
+          __builtin_fabsf(centre) < FAR && sum_by_guess(recipe, ROW, &row, NULL, centre), 1)) {
+    output_strip(recipe, &row, (window){ROW, 0, 0, length});
+  } else {
+    rows(&(panel){{(float *)x, 1}, {y, 1}, length, 1, .must_not_guess = true});
   }
 }
 
@@ -74,12 +92,16 @@ static void share_rows(const softmax_walks *walks, const ulpb_call *call, const 
 INLINE void softmax_panel(const softmax_walks *walks, const ulpb_call *call, const panel *p) {
   const bool contiguous = p->x.along == 1 && p->y.along == 1;
   const bool side_by_side = p->x.across == 1 && p->y.across == 1;
-  const size_t short_length = contiguous ? at_most(2 * v_lanes() + 8, TILE_LENGTH) : TILE_LENGTH;
-  if (contiguous && is_worth_sharing(call, p->length)) {
+
+  if (contiguous && p->count == 1 && p->length <= BUFFER_TERMS) {
+    walks->lone_row(p->x.base, p->y.base, p->length);
+  } else if (contiguous && is_worth_sharing(call, p->length)) {
     share_rows(walks, call, p);
-  } else if (side_by_side && p->count > 1 && 4 * p->count >= v_lanes()) {
+  } else if (side_by_side && p->count > 1 && is_foldable(p)) {
+    walks->folded(p);
+  } else if (side_by_side && p->count > 1 && 6 * p->count >= v_lanes()) {
     walks->columns(p);
-  } else if (v_lanes() > 1 && p->length <= short_length && p->count >= v_lanes()) {
+  } else if (v_lanes() > 1 && p->length <= longest_tiled(contiguous) && p->count >= v_lanes()) {
     through_tiles(walks->columns, p);
   } else {
     (contiguous ? walks->rows : walks->spread_rows)(p);
@@ -91,7 +113,7 @@ static void softmax_nest(const softmax_walks *walks, const ulpb_call *call) {
   if (!nest_open(&loops, call, call->axis, 1, 1)) {
     return;
   }
-  if (loops.around[0].count < v_lanes() && loops.along.count <= TILE_LENGTH) {
+  if (3 * loops.around[0].count <= v_lanes() && loops.along.count <= longest_tiled(false)) {
     nest_put_longest_first(&loops);
   }
   const ptrdiff_t *along = loops.along.step;
@@ -122,7 +144,7 @@ INLINE void softmax_plain(const softmax_walks *walks, const ulpb_call *call) {
 }
 
 #define DEFINE_SOFTMAX_WALK(name, kind, recipe)                                                    \
-  static void name(const panel *lines) { softmax_lines(&(recipe), kind, lines); }
+  static void name(const panel *lines) { softmax_lines(&(recipe), kind, 0, lines); }
 
 // Defines name##_walks. The arguments after the name initialise a softmax_recipe.
 #define DEFINE_SOFTMAX_WALKS(name, ...)                                                            \
@@ -130,9 +152,14 @@ INLINE void softmax_plain(const softmax_walks *walks, const ulpb_call *call) {
   DEFINE_SOFTMAX_WALK(name##_rows, ROW, name##_recipe)                                             \
   DEFINE_SOFTMAX_WALK(name##_spread_rows, SPREAD_ROW, name##_recipe)                               \
   DEFINE_SOFTMAX_WALK(name##_columns, COLUMNS, name##_recipe)                                      \
+  static void name##_folded(const panel *lines) { softmax_folded(&name##_recipe, lines); }         \
+  static void name##_lone_row(const float *x, float *y, size_t length) {                           \
+    softmax_lone_row(&name##_recipe, name##_rows, x, y, length);                                   \
+  }                                                                                                \
   static void name##_piece(void *row, size_t piece) { run_piece(&name##_recipe, row, piece); }     \
   static void name##_shared_row(const ulpb_call *call, const panel *row) {                         \
     share_row(&name##_recipe, name##_piece, call, row);                                            \
   }                                                                                                \
-  static const softmax_walks name##_walks = {name##_rows, name##_spread_rows, name##_columns,      \
-                                             name##_shared_row};
+  static const softmax_walks name##_walks = {                                                      \
+      name##_rows,   name##_spread_rows, name##_columns,                                           \
+      name##_folded, name##_lone_row,    name##_shared_row};

@@ -15,12 +15,15 @@ enum {
 typedef struct {
   float *base;
   ptrdiff_t along, across;
+  uint32_t narrow_type; // as in a strip
 } grid;
 
 // `count` lines of `length` elements.
 typedef struct {
   grid x, y;
   size_t length, count;
+  float *scratch; // for the terms of a long row of a narrow type
+  bool must_not_guess;
 } panel;
 
 // One entry per line, and room for a whole vector at the last.
@@ -41,7 +44,7 @@ typedef struct {
 } batch;
 
 INLINE float *grid_at(grid g, size_t element, size_t line) {
-  return g.base + (ptrdiff_t)element * g.along + (ptrdiff_t)line * g.across;
+  return advanced(g.base, g.narrow_type, (ptrdiff_t)element * g.along + (ptrdiff_t)line * g.across);
 }
 
 // Where a strip lies in its batch.
@@ -60,7 +63,9 @@ INLINE strip strip_of(const batch *b, grid from, grid to, window w) {
                  from.along,
                  to.along,
                  w.length,
-                 b->count - w.line};
+                 b->count - w.line,
+                 from.narrow_type,
+                 to.narrow_type};
 }
 
 INLINE vf32 state_load(window w, const float *entries) {
@@ -85,7 +90,8 @@ INLINE void sum_strip(const softmax_recipe *recipe, frame f, const batch *b, con
   vf64 low = w_set(0);
   vf64 high = w_set(0);
   vf32 held = v_set(0);
-  const tally sum = {&low, &high, &held};
+  vf32 pending = v_set(0);
+  const tally sum = {&low, &high, &held, &pending};
   if (w.start) {
     w_load(state->sum + w.line, &low, &high);
     held = recipe->logarithm ? v_load(state->peak + w.line) : held;
@@ -216,6 +222,9 @@ INLINE void sum_exactly(const softmax_recipe *recipe, walk kind, const batch *b)
 // The largest of the batch's first few elements.
 INLINE float guess_centre(walk kind, const batch *b) {
   const bool partial = (is_row(kind) ? b->length : b->count) < v_lanes();
+  if (b->x.narrow_type) {
+    return v_reduce_max(load_as_floats(b->x.narrow_type, b->x.base));
+  }
   if (kind == SPREAD_ROW) {
     return v_reduce_max(
         v_gather(b->x.base, b->x.along, at_most(b->length, v_lanes()), -V_INFINITY));
@@ -248,37 +257,42 @@ INLINE size_t plan_batches(const softmax_recipe *recipe, walk kind, const panel 
                      : at_most((uint32_t)BUFFER_TERMS / (uint32_t)at_most(padded, BUFFER_TERMS + 1),
                                BATCH_LINES);
   lines = is_row(kind) && lines < v_lanes() ? lines : lines & -v_lanes();
-  b->terms =
-      is_row(kind) ? (grid){buffer, 1, (ptrdiff_t)padded} : (grid){buffer, (ptrdiff_t)lines, 1};
+  b->terms = is_row(kind) ? (grid){buffer, 1, .across = (ptrdiff_t)padded}
+                          : (grid){buffer, (ptrdiff_t)lines, .across = 1};
   // At a long step, a strip's vectors compete for few cache sets; so sweep across, 8 deep.
   const bool long_step = magnitude(p->x.along) >= BATCH_LINES;
   b->segment = long_step ? 8 : 64;
   if (is_row(kind) ? lines == 0 : lines < at_most(p->count, long_step ? 64 : 1)) {
-    b->terms = p->y;
+    b->terms = (grid){b->y.narrow_type ? p->scratch : p->y.base, p->y.along, .across = p->y.across};
     lines = is_row(kind) ? 1 : BATCH_LINES;
   }
   b->terms.base = keeps_terms(recipe) ? b->terms.base : buffer;
   return lines;
 }
 
-INLINE void softmax_lines(const softmax_recipe *recipe, walk kind, const panel *p) {
+// `narrow_type` is that of both x and y, or 0.
+INLINE void softmax_lines(const softmax_recipe *recipe, walk kind, uint32_t narrow_type,
+                          const panel *p) {
   _Alignas(64) float buffer[BUFFER_TERMS];
   line_state state;
 
   batch next = {.x = p->x, .y = p->y, .length = p->length, .state = &state};
+  next.x.narrow_type = next.y.narrow_type = narrow_type;
+  const batch whole = next;
   const size_t lines = plan_batches(recipe, kind, p, &next, buffer);
-  const bool buffered = next.terms.base == buffer;
+  const bool buffered = narrow_type || next.terms.base == buffer;
   // A wrong guess must leave x intact. After one, ever more batches go without.
-  const bool may_guess = !recipe->precise && (buffered || p->x.base != p->y.base);
+  const bool may_guess =
+      !recipe->precise && !p->must_not_guess && (buffered || p->x.base != p->y.base);
   size_t misses = 0;
   size_t pause = 0;
   batch earlier = next;
   earlier.count = 0;
   for (size_t line = 0;; line += next.count) {
     next.count = at_most(p->count - line, lines);
-    next.x.base = next.count ? grid_at(p->x, 0, line) : NULL;
-    next.y.base = next.count ? grid_at(p->y, 0, line) : NULL;
-    next.terms.base = buffered ? buffer : next.y.base;
+    next.x.base = next.count ? grid_at(whole.x, 0, line) : NULL;
+    next.y.base = next.count ? grid_at(whole.y, 0, line) : NULL;
+    next.terms.base = buffered ? next.terms.base : next.y.base;
     const float centre = next.count && may_guess && !pause ? guess_centre(kind, &next) : FAR;
     const bool guesses = __builtin_fabsf(centre) < FAR;
     const bool rides = kind == ROW && guesses && earlier.count == next.count;

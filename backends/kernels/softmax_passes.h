@@ -92,12 +92,23 @@ INLINE vf32 release_held(const softmax_recipe *recipe, frame f, tally sum, int *
   return term_join(recipe, sum, v_select(largest, v_set(0), power), excess);
 }
 
+// Widening a wide vector is slow, so doing it a turn late shortens the chain that the processor
+// must look past.
+INLINE bool tallies_late(const softmax_recipe *recipe) {
+  return V_MAX_LANES >= 8 && !recipe->adds_pairs;
+}
+
 INLINE void keep_four(const softmax_recipe *recipe, tally sum, strip s, vf32 a, vf32 b, vf32 c,
                       vf32 d) {
   if (keeps_terms(recipe)) {
     strip_store4(s, 0, a, b, c, d);
   }
-  tally_add_pairs(recipe, sum, v_add(a, b), v_add(c, d));
+  if (!tallies_late(recipe)) {
+    tally_add_pairs(recipe, sum, v_add(a, b), v_add(c, d));
+  } else {
+    tally_add(sum, *sum.pending);
+    *sum.pending = v_add(v_add(a, b), v_add(c, d));
+  }
 }
 
 // One test stands in for eight clamps, and vectors that are wholly masked cost no exponential.
@@ -137,6 +148,9 @@ INLINE void sum_pass(const softmax_recipe *recipe, frame f, tally sum, strip s,
     }
     sum_four(recipe, f, sum, s);
     strip_skip(&s, 4 * advance);
+  }
+  if (tallies_late(recipe) && s.length >= 4 * advance) {
+    tally_add(sum, *sum.pending);
   }
   earlier.s.length -= s.length - s.length % (4 * advance);
   s.length %= 4 * advance;

@@ -60,14 +60,40 @@ static void softmax_staged(const softmax_walks *walks, const staged_batch *b) {
   in_stretches(b, finish_stretch);
 }
 
-// The arguments after the name initialise a softmax_recipe.
-#define DEFINE_SOFTMAX(name, ...)                                                                  \
-  DEFINE_SOFTMAX_WALKS(name, __VA_ARGS__)                                                          \
+// Contiguous rows of one narrow type are converted as they are read and written. False, having done
+// nothing, for any other call.
+static bool softmax_directly(panel_function *const rows_by_type[], const ulpb_call *call) {
+  const ulpb_tensor *x = call->inputs[0];
+  const ulpb_tensor *y = call->outputs[0];
+  nest loops;
+  if (!rows_by_type || x->type != y->type || x->type == ULPB_F32 ||
+      (call->param_count | x->block | y->block) || call->threads > 1 ||
+      axis_length(call) < LEAST_DIRECT_LENGTH || x->stride[call->axis] != 1 ||
+      y->stride[call->axis] != 1) {
+    return false;
+  }
+  for (bool more = nest_open(&loops, call, call->axis, 1, 1); more; more = nest_next(&loops)) {
+    const loop across = loops.around[0];
+    rows_by_type[x->type](&(panel){{element_of(x, loops.offset[0]), 1, .across = across.step[0]},
+                                   {element_of(y, loops.offset[1]), 1, .across = across.step[1]},
+                                   loops.along.count,
+                                   across.count,
+                                   call->scratch});
+  }
+  return true;
+}
+
+#define DEFINE_NARROW_ROWS(name, type)                                                             \
+  static void name##_##type(const panel *lines) {                                                  \
+    softmax_lines(&name##_recipe, ROW, ULPB_##type, lines);                                        \
+  }
+
+#define DEFINE_SOFTMAX_ENTRY(name, rows_by_type)                                                   \
   static void name##_staged(const staged_batch *b) { softmax_staged(&name##_walks, b); }           \
   static void name##_part(const ulpb_call *call) {                                                 \
     if (is_plain(call)) {                                                                          \
       softmax_plain(&name##_walks, call);                                                          \
-    } else {                                                                                       \
+    } else if (!softmax_directly(rows_by_type, call)) {                                            \
       stage_call(call, 1, name##_staged);                                                          \
     }                                                                                              \
   }                                                                                                \
@@ -77,3 +103,20 @@ static void softmax_staged(const softmax_walks *walks, const staged_batch *b) {
     }                                                                                              \
     finish_blocks(call);                                                                           \
   }
+
+// The arguments after the name initialise a softmax_recipe. The first form gives only f32.
+#define DEFINE_SOFTMAX_TO_F32(name, ...)                                                           \
+  DEFINE_SOFTMAX_WALKS(name, __VA_ARGS__)                                                          \
+  DEFINE_SOFTMAX_ENTRY(name, NULL)
+
+#define DEFINE_SOFTMAX(name, ...)                                                                  \
+  DEFINE_SOFTMAX_WALKS(name, __VA_ARGS__)                                                          \
+  DEFINE_NARROW_ROWS(name, F16)                                                                    \
+  DEFINE_NARROW_ROWS(name, BF16)                                                                   \
+  DEFINE_NARROW_ROWS(name, S8)                                                                     \
+  DEFINE_NARROW_ROWS(name, U8)                                                                     \
+  static panel_function *const name##_by_type[] = {[ULPB_F16] = name##_F16,                        \
+                                                   [ULPB_BF16] = name##_BF16,                      \
+                                                   [ULPB_S8] = name##_S8,                          \
+                                                   [ULPB_U8] = name##_U8};                         \
+  DEFINE_SOFTMAX_ENTRY(name, name##_by_type)

@@ -77,6 +77,7 @@ INLINE vf32 term_split(const softmax_recipe *recipe, frame f, vf32 x, vf32 *powe
 typedef struct {
   vf64 *low, *high;
   vf32 *held;
+  vf32 *pending; // four terms that are not in it yet
 } tally;
 
 INLINE void tally_add(tally sum, vf32 v) {

@@ -23,25 +23,38 @@ INLINE void run_piece(const softmax_recipe *recipe, const shared_row *row, size_
   }
 }
 
-// Into the first piece's entries. Of what log_softmax held out, only the row's maximum stays out.
-INLINE void join_sums(const softmax_recipe *recipe, line_state *state, size_t pieces) {
-  const float peak = state->centre[0];
-  DECLARE_FRAME(f, recipe, true, v_set(peak));
-  double sum = 0;
-  float at_peak = 0;
-  for (size_t i = 0; i < pieces; i++) {
-    sum += state->sum[i];
-    if (recipe->logarithm && state->peak[i] == peak) {
-      at_peak += state->second[i] + 1;
-    } else if (recipe->logarithm) {
-      vf32 power;
-      const vf32 excess = term_split(recipe, f, frame_shift(f, v_set(state->peak[i])), &power);
-      sum += v_reduce_max(power) * (1.0 + v_reduce_max(excess)) * (state->second[i] + 1.0);
-    }
+// The sum of a line whose shares were summed apart, around the line's own maximum.
+typedef struct {
+  float peak;
+  float at_peak;
+  double sum;
+} joined_sum;
+
+// Of what log_softmax held out of a share, only the line's maximum stays out.
+INLINE void join_share(const softmax_recipe *recipe, joined_sum *joined, const line_state *state,
+                       size_t share, float ties) {
+  joined->sum += state->sum[share];
+  if (recipe->logarithm && state->peak[share] == joined->peak) {
+    joined->at_peak += ties + 1;
+  } else if (recipe->logarithm) {
+    DECLARE_FRAME(f, recipe, true, v_set(joined->peak));
+    vf32 power;
+    const vf32 excess = term_split(recipe, f, frame_shift(f, v_set(state->peak[share])), &power);
+    joined->sum += v_reduce_max(power) * (1.0 + v_reduce_max(excess)) * (ties + 1.0);
   }
-  state->sum[0] = sum;
-  state->peak[0] = peak;
-  state->second[0] = at_peak - 1;
+}
+
+static inline void put_joined(joined_sum joined, line_state *state, size_t line) {
+  state->sum[line] = joined.sum;
+  state->peak[line] = joined.peak;
+  state->second[line] = joined.at_peak - 1;
+}
+
+static inline void copy_finished(const line_state *from, size_t line, line_state *to,
+                                 size_t share) {
+  to->centre[share] = to->peak[share] = from->peak[line];
+  to->first[share] = from->first[line];
+  to->second[share] = from->second[line];
 }
 
 INLINE void share_row(const softmax_recipe *recipe, ulpb_task *task, const ulpb_call *call,
@@ -61,12 +74,14 @@ INLINE void share_row(const softmax_recipe *recipe, ulpb_task *task, const ulpb_
   row.step = ADD_TERMS;
   call->parallel_for(call, task, &row, count);
 
-  join_sums(recipe, &state, count);
+  joined_sum joined = {peak};
+  for (size_t i = 0; i < count; i++) {
+    join_share(recipe, &joined, &state, i, recipe->logarithm ? state.second[i] : 0);
+  }
+  put_joined(joined, &state, 0);
   finish_lines(recipe, ROW, NULL, &(batch){.length = p->length, .count = 1, .state = &state});
   for (size_t i = 1; i < count; i++) {
-    state.centre[i] = state.peak[i] = peak;
-    state.first[i] = state.first[0];
-    state.second[i] = state.second[0];
+    copy_finished(&state, 0, &state, i);
   }
   row.step = WRITE_OUTPUT;
   call->parallel_for(call, task, &row, count);

@@ -7,6 +7,8 @@
 
 enum { STAGE_ELEMENTS = 4096 }; // in a batch, unless one line or one vector of them is more
 
+enum { LEAST_DIRECT_LENGTH = 96 }; // shorter rows have too much tail, and are converted in bulk
+
 // One operand's part in a batch: element i of line j is at base + i * along + j * across.
 typedef struct {
   const ulpb_tensor *tensor;

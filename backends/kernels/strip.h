@@ -1,7 +1,7 @@
 // A strip is the run of vectors that one pass walks: along one line, or across several at once.
 #pragma once
 
-#include "backends/simd/simd.h"
+#include "backends/kernels/convert.h"
 
 typedef enum {
   ROW,         // one contiguous line; the lanes are neighbours on it
@@ -17,7 +17,14 @@ typedef struct {
   ptrdiff_t x_step, y_step; // along the line
   size_t length;
   size_t width;
+  uint32_t x_type, y_type; // of a ROW of narrow elements, at least a vector long; else 0
 } strip;
+
+// `p` is a pointer to floats only in name if there is a narrow type.
+INLINE float *advanced(const float *p, uint32_t narrow_type, ptrdiff_t elements) {
+  return (float *)((const char *)p +
+                   elements * (ptrdiff_t)type_bytes(narrow_type ? narrow_type : ULPB_F32));
+}
 
 INLINE bool is_row(walk kind) { return kind == ROW || kind == SPREAD_ROW; }
 
@@ -30,7 +37,16 @@ INLINE size_t strip_tail(strip s) { return is_row(s.kind) ? s.length % v_lanes()
 // Loads the vector at element `at`, which is the row's tail if `tail`. Lanes past a row's end hold
 // `fill`.
 INLINE vf32 strip_load_or(strip s, size_t at, bool tail, float fill) {
-  const float *p = s.x + (ptrdiff_t)at * (s.kind == ROW ? 1 : s.x_step);
+  const float *p = advanced(s.x, s.x_type, (ptrdiff_t)at * (s.kind == ROW ? 1 : s.x_step));
+  if (s.x_type && tail) { // the row's last whole vector, moved down
+    float last[V_MAX_LANES];
+    v_store(last, load_as_floats(s.x_type,
+                                 advanced(p, s.x_type, (ptrdiff_t)(strip_tail(s) - v_lanes()))));
+    return v_load_first(last + v_lanes() - strip_tail(s), strip_tail(s), fill);
+  }
+  if (s.x_type) {
+    return load_as_floats(s.x_type, p);
+  }
   if (s.kind == SPREAD_ROW) {
     return v_gather(p, s.x_step, tail ? strip_tail(s) : v_lanes(), fill);
   }
@@ -45,9 +61,26 @@ INLINE vf32 strip_load(strip s, size_t at, bool tail) {
   return strip_load_or(s, at, tail, -V_INFINITY);
 }
 
+// Fewer than a vector of halves, in pieces of constant size.
+static inline void copy_few_bytes(void *to, const void *from, size_t bytes) {
+#pragma GCC unroll 8
+  for (size_t piece = V_MAX_LANES; piece; piece /= 2) {
+    if (bytes & piece) {
+      __builtin_memcpy((char *)to + (bytes & -2 * piece), (const char *)from + (bytes & -2 * piece),
+                       piece);
+    }
+  }
+}
+
 INLINE void strip_store(strip s, size_t at, bool tail, vf32 v) {
-  float *p = s.y + (ptrdiff_t)at * (s.kind == ROW ? 1 : s.y_step);
-  if (s.kind == SPREAD_ROW) {
+  float *p = advanced(s.y, s.y_type, (ptrdiff_t)at * (s.kind == ROW ? 1 : s.y_step));
+  if (s.y_type && tail) {
+    _Alignas(64) char packed[V_MAX_LANES * sizeof(uint16_t)];
+    store_from_floats(s.y_type, packed, v);
+    copy_few_bytes(p, packed, strip_tail(s) * type_bytes(s.y_type));
+  } else if (s.y_type) {
+    store_from_floats(s.y_type, p, v);
+  } else if (s.kind == SPREAD_ROW) {
     v_scatter(p, s.y_step, tail ? strip_tail(s) : v_lanes(), v);
   } else if (s.kind == FEW_COLUMNS || tail) {
     v_store_first(p, tail ? strip_tail(s) : s.width, v);
@@ -58,13 +91,13 @@ INLINE void strip_store(strip s, size_t at, bool tail, vf32 v) {
 
 // Moves the strip on, and leaves its length to the caller.
 INLINE void strip_skip(strip *s, size_t count) {
-  s->x += (ptrdiff_t)count * (s->kind == ROW ? 1 : s->x_step);
-  s->y += (ptrdiff_t)count * (s->kind == ROW ? 1 : s->y_step);
+  s->x = advanced(s->x, s->x_type, (ptrdiff_t)count * (s->kind == ROW ? 1 : s->x_step));
+  s->y = advanced(s->y, s->y_type, (ptrdiff_t)count * (s->kind == ROW ? 1 : s->y_step));
 }
 
 // Loads the whole vector at `at` and the three after it.
 INLINE void strip_load4(strip s, size_t at, vf32 *a, vf32 *b, vf32 *c, vf32 *d) {
-  if (s.kind == ROW) {
+  if (s.kind == ROW && !s.x_type) {
     v_load4(s.x + at, a, b, c, d);
     return;
   }
@@ -75,7 +108,7 @@ INLINE void strip_load4(strip s, size_t at, vf32 *a, vf32 *b, vf32 *c, vf32 *d) 
 }
 
 INLINE void strip_store4(strip s, size_t at, vf32 a, vf32 b, vf32 c, vf32 d) {
-  if (s.kind == ROW) {
+  if (s.kind == ROW && !s.y_type) {
     v_store4(s.y + at, a, b, c, d);
     return;
   }

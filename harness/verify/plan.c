@@ -182,6 +182,7 @@ static void add_every_pattern(planner *p) {
     add(p, DEPTH_CORE, matrix(lines, 71), each, (placement){0});
     add(p, DEPTH_CORE, matrix(lines, 71), each, (placement){.in_place = 1, .at_start = true});
     add_on_axis(p, DEPTH_CORE, matrix(37, 70), 0, each, any_placement(p));
+    add_on_axis(p, DEPTH_CORE, matrix(283, 3), 0, each, any_placement(p));
     add(p, DEPTH_NATIVE, each->walks ? matrix(263, 263) : matrix(32, 1000), each, any_placement(p));
     add(p, DEPTH_THOROUGH, matrix(1031, 1031), each, any_placement(p));
   }
