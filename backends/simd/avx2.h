@@ -98,8 +98,11 @@ static inline double w_reduce_add(vf64 low, vf64 high) {
 
 static inline vf64 w_mul_add(vf64 a, vf64 b, vf64 c) { return _mm256_fmadd_pd(a, b, c); }
 
+// Hides where the floats came from, or Clang would compare them as halves, one lane at a time.
 static inline vf32 v_load_f16(const uint16_t *p) {
-  return _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)p));
+  vf32 v = _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)p));
+  __asm__("" : "+v"(v));
+  return v;
 }
 static inline void v_store_f16(uint16_t *p, vf32 v) {
   _mm_storeu_si128((__m128i *)p, _mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));

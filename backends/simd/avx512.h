@@ -82,8 +82,11 @@ static inline double w_reduce_add(vf64 low, vf64 high) { return _mm512_reduce_ad
 
 static inline vf64 w_mul_add(vf64 a, vf64 b, vf64 c) { return _mm512_fmadd_pd(a, b, c); }
 
+// Hides where the floats came from, or Clang would compare them as halves, one lane at a time.
 static inline vf32 v_load_f16(const uint16_t *p) {
-  return _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i *)p));
+  vf32 v = _mm512_cvtph_ps(_mm256_loadu_si256((const __m256i *)p));
+  __asm__("" : "+v"(v));
+  return v;
 }
 static inline void v_store_f16(uint16_t *p, vf32 v) {
   _mm256_storeu_si256((__m256i *)p, _mm512_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
