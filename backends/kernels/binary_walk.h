@@ -19,6 +19,7 @@ enum {
   TILE_ELEMENTS = 1024,
   MOST_BLOCK_BYTES = 4 * N_MAX_BYTES, // of an input: a comparison narrows it fourfold
   LONG_ROW_BYTES = 256,               // a shorter row costs less to pack than to call the loop for
+  SMALL_PLANE = 48, // fewer elements cost less to gather from along the longest loop
   OUTPUT = 2,
 };
 
@@ -209,6 +210,9 @@ static void binary_walk(const ulpb_call *call, kernel_function *kernel, block_lo
   if ((BINARY_USES_THREADS && split_across_threads(call, NO_AXIS, kernel)) ||
       !nest_open(&loops, call, NO_AXIS, 2, 1)) {
     return;
+  }
+  if (loops.depth > 2 && loops.around[0].count * loops.around[1].count < SMALL_PLANE) {
+    nest_put_longest_first(&loops);
   }
   binary_plane plane = {.run = run,
                         .input_width = type_bytes(call->inputs[0]->type),
