@@ -40,12 +40,12 @@ void peer_run(const ulpb_call *call);
   {#op, types, "default", NULL, &(claim), peer_run, peer_prepare_##op}
 
 // All comparisons but not_equal, which ONNX lacks.
-#define PEER_ORDER_ROWS(type, claim)                                                               \
-  PEER_ROW(equal, type ":u8", claim), PEER_ROW(greater, type ":u8", claim),                        \
-      PEER_ROW(greater_equal, type ":u8", claim), PEER_ROW(less, type ":u8", claim),               \
-      PEER_ROW(less_equal, type ":u8", claim)
-#define PEER_COMPARISON_ROWS(type, claim)                                                          \
-  PEER_ORDER_ROWS(type, claim), PEER_ROW(not_equal, type ":u8", claim)
+#define PEER_ORDER_ROWS(types, claim)                                                              \
+  PEER_ROW(equal, types, claim), PEER_ROW(greater, types, claim),                                  \
+      PEER_ROW(greater_equal, types, claim), PEER_ROW(less, types, claim),                         \
+      PEER_ROW(less_equal, types, claim)
+#define PEER_COMPARISON_ROWS(types, claim)                                                         \
+  PEER_ORDER_ROWS(types, claim), PEER_ROW(not_equal, types, claim)
 #define PEER_ARITHMETIC_ROWS(type, claim)                                                          \
   PEER_ROW(add, type, claim), PEER_ROW(sub, type, claim), PEER_ROW(mul, type, claim),              \
       PEER_ROW(max, type, claim), PEER_ROW(min, type, claim)

@@ -11,8 +11,6 @@ void omp_set_num_threads(int count); // from the runtime that oneDNN loads
 
 enum { SCALES = 2 };
 
-static const char *const NO_IMPLEMENTATION = "oneDNN has no implementation of this problem";
-
 static dnnl_engine_t engine;
 static dnnl_stream_t stream;
 static char version[32];
@@ -87,23 +85,7 @@ static void add_scale(size_t index, int argument, double value) {
   dnnl_memory_desc_destroy(layout);
 }
 
-// The slopes of the prelu post-op have a mask and no layout: they are dense, with channels last.
-static bool append_prelu(const ulpb_tensor *slopes) {
-  const struct peer_view view = peer_view_of(slopes);
-  int mask = 0;
-  int64_t step = 1;
-  for (int place = view.rank; place-- > 0;) {
-    const int i = place == 0 ? 0 : place == view.rank - 1 ? 1 : place + 1;
-    if (view.shape[i] > 1 && (view.stride[i] != step || slopes->block)) {
-      return false;
-    }
-    mask |= (view.shape[i] > 1) << i;
-    step *= view.shape[i];
-  }
-  return dnnl_post_ops_append_prelu(plan.chain, mask) == dnnl_success;
-}
-
-static bool append_post_op(const ulpb_call *call, const double *step, size_t *next_input) {
+static bool append_post_op(const double *step, size_t *next_input) {
   static const dnnl_alg_kind_t ALGORITHMS[] = {
       [ULPB_POST_RELU] = dnnl_eltwise_relu, [ULPB_POST_LINEAR] = dnnl_eltwise_linear,
       [ULPB_POST_CLIP] = dnnl_eltwise_clip, [ULPB_POST_EXP] = dnnl_eltwise_exp,
@@ -112,25 +94,32 @@ static bool append_post_op(const ulpb_call *call, const double *step, size_t *ne
       [ULPB_POST_DIV] = dnnl_binary_div,    [ULPB_POST_MAX] = dnnl_binary_max,
       [ULPB_POST_MIN] = dnnl_binary_min};
   const int kind = (int)step[0];
-  const float alpha = (float)step[1];
-  if (kind == ULPB_POST_SUM) {
-    return dnnl_post_ops_append_sum(plan.chain, alpha, 0, dnnl_data_type_undef) == dnnl_success;
+  if (kind == ULPB_POST_SUM || kind == ULPB_POST_PRELU) {
+    return false;
   }
   if (kind < ULPB_POST_PRELU) {
-    return dnnl_post_ops_append_eltwise(plan.chain, ALGORITHMS[kind], alpha, (float)step[2]) ==
-           dnnl_success;
+    return dnnl_post_ops_append_eltwise(plan.chain, ALGORITHMS[kind], (float)step[1],
+                                        (float)step[2]) == dnnl_success;
   }
   const size_t input = (*next_input)++;
-  plan.arguments[input].arg = DNNL_ARG_ATTR_MULTIPLE_POST_OP(dnnl_post_ops_len(plan.chain)) |
-                              (kind == ULPB_POST_PRELU ? DNNL_ARG_WEIGHTS : DNNL_ARG_SRC_1);
-  return kind == ULPB_POST_PRELU ? append_prelu(call->inputs[input])
-                                 : dnnl_post_ops_append_binary(plan.chain, ALGORITHMS[kind],
-                                                               plan.layouts[input]) == dnnl_success;
+  plan.arguments[input].arg =
+      DNNL_ARG_ATTR_MULTIPLE_POST_OP(dnnl_post_ops_len(plan.chain)) | DNNL_ARG_SRC_1;
+  return dnnl_post_ops_append_binary(plan.chain, ALGORITHMS[kind], plan.layouts[input]) ==
+         dnnl_success;
+}
+
+static bool is_byte(const ulpb_tensor *tensor) {
+  return tensor->type == ULPB_S8 || tensor->type == ULPB_U8;
 }
 
 static const char *set_attributes(const ulpb_call *call) {
   if (call->params[ULPB_ZERO_MASKED_ROWS] != 0) {
     return "oneDNN's softmax primitive has no masked_rows=zero";
+  }
+  // Older versions accept them anyway, and some of their kernels ignore them.
+  if ((call->params[ULPB_SRC_SCALE] != 1 || call->params[ULPB_DST_SCALE] != 1) &&
+      !is_byte(call->inputs[0]) && !is_byte(call->outputs[0])) {
+    return "oneDNN has scales only for 8-bit softmax";
   }
   check(dnnl_primitive_attr_create(&plan.attributes));
   check(dnnl_post_ops_create(&plan.chain));
@@ -138,8 +127,8 @@ static const char *set_attributes(const ulpb_call *call) {
   add_scale(1, DNNL_ARG_DST, call->params[ULPB_DST_SCALE]);
   size_t next_input = 1;
   for (size_t i = ULPB_FIRST_POST_OP; i < call->param_count; i += 3) {
-    if (!append_post_op(call, call->params + i, &next_input)) {
-      return "oneDNN does not take this post-op";
+    if (!append_post_op(call->params + i, &next_input)) {
+      return "oneDNN's softmax does not take this post-op";
     }
   }
   check(dnnl_primitive_attr_set_post_ops(plan.attributes, plan.chain));
@@ -213,7 +202,7 @@ const char *plan_open(enum peer_op op, const ulpb_call *call) {
       choose_implementation(op, call) == dnnl_success &&
       dnnl_primitive_create(&plan.primitive, plan.backward ? plan.backward : plan.forward) ==
           dnnl_success;
-  return created ? NULL : NO_IMPLEMENTATION;
+  return created ? NULL : "oneDNN has no implementation of this problem";
 }
 
 void plan_bind(const ulpb_call *call) {
@@ -256,7 +245,7 @@ static const ulpb_claim UNARY = PEER_CLAIM(ULPB_STRIDED | ULPB_IN_PLACE, 0);
 #define FLOAT_ROWS(type) PEER_BACKWARD_ROWS(type, BACKWARD), PEER_ROW(exp, type, UNARY)
 #define BINARY_ROWS(type)                                                                          \
   PEER_ARITHMETIC_ROWS(type, BINARY), PEER_ROW(prelu, type, BINARY),                               \
-      PEER_COMPARISON_ROWS(type, BINARY)
+      PEER_COMPARISON_ROWS(type ":u8", BINARY)
 
 static const ulpb_kernel ROWS[] = {
     FORWARD_FROM("f32", "f16", "bf16", "s8", "u8"),
@@ -272,7 +261,7 @@ static const ulpb_kernel ROWS[] = {
     BINARY_ROWS("s32"),
     PEER_ROW(div, "f32", BINARY),
     PEER_ROW(div, "f16", BINARY),
-    PEER_COMPARISON_ROWS("s8", BINARY),
+    PEER_COMPARISON_ROWS("s8:u8", BINARY),
     PEER_COMPARISON_ROWS("u8", BINARY),
 };
 PEER_EXPORT(ROWS, version);

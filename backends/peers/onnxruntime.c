@@ -88,14 +88,23 @@ void plan_close(void) {
 static const ulpb_claim CLAIM = PEER_CLAIM(ULPB_STRIDED, 0);
 
 #define UNARY_ROWS(type) PEER_FORWARD_ROWS(type, CLAIM), PEER_ROW(exp, type, CLAIM)
-#define INTEGER_ROWS(type) PEER_ARITHMETIC_ROWS(type, CLAIM), PEER_ORDER_ROWS(type, CLAIM)
+#define INTEGER_ROWS(type) PEER_ARITHMETIC_ROWS(type, CLAIM), PEER_ORDER_ROWS(type ":u8", CLAIM)
 #define FLOAT_ROWS(type)                                                                           \
   UNARY_ROWS(type), INTEGER_ROWS(type), PEER_ROW(div, type, CLAIM), PEER_ROW(pow, type, CLAIM),    \
       PEER_ROW(prelu, type, CLAIM)
-#define BYTE_ROWS(type) PEER_ORDER_ROWS(type, CLAIM), PEER_ROW(quantized_softmax, type, CLAIM)
 
 static const ulpb_kernel ROWS[] = {
-    UNARY_ROWS("f64"),   FLOAT_ROWS("f32"), FLOAT_ROWS("f16"), INTEGER_ROWS("s32"),
-    INTEGER_ROWS("s16"), BYTE_ROWS("s8"),   BYTE_ROWS("u8"),
+    UNARY_ROWS("f64"),
+    FLOAT_ROWS("f32"),
+    FLOAT_ROWS("f16"),
+    INTEGER_ROWS("s32"),
+    PEER_ROW(add, "s16", CLAIM),
+    PEER_ROW(sub, "s16", CLAIM),
+    PEER_ROW(mul, "s16", CLAIM),
+    PEER_ORDER_ROWS("s16:u8", CLAIM),
+    PEER_ORDER_ROWS("s8:u8", CLAIM),
+    PEER_ROW(quantized_softmax, "s8", CLAIM),
+    PEER_ORDER_ROWS("u8", CLAIM),
+    PEER_ROW(quantized_softmax, "u8", CLAIM),
 };
 PEER_EXPORT(ROWS, version);

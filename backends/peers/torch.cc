@@ -4,7 +4,6 @@
 #include <ATen/core/Tensor.h>
 #include <ATen/ops/_log_softmax_backward_data_cpu_dispatch.h>
 #include <ATen/ops/_log_softmax_cpu_dispatch.h>
-#include <ATen/ops/_prelu_kernel_cpu_dispatch.h>
 #include <ATen/ops/_softmax_backward_data_cpu_dispatch.h>
 #include <ATen/ops/_softmax_cpu_dispatch.h>
 #include <ATen/ops/add_cpu_dispatch.h>
@@ -23,7 +22,10 @@
 #include <ATen/ops/ne_cpu_dispatch.h>
 #include <ATen/ops/pow_cpu_dispatch.h>
 #include <ATen/ops/sub_cpu_dispatch.h>
-#include <torch/version.h>
+#include <torch/csrc/api/include/torch/version.h>
+#if TORCH_VERSION_MAJOR >= 2
+#include <ATen/ops/_prelu_kernel_cpu_dispatch.h>
+#endif
 
 #include "backends/peers/adapter.h"
 
@@ -89,8 +91,10 @@ const at::Tensor &execute(at::Tensor &out, const at::Tensor &a, const at::Tensor
     return cpu::minimum_out(out, a, b);
   case OP_squared_diff:
     return cpu::mse_loss_out(out, a, b, at::Reduction::None);
+#if TORCH_VERSION_MAJOR >= 2
   case OP_prelu:
     return out.copy_(cpu::_prelu_kernel(a, b)); // it has no out= form
+#endif
   case OP_pow:
     return cpu::pow_out(out, a, b);
   case OP_equal:
@@ -115,11 +119,11 @@ const ulpb_claim ELEMENTWISE = PEER_CLAIM(ULPB_STRIDED | ULPB_IN_PLACE, 0);
 
 #define UNARY_ROWS(type) PEER_FORWARD_ROWS(type, APART), PEER_ROW(exp, type, ELEMENTWISE)
 #define INTEGER_ROWS(type)                                                                         \
-  PEER_ARITHMETIC_ROWS(type, ELEMENTWISE), PEER_COMPARISON_ROWS(type, APART)
+  PEER_ARITHMETIC_ROWS(type, ELEMENTWISE), PEER_COMPARISON_ROWS(type ":u8", APART)
 #define FLOAT_ROWS(type)                                                                           \
   UNARY_ROWS(type), PEER_BACKWARD_ROWS(type, APART), INTEGER_ROWS(type),                           \
       PEER_ROW(div, type, ELEMENTWISE), PEER_ROW(pow, type, ELEMENTWISE),                          \
-      PEER_ROW(prelu, type, ELEMENTWISE), PEER_ROW(squared_diff, type, ELEMENTWISE)
+      PEER_ROW(squared_diff, type, ELEMENTWISE)
 
 const ulpb_kernel ROWS[] = {
     UNARY_ROWS("f64"),
@@ -130,8 +134,12 @@ const ulpb_kernel ROWS[] = {
     INTEGER_ROWS("s32"),
     PEER_ROW(div, "s32", ELEMENTWISE),
     INTEGER_ROWS("s16"),
-    PEER_COMPARISON_ROWS("s8", APART),
+    PEER_COMPARISON_ROWS("s8:u8", APART),
     PEER_COMPARISON_ROWS("u8", APART),
+#if TORCH_VERSION_MAJOR >= 2
+    PEER_ROW(prelu, "f32", ELEMENTWISE),
+    PEER_ROW(prelu, "f16", ELEMENTWISE),
+#endif
 };
 
 } // namespace
