@@ -48,6 +48,8 @@ void initialise() {
   benchmark::Initialize(&count, arguments.data());
 }
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns each benchmark
+
 // One request runs a whole batch, so no traffic with the runner is ever timed.
 template <typename Sample> benchmark::internal::Benchmark *enrol(size_t number, Sample sample) {
   const auto batch = [=](benchmark::State &state) {
@@ -60,7 +62,6 @@ template <typename Sample> benchmark::internal::Benchmark *enrol(size_t number, 
       state.SetIterationTime(seconds);
     }
   };
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
   return benchmark::RegisterBenchmark(std::to_string(number).c_str(), batch)->UseManualTime();
 }
 
@@ -91,3 +92,5 @@ void timer_sequence(size_t count, uint64_t calls, timer_sample *sample, void *co
       ->Repetitions(static_cast<int>(count));
   run_enrolled(count, seconds_per_call);
 }
+
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)

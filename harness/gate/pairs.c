@@ -54,7 +54,11 @@ static session *open_fresh(const site *place, GError **error) {
 
 static session *session_for(const race *r, const site *place, GError **error) {
   session *open = g_hash_table_lookup(r->sessions, place);
-  if ((!open || !open->runner) && (open = open_fresh(place, error))) {
+  if (open && open->runner) {
+    return open;
+  }
+  open = open_fresh(place, error);
+  if (open) {
     g_hash_table_insert(r->sessions, (void *)place, open);
   }
   return open;
