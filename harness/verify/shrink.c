@@ -60,12 +60,16 @@ static bool keep_if_failing(shrinker *s, problem candidate) {
   return true;
 }
 
+static bool try_changed(shrinker *s, size_t offset, const void *value, size_t bytes) {
+  problem candidate = problem_copy(&s->best);
+  memcpy((char *)&candidate + offset, value, bytes);
+  return keep_if_failing(s, candidate);
+}
+
+// The best problem, with one field changed.
 #define TRY_WITH(s, field, value)                                                                  \
-  ({                                                                                               \
-    problem candidate = problem_copy(&(s)->best);                                                  \
-    candidate.field = (value);                                                                     \
-    keep_if_failing(s, candidate);                                                                 \
-  })
+  try_changed(s, (size_t)((char *)&(s)->best.field - (char *)&(s)->best),                          \
+              (__typeof__((s)->best.field)[]){value}, sizeof((s)->best.field))
 
 // A wrong value that a fresh process does not give comes of earlier calls: find one that will do.
 static bool reproduce(shrinker *s) {
@@ -168,26 +172,29 @@ static bool spell_out(shrinker *s, const dataset *data, size_t line_index) {
   return keep_if_failing(s, candidate);
 }
 
-// To an elementwise kernel, dense rows are one long row.
-static bool join_lines(shrinker *s, const dataset *data) {
+static bool is_broadcast(const problem *which) {
+  static const uint8_t NONE[MAX_INPUTS] = {0};
+  return memcmp(which->broadcast, NONE, sizeof NONE) != 0;
+}
+
+// All values written out as a matrix. To an elementwise kernel, dense rows are one long row.
+static bool spell_out_as_matrix(shrinker *s, const dataset *data) {
   const size_t count = data->lines * data->length;
-  if (data->op->along_axis || !count || count > MOST_SPELT_ELEMENTS) {
+  if (!count || count > MOST_SPELT_ELEMENTS || is_broadcast(&s->best)) {
     return false;
   }
-  for (size_t i = 0; i < data->input_count; i++) {
-    if (data->input[i].count != count) {
-      return false;
-    }
-  }
   problem candidate = problem_spelt_out(&s->best, data, SIZE_MAX);
-  candidate.extents = (shape){2, {1, count}};
-  candidate.axis = 1;
-  memset(candidate.broadcast, 0, sizeof candidate.broadcast);
+  const size_t length = data->op->along_axis ? data->length : count;
+  candidate.axis = data->axis == shape_last_axis(&data->extents);
+  candidate.extents = (shape){.rank = 2};
+  candidate.extents.extent[candidate.axis] = length;
+  candidate.extents.extent[!candidate.axis] = count / length;
   return keep_if_failing(s, candidate);
 }
 
-// The wrong element's line; for misconduct, which has no such element, any of the first few.
-static bool isolate_line(shrinker *s, GStrvBuilder *needs) {
+// Of the wrong element's line; for misconduct, which has no such element, of any of the first few;
+// failing that, of all lines.
+static bool make_matrix(shrinker *s, GStrvBuilder *needs) {
   g_autoptr(dataset) data = problem_inputs(&s->best);
   const bool per_line = data->op->outputs[s->culprit.output].extent == EXTENT_PER_LINE;
   const bool known = s->culprit.found;
@@ -198,15 +205,12 @@ static bool isolate_line(shrinker *s, GStrvBuilder *needs) {
     }
   }
   const bool right_alone = known && s->last_passed && data->lines > 1;
-  if (join_lines(s, data)) {
-    return true;
-  }
   if (right_alone && !s->best.after && data->op->along_axis && !s->best.where.far_apart) {
     g_strv_builder_add(needs, s->best.axis == shape_last_axis(&s->best.extents)
                                   ? "with several rows"
                                   : "on an axis other than the last");
   }
-  return false;
+  return spell_out_as_matrix(s, data);
 }
 
 static problem with_own_values(const problem *which) {
@@ -217,19 +221,29 @@ static problem with_own_values(const problem *which) {
   return copy;
 }
 
-// Removes ever smaller runs of elements from a single line.
-static void remove_elements(shrinker *s) {
-  for (size_t run_length = s->best.extents.extent[1] / 2; run_length; run_length /= 2) {
-    for (size_t at = 0; run_length < s->best.extents.extent[1] &&
-                        at + run_length <= s->best.extents.extent[1] && s->tries < MOST_TRIES;) {
-      problem candidate = with_own_values(&s->best);
-      for (size_t i = 0; i < MAX_INPUTS && candidate.values[i]; i++) {
-        if (candidate.values[i]->len == candidate.extents.extent[1]) {
-          g_array_remove_range(candidate.values[i], at, run_length);
-        }
-      }
-      candidate.extents.extent[1] -= run_length;
-      at += keep_if_failing(s, candidate) ? 0 : run_length;
+// A matrix less `count` of its indices in one dimension. Its values are in line order.
+static problem without_run(const problem *matrix, size_t dimension, size_t at, size_t count) {
+  problem result = with_own_values(matrix);
+  const size_t lines = matrix->extents.extent[!matrix->axis];
+  for (size_t i = 0; i < MAX_INPUTS && result.values[i]; i++) {
+    const size_t length = result.values[i]->len / lines; // 1 if it is per line or broadcast
+    if (dimension != matrix->axis) {
+      g_array_remove_range(result.values[i], at * length, count * length);
+    }
+    for (size_t row = lines; dimension == matrix->axis && length > 1 && row--;) {
+      g_array_remove_range(result.values[i], row * length + at, count);
+    }
+  }
+  result.extents.extent[dimension] -= count;
+  return result;
+}
+
+// Removes ever shorter runs.
+static void remove_runs(shrinker *s, size_t dimension) {
+  const size_t *extent = &s->best.extents.extent[dimension];
+  for (size_t count = *extent / 2; count; count /= 2) {
+    for (size_t at = 0; count < *extent && at + count <= *extent && s->tries < MOST_TRIES;) {
+      at += keep_if_failing(s, without_run(&s->best, dimension, at, count)) ? 0 : count;
     }
   }
 }
@@ -281,19 +295,15 @@ static bool is_right_alone(shrinker *s) {
   return !keep_if_failing(s, alone) && s->last_passed;
 }
 
-static bool is_broadcast(const problem *which) {
-  static const uint8_t NONE[MAX_INPUTS] = {0};
-  return memcmp(which->broadcast, NONE, sizeof NONE) != 0;
-}
-
 static void shrink_inputs(shrinker *s, GStrvBuilder *needs) {
   const bool by_position = is_right_alone(s);
   if (s->best.source) {
     shrink_extents(s);
   }
   g_auto(problem) by_source = problem_copy(&s->best);
-  if (isolate_line(s, needs)) {
-    remove_elements(s);
+  if (make_matrix(s, needs)) {
+    remove_runs(s, !s->best.axis);
+    remove_runs(s, s->best.axis);
   }
   if (by_position && s->code >= FAULT_SPECIAL_VALUE) {
     g_strv_builder_add(needs, is_broadcast(&s->best)

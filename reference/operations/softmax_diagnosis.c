@@ -57,11 +57,15 @@ const char *softmax_diagnose(const line *in, bool logarithm, size_t index, doubl
   if (logarithm && fabs(truth) < 0.1 && error < 20 * u) {
     return "log(1 + tiny) loses the digits of a result near 0";
   }
-  if (logarithm && fabs(peak) > 8 && error <= 2 * u * fabs(peak) &&
+  const bool subtracts_a_float =
+      fabs(remainder(x - got, type_spacing(type, peak) / 2)) <= type_spacing(type, got);
+  if (logarithm && subtracts_a_float && fabs(peak) > 8 && error <= 2 * u * fabs(peak) &&
       error > 2 * u * (double)in->length) {
     return "the log term is lost beside a large maximum, as in x - (max + log(sum))";
   }
-  if (!logarithm && error < u * (12 + 2.5 * (peak - x)) && peak - x > 8) {
+  const bool gap_rounds =
+      (type->digits > 24 ? x - peak : (float)(x - peak)) != (long double)x - peak;
+  if (!logarithm && gap_rounds && error < u * (12 + 2.5 * (peak - x)) && peak - x > 8) {
     return "x - max is rounded before exp, which costs more the wider the gap";
   }
   if (error < 3 * u * (double)in->length && in->length > 6) {
