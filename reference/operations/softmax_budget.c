@@ -45,6 +45,13 @@ static void textbook_errors(const line *in, bool logarithm, const element_type *
   }
 }
 
+// NaN where the normalised value itself overflows.
+static double error_after_steps(const line *in, size_t index, double y, double error,
+                                bool flushes) {
+  error = flushes && fabs(y) < FLT_MIN + error ? fmax(error, fabs(y)) : error;
+  return isfinite(y) && fabs(y) > FLT_MAX ? NAN : epilogue_error(in, index, y, error);
+}
+
 bool softmax_allow(const line *in, bool logarithm, const allowance *bounds) {
   const element_type *output = in->types.output;
   const element_type *arithmetic = output->digits > FLT_MANT_DIG ? output : type_named("f32");
@@ -65,15 +72,11 @@ bool softmax_allow(const line *in, bool logarithm, const allowance *bounds) {
   }
   const bool flushes = !claim || narrow || (claim->flags & ULPB_FLUSHES_SUBNORMALS);
   const double last_rounding = claim ? claim->max_ulp : 1;
+  const double claimed_ulp = narrow ? NARROW_OUTPUT_ULP : last_rounding;
   for (size_t i = 0; i < in->length; i++) {
-    double error =
-        claim ? (narrow ? NARROW_OUTPUT_ULP : claim->max_ulp) * type_spacing(arithmetic, y[i])
-              : errors[i];
+    double error = claim ? claimed_ulp * type_spacing(arithmetic, y[i]) : errors[i];
     error = !isfinite(y[i]) || (y[i] == 0 && (claim || !logarithm)) ? 0 : error;
-    if (has_steps) {
-      error = flushes && fabs(y[i]) < FLT_MIN + error ? fmax(error, fabs(y[i])) : error;
-      error = isfinite(y[i]) && fabs(y[i]) > FLT_MAX ? NAN : epilogue_error(in, i, y[i], error);
-    }
+    error = has_steps ? error_after_steps(in, i, y[i], error, flushes) : error;
     const double ulps =
         error / type_spacing(output, bounds->estimates[0][i]) + (narrow ? last_rounding : 0);
     // Whether a value that close to the largest overflows is not for a bound in ULP to say.
