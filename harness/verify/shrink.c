@@ -292,7 +292,18 @@ static bool is_right_alone(shrinker *s) {
     alone.values[i] = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(double)),
                                           &in.input[i][s->culprit.index - start], 1);
   }
-  return !keep_if_failing(s, alone) && s->last_passed;
+  g_auto(problem) pair = problem_copy(&alone);
+  if (keep_if_failing(s, alone) || !s->last_passed) {
+    return false;
+  }
+  if (is_broadcast(&s->best)) { // two of it are the least that can be broadcast to
+    pair.extents.extent[1] = 2;
+    for (size_t i = 0; i < data->input_count; i++) {
+      pair.broadcast[i] = data->input[i].count < data->lines * data->length ? 1 << 1 : 0;
+    }
+    keep_if_failing(s, problem_copy(&pair));
+  }
+  return true;
 }
 
 static void shrink_inputs(shrinker *s, GStrvBuilder *needs) {
