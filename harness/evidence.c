@@ -53,10 +53,28 @@ const char *diagnose(dataset *data, const finding *element) {
   return data->op->diagnose(&in, element->index - start, element->got, element->exact);
 }
 
+// As --shape takes it: one shape, or each input's as far as the last that is broadcast.
+static char *shapes_text(const problem *which) {
+  size_t inputs = MAX_INPUTS;
+  while (inputs > 1 && !which->broadcast[inputs - 1]) {
+    inputs--;
+  }
+  GString *text = g_string_new(NULL);
+  for (size_t i = 0; i < (which->broadcast[0] ? MAX(inputs, 2) : inputs); i++) {
+    shape extents = which->extents;
+    for (size_t d = 0; d < extents.rank; d++) {
+      extents.extent[d] = which->broadcast[i] >> d & 1 ? 1 : extents.extent[d];
+    }
+    g_autofree char *one = shape_text(&extents);
+    g_string_append_printf(text, "%s%s", i ? ":" : "", one);
+  }
+  return g_string_free(text, FALSE);
+}
+
 void put_problem(json_t *result, const char *input, const problem *which, bool with_shape) {
   put_text(result, "input", input);
   if (with_shape) {
-    g_autofree char *extents = shape_text(&which->extents);
+    g_autofree char *extents = shapes_text(which);
     put_text(result, "shape", extents);
   }
   if (with_shape && which->axis != shape_last_axis(&which->extents)) {

@@ -54,5 +54,5 @@ build() {
   if [ ! -f "$folder/build.ninja" ]; then
     gn gen -q --root="$root" --args="$arguments" "$folder" >&2 || exit 2
   fi
-  ninja -C "$folder" -n "$@" | grep -q "no work to do" || ninja -C "$folder" "$@" >&2 || exit 2
+  ninja -C "$folder" -n "$@" | grep "no work to do" >/dev/null || ninja -C "$folder" "$@" >&2 || exit 2
 }
