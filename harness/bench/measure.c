@@ -65,14 +65,17 @@ static double sample(void *context, size_t index, uint64_t calls) {
 
 static gboolean set_stage(contest *c, const kernel *subject, stage *staged, GError **error) {
   session *runner = g_hash_table_lookup(c->sessions, subject->place);
-  if (!runner && (runner = site_borrow(subject->place, error))) {
+  if (!runner) {
+    runner = site_borrow(subject->place, error);
+    if (!runner) {
+      return FALSE;
+    }
     g_hash_table_insert(c->sessions, subject->place, runner);
   }
-  if (runner && !runner->runner) {
+  if (!runner->runner) {
     return fail(error, ERROR_UNAVAILABLE, "another kernel ended the runner");
   }
-  return runner &&
-         stage_set(staged, subject, runner, c->data, c->which->where, c->given->timeout, error);
+  return stage_set(staged, subject, runner, c->data, c->which->where, c->given->timeout, error);
 }
 
 static gboolean give_back(void *place, void *runner, void *unused) {
@@ -219,9 +222,9 @@ static void time_natives(contest *c, const GPtrArray *books) {
     if (last && lasted) {
       enter(c, last, true);
       lasted = is_sound(last) && run_rounds(c);
-    }
-    if (c->copier) {
-      site_give_back(last->subject->place, g_steal_pointer(&c->copier));
+      if (c->copier) {
+        site_give_back(last->subject->place, g_steal_pointer(&c->copier));
+      }
     }
     g_array_set_size(c->contenders, 0);
     g_hash_table_foreach_remove(c->sessions, give_back, NULL);

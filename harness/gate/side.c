@@ -6,8 +6,8 @@
 #include "harness/selection.h"
 #include "reports/groups.h"
 
-static bool names_results(const char *operand) {
-  return g_regex_match_simple("\\.json$", operand, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+static bool names_results(const char *named) {
+  return g_regex_match_simple("\\.json$", named, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
 static bool is_selected(const options *given, const json_t *result) {
@@ -62,14 +62,14 @@ static void read_stored(const options *given, side *one) {
   }
 }
 
-static side side_open(const options *given, char *operand) {
-  side one = {operand, names_results(operand), g_ptr_array_new_null_terminated(1, g_free, TRUE),
+static side side_open(const options *given, char *named) {
+  side one = {named, names_results(named), g_ptr_array_new_null_terminated(1, g_free, TRUE),
               g_ptr_array_new(), json_array()};
   if (one.is_stored) {
     read_stored(given, &one);
     return one;
   }
-  g_auto(GStrv) paths = backend_files((char *[]){operand, NULL}, FALSE);
+  g_auto(GStrv) paths = backend_files((char *[]){named, NULL}, FALSE);
   for (size_t i = 0; paths[i]; i++) {
     g_autofree char *name = backend_name(paths, i);
     g_ptr_array_add(one.paths, g_strdup(paths[i]));
