@@ -266,6 +266,7 @@ static gboolean lay_out(stage *s, GError **error) {
                               .threads = (uint16_t)s->where.threads,
                               .in_turn = s->where.in_turn,
                               .checked = true,
+                              .scratch_offset = UINT64_MAX,
                               .repeat = 1};
   G_STATIC_ASSERT(sizeof s->request.params == sizeof data->params.value);
   memcpy(s->request.params, data->params.value, sizeof s->request.params);

@@ -144,7 +144,7 @@ INLINE void softmax_plain(const softmax_walks *walks, const ulpb_call *call) {
 }
 
 #define DEFINE_SOFTMAX_WALK(name, kind, recipe)                                                    \
-  static void name(const panel *lines) { softmax_lines(&(recipe), kind, 0, lines); }
+  static void name(const panel *lines) { softmax_lines(&(recipe), kind, 0, false, lines); }
 
 // Defines name##_walks. The arguments after the name initialise a softmax_recipe.
 #define DEFINE_SOFTMAX_WALKS(name, ...)                                                            \

@@ -16,13 +16,15 @@ typedef struct {
   float *base;
   ptrdiff_t along, across;
   uint32_t narrow_type; // as in a strip
+  bool streams;
 } grid;
 
 // `count` lines of `length` elements.
 typedef struct {
   grid x, y;
   size_t length, count;
-  float *scratch; // for the terms of a long row of a narrow type
+  float *scratch; // for the terms of a long row, if y is narrow or streamed
+  float scale;    // of 8-bit results
   bool must_not_guess;
 } panel;
 
@@ -41,6 +43,7 @@ typedef struct {
   size_t length, count;
   size_t segment; // columns: how far down each strip goes before the one beside it takes its turn
   line_state *state;
+  float scale;
 } batch;
 
 INLINE float *grid_at(grid g, size_t element, size_t line) {
@@ -65,7 +68,8 @@ INLINE strip strip_of(const batch *b, grid from, grid to, window w) {
                  w.length,
                  b->count - w.line,
                  from.narrow_type,
-                 to.narrow_type};
+                 to.narrow_type,
+                 to.streams};
 }
 
 INLINE vf32 state_load(window w, const float *entries) {
@@ -79,8 +83,9 @@ INLINE summed_strip summed_strip_of(const softmax_recipe *recipe, const batch *b
               : state_load(w, recipe->logarithm ? b->state->peak : b->state->centre);
   *first = state_load(w, b->state->first);
   *second = recipe->precise ? state_load(w, b->state->second) : v_set(0);
-  return (summed_strip){true, strip_of(b, keeps_terms(recipe) ? b->terms : b->x, b->y, w), peak,
-                        first, second};
+  return (summed_strip){true,   strip_of(b, keeps_terms(recipe) ? b->terms : b->x, b->y, w),
+                        peak,   first,
+                        second, b->scale};
 }
 
 INLINE void sum_strip(const softmax_recipe *recipe, frame f, const batch *b, const batch *riding,
@@ -263,7 +268,8 @@ INLINE size_t plan_batches(const softmax_recipe *recipe, walk kind, const panel 
   const bool long_step = magnitude(p->x.along) >= BATCH_LINES;
   b->segment = long_step ? 8 : 64;
   if (is_row(kind) ? lines == 0 : lines < at_most(p->count, long_step ? 64 : 1)) {
-    b->terms = (grid){b->y.narrow_type ? p->scratch : p->y.base, p->y.along, .across = p->y.across};
+    b->terms = (grid){b->y.narrow_type || b->y.streams ? p->scratch : p->y.base, p->y.along,
+                      .across = p->y.across};
     lines = is_row(kind) ? 1 : BATCH_LINES;
   }
   b->terms.base = keeps_terms(recipe) ? b->terms.base : buffer;
@@ -272,15 +278,16 @@ INLINE size_t plan_batches(const softmax_recipe *recipe, walk kind, const panel 
 
 // `narrow_type` is that of both x and y, or 0.
 INLINE void softmax_lines(const softmax_recipe *recipe, walk kind, uint32_t narrow_type,
-                          const panel *p) {
+                          bool streams, const panel *p) {
   _Alignas(64) float buffer[BUFFER_TERMS];
   line_state state;
 
-  batch next = {.x = p->x, .y = p->y, .length = p->length, .state = &state};
+  batch next = {.x = p->x, .y = p->y, .length = p->length, .state = &state, .scale = p->scale};
   next.x.narrow_type = next.y.narrow_type = narrow_type;
+  next.y.streams = streams;
   const batch whole = next;
   const size_t lines = plan_batches(recipe, kind, p, &next, buffer);
-  const bool buffered = narrow_type || next.terms.base == buffer;
+  const bool buffered = narrow_type || streams || next.terms.base == buffer;
   // A wrong guess must leave x intact. After one, ever more batches go without.
   const bool may_guess =
       !recipe->precise && !p->must_not_guess && (buffered || p->x.base != p->y.base);

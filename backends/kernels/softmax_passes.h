@@ -12,9 +12,10 @@ typedef struct {
   bool exists;
   strip s;
   vf32 *peak, *first, *second;
+  float scale; // of 8-bit results
 } summed_strip;
 
-INLINE vf32 output_of(const softmax_recipe *recipe, summed_strip by, vf32 v) {
+INLINE vf32 normalised(const softmax_recipe *recipe, summed_strip by, vf32 v) {
   if (keeps_terms(recipe)) {
     return v_mul(v, *by.first);
   }
@@ -32,6 +33,11 @@ INLINE vf32 output_of(const softmax_recipe *recipe, summed_strip by, vf32 v) {
   const vf32 excess = term_split(recipe, f, frame_shift(f, v), &power);
   const vf32 small = v_mul(power, v_fma(excess, *by.first, *by.second));
   return v_mul(v_fma(power, *by.first, small), v_set(1 / PRECISE_LIFT));
+}
+
+INLINE vf32 output_of(const softmax_recipe *recipe, summed_strip by, vf32 v) {
+  const bool to_bytes = by.s.y_type == ULPB_S8 || by.s.y_type == ULPB_U8;
+  return to_bytes ? v_mul(normalised(recipe, by, v), v_set(by.scale)) : normalised(recipe, by, v);
 }
 
 INLINE void output_four(const softmax_recipe *recipe, summed_strip by) {

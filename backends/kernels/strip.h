@@ -18,6 +18,7 @@ typedef struct {
   size_t length;
   size_t width;
   uint32_t x_type, y_type; // of a ROW of narrow elements, at least a vector long; else 0
+  bool streams;            // y is an aligned ROW of floats that no cache could hold
 } strip;
 
 // `p` is a pointer to floats only in name if there is a narrow type.
@@ -75,7 +76,7 @@ static inline void copy_few_bytes(void *to, const void *from, size_t bytes) {
 INLINE void strip_store(strip s, size_t at, bool tail, vf32 v) {
   float *p = advanced(s.y, s.y_type, (ptrdiff_t)at * (s.kind == ROW ? 1 : s.y_step));
   if (s.y_type && tail) {
-    _Alignas(64) char packed[V_MAX_LANES * sizeof(uint16_t)];
+    _Alignas(64) char packed[V_MAX_LANES * sizeof(float)];
     store_from_floats(s.y_type, packed, v);
     copy_few_bytes(p, packed, strip_tail(s) * type_bytes(s.y_type));
   } else if (s.y_type) {
@@ -84,6 +85,8 @@ INLINE void strip_store(strip s, size_t at, bool tail, vf32 v) {
     v_scatter(p, s.y_step, tail ? strip_tail(s) : v_lanes(), v);
   } else if (s.kind == FEW_COLUMNS || tail) {
     v_store_first(p, tail ? strip_tail(s) : s.width, v);
+  } else if (s.streams) {
+    v_stream(p, v);
   } else {
     v_store(p, v);
   }
@@ -108,7 +111,7 @@ INLINE void strip_load4(strip s, size_t at, vf32 *a, vf32 *b, vf32 *c, vf32 *d) 
 }
 
 INLINE void strip_store4(strip s, size_t at, vf32 a, vf32 b, vf32 c, vf32 d) {
-  if (s.kind == ROW && !s.y_type) {
+  if (s.kind == ROW && !s.y_type && !s.streams) {
     v_store4(s.y + at, a, b, c, d);
     return;
   }

@@ -38,6 +38,9 @@ static inline void v_store_first(float *p, size_t n, vf32 v) {
   }
 }
 
+#define v_stream _mm256_stream_ps
+#define v_stream_end _mm_sfence
+
 static inline vf32 v_load_blocks(const float *p, ptrdiff_t step) {
   return _mm256_loadu2_m128(p + step, p);
 }

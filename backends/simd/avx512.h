@@ -21,6 +21,9 @@ static inline void v_store_first(float *p, size_t n, vf32 v) {
   _mm512_mask_storeu_ps(p, first_lanes(n), v);
 }
 
+#define v_stream _mm512_stream_ps
+#define v_stream_end _mm_sfence
+
 static inline vf32 v_load_blocks(const float *p, ptrdiff_t step) {
   vf32 v = _mm512_castps128_ps512(_mm_loadu_ps(p));
   v = _mm512_insertf32x4(v, _mm_loadu_ps(p + step), 1);

@@ -10,9 +10,10 @@
 //   v_lanes()               floats per vector, a power of two
 //   v_set(x)  v_load(p)  v_store(p, v)                    p needs only a float's alignment
 //   v_load4(p, &a..&d)  v_store4(p, a..d)                 optional: four vectors in a row
-//   v_load_first(p, n, fill)  v_store_first(p, n, v)      touch n < v_lanes() floats and no more
-//   v_gather(p, step, n, fill)  v_scatter(p, step, n, v)  the same at p[i * step], n <= v_lanes()
-//   v_load_quads(p, step, q0..q3)  v_store_quads(...)     lane i of qk is p[i * step + k]
+//   v_stream(p, v)  v_stream_end()                        optional: an aligned store past the
+//   caches v_load_first(p, n, fill)  v_store_first(p, n, v)      touch n < v_lanes() floats and no
+//   more v_gather(p, step, n, fill)  v_scatter(p, step, n, v)  the same at p[i * step], n <=
+//   v_lanes() v_load_quads(p, step, q0..q3)  v_store_quads(...)     lane i of qk is p[i * step + k]
 //
 //   v_add  v_sub  v_mul  v_div  v_abs
 //   v_fma(a, b, c)          a * b + c, rounded once
@@ -69,4 +70,12 @@ INLINE void v_store4(float *p, vf32 a, vf32 b, vf32 c, vf32 d) {
   v_store(p + 2 * v_lanes(), c);
   v_store(p + 3 * v_lanes(), d);
 }
+#endif
+
+#ifdef v_stream
+#define V_STREAMS 1
+#else
+#define V_STREAMS 0
+#define v_stream v_store
+#define v_stream_end() ((void)0)
 #endif

@@ -227,7 +227,7 @@ static void call_kernel(const wire_request *request) {
     reply(refusal ? WIRE_REFUSED : WIRE_DONE, bytes, refusal);
     return;
   }
-  if (slots[WIRE_SCRATCH_SLOT].memory) {
+  if (request->scratch_offset < slots[WIRE_SCRATCH_SLOT].bytes) {
     call.scratch = slots[WIRE_SCRATCH_SLOT].memory + request->scratch_offset;
   }
   void (*run)(const ulpb_call *) = copy_input;

@@ -58,7 +58,7 @@ typedef struct ulpb_call {
   const double *params;
 
   void *state;   // ULPB_STATE_BYTES that `prepare` fills and `run` reads; aligned to 128
-  void *scratch; // what `prepare` asked for, of unspecified contents; aligned to 128
+  void *scratch; // what `prepare` asked for, of unspecified contents; aligned to 128; NULL if none
 
   // Calls task(context, i) for each i below count, and returns when all have finished.
   void (*parallel_for)(const struct ulpb_call *call, ulpb_task *task, void *context, size_t count);
