@@ -182,3 +182,12 @@ def test_every_16_bit_input_of_exp(release):
     results = release("verify", "--op=exp", "--types=f16", "--types=bf16", "--exhaustive").results
     assert {(r["verdict"], r["elements"]) for r in results} == {("pass", 2**16)}
     assert len(results) == 2 * len(FLOAT_BACKENDS)
+
+
+@pytest.mark.parametrize("operation", ["softmax", "log_softmax"])
+def test_tensors_large_enough_to_be_streamed(release, operation):
+    shapes = ["--shape=4100x1024", "--shape=4200x1001"]  # rows aligned, and not
+    outcome = release(
+        "verify", "--backend=avx2", f"--op={operation}", "--types=f32", "--variant=default", *shapes
+    )
+    assert [result["verdict"] for result in outcome.results] == ["pass", "pass"]

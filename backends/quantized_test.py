@@ -84,7 +84,7 @@ def test_inputs_that_broke_libraries(release, backend):
 def test_a_million_rows_match_the_interpreter(release, types):
     random = np.random.default_rng(1)
     listed = release("list", OP, f"--types={types}").results
-    native = [r["backend"] for r in listed if r["execution"] == "native"]
+    native = [r["backend"] for r in listed if r["execution"] == "native" and not r.get("peer")]
     shapes = [(62_500, length) for length in [*range(1, 16), 33]]
     shapes += [(1000, length) for length in (64, 128, 200, 511)]
     lowest, highest = (-22, 2) if types == "s16" else (-12, 6)

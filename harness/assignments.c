@@ -233,8 +233,12 @@ void assignments_offer(assignments *list, const operation *op, type_pair types,
     return;
   }
   assignment_free(next);
-  if (defect) {
+  // Of an operation's types, the first that the files suit is the one that the user meant.
+  if (defect && !g_hash_table_contains(list->defects, op) &&
+      (!list->files->len || suits(given, list->files->pdata[0], &op->inputs[0], types))) {
     g_hash_table_insert(list->defects, (void *)op, defect);
+  } else {
+    g_free(defect);
   }
 }
 

@@ -18,7 +18,7 @@ const char *shape_parse(const char *text, shape *result) {
   if (g_ascii_strcasecmp(text, "scalar") == 0) {
     return NULL;
   }
-  g_auto(GStrv) parts = g_regex_split_simple("[xX,]|×", text, 0, 0);
+  g_auto(GStrv) parts = g_regex_split_simple("[xX,]|×", text, G_REGEX_RAW, 0);
   if (g_strv_length(parts) > ULPB_MAX_RANK) {
     return "it has more than the limit of 6 dimensions";
   }

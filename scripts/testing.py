@@ -123,6 +123,8 @@ def release(tmp_path: Path) -> Ulpbench:
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_sessionfinish(session: pytest.Session) -> Generator[None, None, None]:
     yield
+    if hasattr(session.config, "workerinput"):
+        return
     reporter = session.config.pluginmanager.getplugin("terminalreporter")
     assert isinstance(reporter, pytest.TerminalReporter)
     passed, failed, errors, skipped = (

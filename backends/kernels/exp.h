@@ -23,12 +23,15 @@ INLINE vf32 exp_anywhere(const exp_method *method, vf32 x) {
   return v_mul(exp_scaled(method, clamped, anchor), v_select(exp_vanishes(x), v_set(0), scale));
 }
 
+// Negative as an integer if |x| > 87 or NaN. Clang would merge comparisons of floats into FMAXNM,
+// where a signalling NaN hides the other operand.
+INLINE vf32 exp_room(vf32 x) { return v_bits_sub(v_set(87), v_abs(x)); }
+
 // The same bits as exp_anywhere, in fewer steps if no lane is extreme.
 INLINE void exp_of_four(const exp_method *method, vf32 *a, vf32 *b, vf32 *c, vf32 *d) {
-  const vf32 limit = v_set(87);
-  const vmask extreme = v_either(v_either(v_less(limit, v_abs(*a)), v_less(limit, v_abs(*b))),
-                                 v_either(v_less(limit, v_abs(*c)), v_less(limit, v_abs(*d))));
-  if (__builtin_expect(v_any(extreme), 0)) {
+  const vf32 room =
+      v_bits_or(v_bits_or(exp_room(*a), exp_room(*b)), v_bits_or(exp_room(*c), exp_room(*d)));
+  if (__builtin_expect(v_bits_any(room, 1u << 31), 0)) {
     *a = exp_anywhere(method, *a);
     *b = exp_anywhere(method, *b);
     *c = exp_anywhere(method, *c);

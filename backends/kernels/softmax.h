@@ -70,6 +70,7 @@ INLINE void softmax_lone_row(const softmax_recipe *recipe, panel_function *rows,
                              float *y, size_t length) {
   _Alignas(64) float terms[BUFFER_TERMS];
   line_state state;
+  state.sum[0] = 0; // GCC cannot see that the sum is written first
   const batch row = {{(float *)x, 1}, {terms, 1}, {y, 1}, length, 1, .state = &state};
   const float centre = recipe->precise ? FAR : guess_centre(ROW, &row);
   if (__builtin_expect(

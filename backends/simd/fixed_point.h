@@ -1,8 +1,8 @@
 // The vector layer for fixed point.
 //
 //   vint, vbyte             signed 32-bit lanes; unsigned 8-bit lanes. They may be sizeless.
-//   I_MAX_LANES             a constant that i_lanes() never exceeds; b_lanes() is at most 4 times
-//   it I_HAS_LOOKUP            1 if there is i_lookup
+//   I_MAX_LANES             a constant that i_lanes() never exceeds, nor b_lanes() / 4
+//   I_HAS_LOOKUP            1 if there is i_lookup
 //
 //   i_lanes()  i_set(x)  i_indices()  i_load(p)  i_store(p, v)
 //   i_load_u8  i_load_u16  i_store_u8  i_store_u16     extending; each lane's low bits

@@ -10,10 +10,10 @@
 //   v_lanes()               floats per vector, a power of two
 //   v_set(x)  v_load(p)  v_store(p, v)                    p needs only a float's alignment
 //   v_load4(p, &a..&d)  v_store4(p, a..d)                 optional: four vectors in a row
-//   v_stream(p, v)  v_stream_end()                        optional: an aligned store past the
-//   caches v_load_first(p, n, fill)  v_store_first(p, n, v)      touch n < v_lanes() floats and no
-//   more v_gather(p, step, n, fill)  v_scatter(p, step, n, v)  the same at p[i * step], n <=
-//   v_lanes() v_load_quads(p, step, q0..q3)  v_store_quads(...)     lane i of qk is p[i * step + k]
+//   v_stream(p, v)  v_stream_end()                        optional: aligned, and past the caches
+//   v_load_first(p, n, fill)  v_store_first(p, n, v)      touch n < v_lanes() floats and no more
+//   v_gather(p, step, n, fill)  v_scatter(p, step, n, v)  the same at p[i * step], n <= v_lanes()
+//   v_load_quads(p, step, q0..q3)  v_store_quads(...)     lane i of qk is p[i * step + k]
 //
 //   v_add  v_sub  v_mul  v_div  v_abs
 //   v_fma(a, b, c)          a * b + c, rounded once

@@ -8,12 +8,15 @@ from pathlib import Path
 import pytest
 from testing import ROOT, SANITIZE, Ulpbench
 
-# A launcher that passes the runner's stream on, with one byte changed.
+# A launcher that passes the runner's stream on, with one byte changed. It ends when the stream
+# goes quiet, which spares the wait for rows that a garbled count promised.
 GARBLER = """
-import os, subprocess, sys
+import os, select, subprocess, sys
+
 at, value = int(sys.argv[1]), int(sys.argv[2])
 runner = subprocess.Popen(sys.argv[3:], stdout=subprocess.PIPE, close_fds=False)
-while chunk := bytearray(os.read(runner.stdout.fileno(), 65536)):
+out = runner.stdout.fileno()
+while select.select([out], [], [], 3)[0] and (chunk := bytearray(os.read(out, 65536))):
     if 0 <= at < len(chunk):
         chunk[at] ^= value
     at -= len(chunk)

@@ -76,7 +76,7 @@ static char *parse_post_op(const char *text, parameters *result) {
 }
 
 static char *parse_chain(const char *text, type_pair types, parameters *result) {
-  g_auto(GStrv) steps = g_regex_split_simple("\\+(?![0-9])", text, 0, 0); // not in 1e+3
+  g_auto(GStrv) steps = g_regex_split_simple("\\+(?![0-9])", text, G_REGEX_RAW, 0); // not in 1e+3
   bool sums = false;
   for (GStrv step = steps; *step; step++) {
     char *defect = parse_post_op(*step, result);

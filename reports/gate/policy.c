@@ -114,7 +114,7 @@ static char *read_section(gate_policy *policy, GKeyFile *file, const char *name,
   if (g_ascii_strcasecmp(name, "accuracy") == 0) {
     return read_percentages(section, is_operation, policy->accuracy);
   }
-  if (!g_regex_match_simple("^accept\\b", name, G_REGEX_CASELESS, 0)) {
+  if (!g_regex_match_simple("^accept\\b", name, G_REGEX_RAW | G_REGEX_CASELESS, 0)) {
     return g_strdup("unknown section; there are [thresholds], [accuracy] and [accept REASON]");
   }
   char *defect = read_acceptance(section, is_operation);
@@ -141,7 +141,7 @@ char *policy_read(gate_policy *policy, GBytes *contents, bool (*is_operation)(co
     // GKeyFile would merge sections of one name.
     g_autofree char *twice = g_strdup_printf("(^\\s*\\[\\Q%s\\E\\].*){2}", *name);
     g_autofree char *defect =
-        g_regex_match_simple(twice, text->str, G_REGEX_MULTILINE | G_REGEX_DOTALL, 0)
+        g_regex_match_simple(twice, text->str, G_REGEX_RAW | G_REGEX_MULTILINE | G_REGEX_DOTALL, 0)
             ? g_strdup("two sections have this name")
             : read_section(policy, file, *name, is_operation);
     if (defect) {
