@@ -170,7 +170,7 @@ static char *add_files(assignments *list, assignment *next, const parameters *pa
     least++;
   }
   const size_t group = list->one_call ? list->files->len : least;
-  if (group < least || group > most || list->files->len % group ||
+  if (group < MAX(least, 1) || group > most || list->files->len % group ||
       (group > 1 && !list->given->ops && !list->given->params && !list->given->backends)) {
     return g_strdup_printf("%s takes %zu input%s to a call, but %u %s given", op->name, least,
                            least == 1 ? "" : "s", list->files->len,

@@ -161,7 +161,7 @@ catalog *catalog_open(const options *given, catalog_flags flags) {
   selected->kernels = g_ptr_array_new_with_free_func(kernel_free);
   selected->backends = g_ptr_array_new_with_free_func(backend_free);
   const builder b = {given, flags, selected};
-  g_auto(GStrv) paths = backend_files(given->backends, flags & WITH_PEERS);
+  g_auto(GStrv) paths = backend_files(given->backends, (flags & WITH_PEERS) != 0);
   g_autoptr(GPtrArray) all_rows = g_ptr_array_new();
   for (size_t i = 0; paths[i]; i++) {
     backend *entry = backend_open(&b, paths, i);

@@ -14,7 +14,7 @@ bool is_asked_for(const options *given, const operation *op) {
   return !given->ops;
 }
 
-void selection_check(const options *given) {
+static void check_operations(const options *given) {
   for (guint i = 0; i < count_of(given->ops); i++) {
     if (!operation_named(given->ops[i])) {
       GString *names = g_string_new(NULL);
@@ -24,6 +24,10 @@ void selection_check(const options *given) {
       die("unknown operation '%s'; there are %s", given->ops[i], names->str);
     }
   }
+}
+
+void selection_check(const options *given) {
+  check_operations(given);
   for (guint i = 0; i < count_of(given->types); i++) {
     type_pair pair;
     if (!type_pair_parse(given->types[i], &pair)) {

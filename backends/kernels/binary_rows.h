@@ -4,18 +4,15 @@
 #include <ulpbench/backend.h>
 
 // Each list calls X(operation, type, the row's types, the bound in ULP).
+// clang-format off
 #define BINARY_ARITHMETIC(X, type)                                                                 \
-  X(add, type, #type, 0)                                                                           \
-  X(sub, type, #type, 0)                                                                           \
-  X(mul, type, #type, 0) X(squared_diff, type, #type, 0) X(prelu, type, #type, 0)
+  X(add, type, #type, 0) X(sub, type, #type, 0) X(mul, type, #type, 0)                             \
+  X(squared_diff, type, #type, 0) X(prelu, type, #type, 0)
 #define BINARY_EXTREMES(X, type) X(max, type, #type, 0) X(min, type, #type, 0)
 #define BINARY_COMPARISONS(X, type, types)                                                         \
-  X(equal, type, types, 0)                                                                         \
-  X(not_equal, type, types, 0)                                                                     \
-  X(greater, type, types, 0) X(greater_equal, type, types, 0) X(less, type, types, 0)              \
-      X(less_equal, type, types, 0)
+  X(equal, type, types, 0) X(not_equal, type, types, 0) X(greater, type, types, 0)                 \
+  X(greater_equal, type, types, 0) X(less, type, types, 0) X(less_equal, type, types, 0)
 
-// clang-format off
 // Those that every backend has, HVX too.
 #define BINARY_INTEGER_KERNELS(X)                                                                  \
   BINARY_ARITHMETIC(X, s32) BINARY_EXTREMES(X, s32) BINARY_COMPARISONS(X, s32, "s32:u8")           \

@@ -13,7 +13,7 @@
 #include "backends/kernels/softmax_staged.h"
 
 #ifndef DEFAULT_SOFTMAX
-#define DEFAULT_SOFTMAX .method = &EXP_IN_PROPORTION
+#define DEFAULT_SOFTMAX .method = &EXP_IN_PROPORTION // NOLINT(bugprone-macro-parentheses)
 #endif
 
 DEFINE_EXP(exp_accurate, EXP_RECIPE(EXP_PRECISE))

@@ -253,6 +253,9 @@ INLINE bool sum_by_guess(const softmax_recipe *recipe, walk kind, const batch *b
   return finish_lines(recipe, kind, &guess, b);
 }
 
+// Such an output cannot hold the terms on the way.
+INLINE bool is_write_only(grid y) { return y.narrow_type || y.streams; }
+
 // Lays out the first batch, with its terms in `buffer` if they fit. Returns the lines per batch.
 INLINE size_t plan_batches(const softmax_recipe *recipe, walk kind, const panel *p, batch *b,
                            float *buffer) {
@@ -268,8 +271,8 @@ INLINE size_t plan_batches(const softmax_recipe *recipe, walk kind, const panel 
   const bool long_step = magnitude(p->x.along) >= BATCH_LINES;
   b->segment = long_step ? 8 : 64;
   if (is_row(kind) ? lines == 0 : lines < at_most(p->count, long_step ? 64 : 1)) {
-    b->terms = (grid){b->y.narrow_type || b->y.streams ? p->scratch : p->y.base, p->y.along,
-                      .across = p->y.across};
+    b->terms =
+        (grid){is_write_only(b->y) ? p->scratch : p->y.base, p->y.along, .across = p->y.across};
     lines = is_row(kind) ? 1 : BATCH_LINES;
   }
   b->terms.base = keeps_terms(recipe) ? b->terms.base : buffer;
@@ -287,7 +290,7 @@ INLINE void softmax_lines(const softmax_recipe *recipe, walk kind, uint32_t narr
   next.y.streams = streams;
   const batch whole = next;
   const size_t lines = plan_batches(recipe, kind, p, &next, buffer);
-  const bool buffered = narrow_type || streams || next.terms.base == buffer;
+  const bool buffered = is_write_only(next.y) | (next.terms.base == buffer);
   // A wrong guess must leave x intact. After one, ever more batches go without.
   const bool may_guess =
       !recipe->precise && !p->must_not_guess && (buffered || p->x.base != p->y.base);

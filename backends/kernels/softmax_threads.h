@@ -50,11 +50,11 @@ static inline void put_joined(joined_sum joined, line_state *state, size_t line)
   state->second[line] = joined.at_peak - 1;
 }
 
-static inline void copy_finished(const line_state *from, size_t line, line_state *to,
+static inline void copy_finished(const line_state *from, size_t whole, line_state *to,
                                  size_t share) {
-  to->centre[share] = to->peak[share] = from->peak[line];
-  to->first[share] = from->first[line];
-  to->second[share] = from->second[line];
+  to->centre[share] = to->peak[share] = from->peak[whole];
+  to->first[share] = from->first[whole];
+  to->second[share] = from->second[whole];
 }
 
 INLINE void share_row(const softmax_recipe *recipe, ulpb_task *task, const ulpb_call *call,

@@ -76,6 +76,6 @@ INLINE void v_store4(float *p, vf32 a, vf32 b, vf32 c, vf32 d) {
 #define V_STREAMS 1
 #else
 #define V_STREAMS 0
-#define v_stream v_store
-#define v_stream_end() ((void)0)
+static inline void v_stream(float *p, vf32 v) { v_store(p, v); }
+static inline void v_stream_end(void) {}
 #endif

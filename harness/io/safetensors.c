@@ -106,7 +106,7 @@ GString *safetensors_header(const char *name, const element_type *type, const sh
   g_autofree char *dtype = dtype_of(type);
   json_auto_t *header =
       json_pack("{s:{s:s, s:o, s:[iI]}}", name, "dtype", dtype, "shape", list, "data_offsets", 0,
-                (json_int_t)(shape_elements(extents) * type->bytes));
+                (json_int_t)shape_elements(extents) * (json_int_t)type->bytes);
   g_autofree char *text = json_dumps(header, JSON_COMPACT);
   const guint64 length = (strlen(text) + 7) / 8 * 8;
   GString *file = g_string_new_len((const char *)&length, LENGTH_BYTES);

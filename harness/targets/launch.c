@@ -84,7 +84,7 @@ static channel *start(const target *where, int shared_fd, wire_hello *hello, GEr
     fail(error, ERROR_UNAVAILABLE, "%s was not built", where->runner);
     return NULL;
   }
-  if (!where->users_launcher) {
+  if (!where->users_launcher || !where->runner) {
     channel *child = start_own(where, NULL, shared_fd, hello, where->older_cpu ? NULL : error);
     return child || !where->older_cpu ? child
                                       : start_own(where, where->older_cpu, shared_fd, hello, error);
