@@ -36,7 +36,7 @@ void check_writable(const char *path) {
 
 void write_file(const char *path, const void *data, size_t bytes) {
   if (is_stream(path)) {
-    const bool is_stdout = strcmp(path, "-") == 0;
+    const gboolean is_stdout = strcmp(path, "-") == 0;
     FILE *stream = is_stdout ? stdout : fopen(path, "ab");
     if (!stream || fwrite(data, 1, bytes, stream) != bytes || fflush(stream) != 0) {
       die("cannot write %s: %s", path, g_strerror(errno));
