@@ -3,6 +3,7 @@
 
 #define FEATURES "avx512f avx512dq avx512bw avx512vl"
 
+// Measured over all 2^32 inputs: 1.135 ULP, at -0x1.8aa79p+4.
 DEFINE_EXP(exp_default, EXP_BY_SCALEF)
 
 static const ulpb_kernel ROWS[] = {F32_ROW("exp", "default", exp_default, 2, ANY_LAYOUT)
