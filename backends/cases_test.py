@@ -191,3 +191,11 @@ def test_tensors_large_enough_to_be_streamed(release, operation):
         "verify", "--backend=avx2", f"--op={operation}", "--types=f32", "--variant=default", *shapes
     )
     assert [result["verdict"] for result in outcome.results] == ["pass", "pass"]
+
+
+@pytest.mark.parametrize("backend", BACKENDS[:-1])
+def test_many_tiny_panels(release, backend):
+    selection = ["--op=softmax", "--op=log_softmax", "--types=f32", "--axis=1"]
+    shapes = ["--shape=40x3x17", "--shape=45x8x7", "--shape=70x2x3"]
+    results = release("verify", "--backend", backend, *selection, *shapes).results
+    assert {result["verdict"] for result in results} == {"pass"}

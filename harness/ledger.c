@@ -1,5 +1,7 @@
 #include "harness/ledger.h"
 
+#include <math.h>
+
 #include "harness/case_text.h"
 #include "harness/errors.h"
 #include "harness/evidence.h"
@@ -145,8 +147,9 @@ finding ledger_try(ledger *book, const problem *which, dataset *data, size_t ord
   }
   g_mutex_lock(&book->lock);
   known_errors known = book->largest;
-  known.ulp -= order < book->worst_order ? filter_margin(data->types.output)
-                                         : 0; // a tie goes to the earlier
+  if (order < book->worst_order) { // an earlier problem wins a tie, even at infinity
+    known.ulp = nextafter(known.ulp - filter_margin(data->types.output), -INFINITY);
+  }
   g_mutex_unlock(&book->lock);
   known.ulp = which->values[0] ? -1 : known.ulp; // a search needs its best line, however good
   outcome result = attempt(book->subject, &book->held_to, which, data, known);

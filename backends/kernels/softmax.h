@@ -65,6 +65,52 @@ static void through_tiles(panel_function *columns, const panel *p) {
   }
 }
 
+INLINE void copy_floats(float *to, const float *from, size_t count) {
+  if (count < v_lanes()) {
+    v_store_first(to, count, v_load_first(from, count, 0));
+    return;
+  }
+  for (size_t next = 0; next < count; next += v_lanes()) {
+    const size_t at = at_most(next, count - v_lanes());
+    v_store(to + at, v_load(from + at));
+  }
+}
+
+// Panels of a few short columns, which would each cost more to start than to compute.
+static inline bool has_tiny_panels(const nest *loops) {
+  const loop across = loops->around[0];
+  return loops->depth > 1 && across.step[0] == 1 && across.step[1] == 1 &&
+         3 * across.count > v_lanes() && across.count <= TILE_LINES / 4 &&
+         loops->along.count <= TILE_ELEMENTS / TILE_LINES &&
+         loops->along.count * across.count <= 16 * v_lanes();
+}
+
+// Lays tiny panels side by side in a tile.
+static void through_shared_tiles(panel_function *columns, const ulpb_call *call, nest *loops) {
+  _Alignas(64) float tile[TILE_ELEMENTS];
+  float *outputs[TILE_LINES];
+  const grid in_tile = {tile, TILE_LINES, 1};
+  const loop along = loops->along;
+  const size_t width = loops->around[0].count;
+  for (bool more = true; more;) {
+    size_t panels = 0;
+    for (; more && (panels + 1) * width <= TILE_LINES; panels++, more = nest_next(loops)) {
+      const float *x = (const float *)call->inputs[0]->data + loops->offset[0];
+      outputs[panels] = (float *)call->outputs[0]->data + loops->offset[1];
+      for (size_t at = 0; at < along.count; at++) {
+        copy_floats(grid_at(in_tile, at, panels * width), x + (ptrdiff_t)at * along.step[0], width);
+      }
+    }
+    columns(&(panel){in_tile, in_tile, along.count, panels * width});
+    for (size_t i = 0; i < panels; i++) {
+      for (size_t at = 0; at < along.count; at++) {
+        copy_floats(outputs[i] + (ptrdiff_t)at * along.step[1], grid_at(in_tile, at, i * width),
+                    width);
+      }
+    }
+  }
+}
+
 // With one short row the set-up shows, so this is the usual case alone, with nothing to plan.
 INLINE void softmax_lone_row(const softmax_recipe *recipe, panel_function *rows, const float *x,
                              float *y, size_t length) {
@@ -112,6 +158,10 @@ INLINE void softmax_panel(const softmax_walks *walks, const ulpb_call *call, con
 static void softmax_nest(const softmax_walks *walks, const ulpb_call *call) {
   nest loops;
   if (!nest_open(&loops, call, call->axis, 1, 1)) {
+    return;
+  }
+  if (has_tiny_panels(&loops)) {
+    through_shared_tiles(walks->columns, call, &loops);
     return;
   }
   if (3 * loops.around[0].count <= v_lanes() && loops.along.count <= longest_tiled(false)) {
