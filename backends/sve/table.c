@@ -6,6 +6,7 @@
 
 #define FEATURES "sve"
 
+// Measured over all 2^32 inputs: 1.031 ULP, at 0x1.abae6p+4.
 DEFINE_EXP(exp_default, EXP_RECIPE(EXP_FAST))
 DEFINE_EXP(exp_fexpa, EXP_RECIPE(EXP_FEXPA))
 
