@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "harness/evidence.h"
+#include "harness/attempts/evidence.h"
 #include "reports/columns.h"
 #include "reports/results.h"
 

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "harness/assignments.h"
+#include "harness/problems/assignments.h"
 
 // An array of the problems that a family is timed on.
 GArray *timed_problems(const options *given, const assignment *family);

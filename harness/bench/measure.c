@@ -1,11 +1,11 @@
 #include "harness/bench/measure.h"
 
+#include "harness/attempts/evidence.h"
+#include "harness/attempts/ledger.h"
+#include "harness/attempts/stage.h"
 #include "harness/bench/timer.h"
 #include "harness/errors.h"
-#include "harness/evidence.h"
 #include "harness/io/interrupt.h"
-#include "harness/ledger.h"
-#include "harness/stage.h"
 #include "reports/results.h"
 #include "reports/statistics.h"
 

@@ -1,8 +1,8 @@
 // Times kernels side by side on one problem, or counts their instructions where they are emulated.
 #pragma once
 
-#include "harness/catalog.h"
-#include "harness/problem.h"
+#include "harness/catalog/catalog.h"
+#include "harness/problems/problem.h"
 
 // Appends one result per kernel. A kernel is first checked on the problem, and timed if it passes.
 void measure_family(const options *given, const GPtrArray *family, const problem *which,

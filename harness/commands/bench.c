@@ -1,10 +1,10 @@
 #include "harness/bench/benchmarks.h"
 #include "harness/bench/suites.h"
-#include "harness/catalog.h"
+#include "harness/catalog/catalog.h"
 #include "harness/commands/commands.h"
+#include "harness/commands/output.h"
 #include "harness/errors.h"
 #include "harness/io/files.h"
-#include "harness/outcome.h"
 #include "reports/google_benchmark.h"
 #include "reports/results.h"
 
@@ -19,14 +19,14 @@ static int bench(const options *given) {
   g_autoptr(assignments) list = assignments_new(given, false);
   g_autoptr(catalog) selected = catalog_open(given, COUNT_INSTRUCTIONS | WITH_PEERS);
   catalog_assign(selected, list);
-  json_t *document = outcome_begin(given);
+  json_t *document = output_begin(given);
   bench_assignments(given, list, document_results(document));
   catalog_add_skips(selected, "bench", document_results(document));
   if (given->benchmark_json) {
     g_autofree char *text = google_benchmark_text(document);
     write_file(given->benchmark_json, text, strlen(text));
   }
-  return outcome_end(given, document);
+  return output_end(given, document);
 }
 
 const command BENCH_COMMAND = {

@@ -1,10 +1,10 @@
 #include "harness/bench/suites.h"
 #include "harness/commands/commands.h"
+#include "harness/commands/output.h"
 #include "harness/errors.h"
 #include "harness/gate/gating.h"
 #include "harness/io/files.h"
 #include "harness/io/interrupt.h"
-#include "harness/outcome.h"
 #include "reference/operation.h"
 #include "reports/merge.h"
 
@@ -37,7 +37,7 @@ static int gate(const options *given) {
   suite_named(given->suite);
   g_autoptr(gate_policy) policy = policy_for(given);
   g_autoptr(sides) both = sides_open(given);
-  json_t *document = outcome_begin(given);
+  json_t *document = output_begin(given);
   put_text(document, "base", both->base.operand);
   put_text(document, "candidate", both->candidate.operand);
   gate_sides(given, policy, both, document_results(document));
@@ -54,7 +54,7 @@ static int gate(const options *given) {
   g_autoptr(json_t) only = json_pack("[o]", json_deep_copy(document));
   g_autoptr(json_t) merged = documents_merge(only);
   write_report_files(given, merged);
-  return outcome_end(given, document);
+  return output_end(given, document);
 }
 
 const command GATE_COMMAND = {

@@ -1,11 +1,11 @@
+#include "harness/attempts/evidence.h"
+#include "harness/attempts/ledger.h"
+#include "harness/catalog/selection.h"
 #include "harness/commands/commands.h"
+#include "harness/commands/output.h"
 #include "harness/errors.h"
-#include "harness/evidence.h"
 #include "harness/io/interrupt.h"
-#include "harness/ledger.h"
-#include "harness/outcome.h"
-#include "harness/selection.h"
-#include "harness/verify/slabs.h"
+#include "harness/problems/slabs.h"
 #include "reports/results.h"
 
 static type_pair types_for(const options *given, const tensor_file *input,
@@ -93,7 +93,7 @@ static int judge(const options *given) {
   const problem *whole = &g_array_index(((assignment *)list->all->pdata[0])->problems, problem, 0);
   check_shapes(whole, outputs);
 
-  json_t *document = outcome_begin(given);
+  json_t *document = output_begin(given);
   json_t *result = json_object();
   g_autofree char *types = type_pair_text(whole->types);
   g_autofree char *input = input_name(whole);
@@ -110,7 +110,7 @@ static int judge(const options *given) {
   book->unfinished = interrupted();
   json_array_append_new(document_results(document), ledger_close(book));
   ledger_free(book);
-  return outcome_end(given, document);
+  return output_end(given, document);
 }
 
 const command JUDGE_COMMAND = {

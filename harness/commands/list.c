@@ -1,18 +1,18 @@
-#include "harness/catalog.h"
+#include "harness/catalog/catalog.h"
 #include "harness/commands/commands.h"
-#include "harness/outcome.h"
+#include "harness/commands/output.h"
 #include "reports/results.h"
 
 static int list(const options *given) {
   g_autoptr(catalog) selected = catalog_open(given, WITH_PEERS);
-  json_t *document = outcome_begin(given);
+  json_t *document = output_begin(given);
   for (guint i = 0; i < selected->kernels->len; i++) {
     const kernel *k = selected->kernels->pdata[i];
     json_t *result = kernel_result(k, "list");
     json_array_append_new(document_results(document),
                           k->skip ? with_verdict(result, "skip", k->skip) : result);
   }
-  return outcome_end(given, document);
+  return output_end(given, document);
 }
 
 const command LIST_COMMAND = {

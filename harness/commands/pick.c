@@ -2,10 +2,10 @@
 
 #include "harness/bench/benchmarks.h"
 #include "harness/bench/suites.h"
-#include "harness/catalog.h"
+#include "harness/catalog/catalog.h"
 #include "harness/commands/commands.h"
+#include "harness/commands/output.h"
 #include "harness/errors.h"
-#include "harness/outcome.h"
 #include "harness/verify/verification.h"
 #include "reports/columns.h"
 #include "reports/results.h"
@@ -108,7 +108,7 @@ static int pick(const options *asked_for) {
   }
   catalog_assign(selected, list);
   adopt_suite(&given, list);
-  json_t *document = outcome_begin(&given);
+  json_t *document = output_begin(&given);
   json_auto_t *verified = json_array();
   json_auto_t *timed = json_array();
   verify_assignments(&given, list, verified);
@@ -117,7 +117,7 @@ static int pick(const options *asked_for) {
   if (!json_array_size(document_results(document))) {
     die("none of the selected kernels can be timed or counted here");
   }
-  return outcome_end(&given, document);
+  return output_end(&given, document);
 }
 
 const command PICK_COMMAND = {

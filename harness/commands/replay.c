@@ -1,9 +1,9 @@
-#include "harness/case_text.h"
+#include "harness/attempts/evidence.h"
+#include "harness/attempts/ledger.h"
 #include "harness/commands/commands.h"
+#include "harness/commands/output.h"
 #include "harness/errors.h"
-#include "harness/evidence.h"
-#include "harness/ledger.h"
-#include "harness/outcome.h"
+#include "harness/problems/case_text.h"
 #include "reports/results.h"
 
 // The case's window must lie within each file.
@@ -62,7 +62,7 @@ static int replay(const options *asked_for) {
   if (subject->skip) {
     die("%s", subject->skip);
   }
-  json_t *document = outcome_begin(given);
+  json_t *document = output_begin(given);
   json_t *result = kernel_result(subject, "verify");
   put_problem(result, "replayed", &parsed.what, true);
   ledger *book = ledger_new(given, subject, subject->op, result);
@@ -71,7 +71,7 @@ static int replay(const options *asked_for) {
   ledger_try(book, &parsed.what, data, 0);
   json_array_append_new(document_results(document), ledger_close(book));
   ledger_free(book);
-  return outcome_end(given, document);
+  return output_end(given, document);
 }
 
 const command REPLAY_COMMAND = {

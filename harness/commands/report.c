@@ -1,7 +1,7 @@
 #include "harness/commands/commands.h"
+#include "harness/commands/output.h"
 #include "harness/errors.h"
 #include "harness/io/files.h"
-#include "harness/outcome.h"
 #include "reports/merge.h"
 #include "reports/presentable.h"
 #include "reports/results.h"

@@ -1,9 +1,9 @@
 #include <stdio.h>
 
-#include "harness/case_text.h"
+#include "harness/attempts/stage.h"
 #include "harness/commands/commands.h"
 #include "harness/errors.h"
-#include "harness/stage.h"
+#include "harness/problems/case_text.h"
 
 enum { MOST_PRINTED_ELEMENTS = 1000 };
 

@@ -1,7 +1,7 @@
-#include "harness/catalog.h"
+#include "harness/catalog/catalog.h"
 #include "harness/commands/commands.h"
+#include "harness/commands/output.h"
 #include "harness/errors.h"
-#include "harness/outcome.h"
 #include "harness/verify/verification.h"
 #include "reports/results.h"
 
@@ -12,10 +12,10 @@ static int verify(const options *given) {
   g_autoptr(assignments) list = assignments_new(given, false);
   g_autoptr(catalog) selected = catalog_open(given, given->exhaustive ? 0 : EACH_VECTOR_LENGTH);
   catalog_assign(selected, list);
-  json_t *document = outcome_begin(given);
+  json_t *document = output_begin(given);
   verify_assignments(given, list, document_results(document));
   catalog_add_skips(selected, "verify", document_results(document));
-  return outcome_end(given, document);
+  return output_end(given, document);
 }
 
 const command VERIFY_COMMAND = {

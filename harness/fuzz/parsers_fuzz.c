@@ -1,8 +1,8 @@
 // Feeds one of our parsers, chosen by the first byte, and uses what it accepts.
-#include "harness/case_text.h"
 #include "harness/io/npy.h"
 #include "harness/io/safetensors.h"
 #include "harness/io/shape_list.h"
+#include "harness/problems/case_text.h"
 #include "harness/runner/library.h"
 #include "harness/runner/platform.h"
 

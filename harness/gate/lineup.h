@@ -2,7 +2,7 @@
 // share their truth.
 #pragma once
 
-#include "harness/catalog.h"
+#include "harness/catalog/catalog.h"
 #include "harness/gate/side.h"
 
 typedef struct {

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
+#include "harness/attempts/stage.h"
 #include "harness/bench/timer.h"
 #include "harness/errors.h"
 #include "harness/io/interrupt.h"
-#include "harness/stage.h"
 #include "reports/gate/sequential.h"
 #include "reports/gate/verdict.h"
 

@@ -1,7 +1,7 @@
 // Times base against candidate: short interleaved pairs, repeated over fresh processes.
 #pragma once
 
-#include "harness/catalog.h"
+#include "harness/catalog/catalog.h"
 #include "reports/gate/policy.h"
 
 enum { BASE, CANDIDATE, SIDES };

@@ -1,9 +1,9 @@
 #include "harness/gate/side.h"
 
-#include "harness/backend_files.h"
+#include "harness/catalog/backend_files.h"
+#include "harness/catalog/selection.h"
 #include "harness/errors.h"
 #include "harness/io/files.h"
-#include "harness/selection.h"
 #include "reports/groups.h"
 
 static bool names_results(const char *named) {

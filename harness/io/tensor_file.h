@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#include "harness/layout.h"
+#include "harness/problems/layout.h"
 #include "reference/types.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 // Which generated problems `verify` tries.
 #pragma once
 
-#include "harness/problem.h"
+#include "harness/problems/problem.h"
 
 // Emulators are some hundred times slower, so by default they take only the core problems.
 typedef enum { DEPTH_CORE, DEPTH_NATIVE, DEPTH_THOROUGH } depth;

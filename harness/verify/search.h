@@ -4,7 +4,7 @@
 // element at a time keeps those already found, and adds the next.
 #pragma once
 
-#include "harness/ledger.h"
+#include "harness/attempts/ledger.h"
 #include "harness/verify/plan.h"
 
 // `base` gives the operation, types and seed. The climb's problems are ranked from `order` on.

@@ -1,7 +1,7 @@
 #include "harness/verify/twins.h"
 
-#include "harness/evidence.h"
-#include "harness/ledger.h"
+#include "harness/attempts/evidence.h"
+#include "harness/attempts/ledger.h"
 
 // Unrolling, written u4 or x32, changes no bits.
 static char *name_without_unrolling(const ledger *book) {

@@ -1,8 +1,8 @@
 #include "harness/verify/verification.h"
 
+#include "harness/attempts/evidence.h"
 #include "harness/errors.h"
-#include "harness/evidence.h"
-#include "harness/verify/slabs.h"
+#include "harness/problems/slabs.h"
 #include "harness/verify/workload.h"
 
 // With more operations and types than this, all but those in f32 get a sample of the problems.

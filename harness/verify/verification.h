@@ -4,6 +4,6 @@
 
 #include <jansson.h>
 
-#include "harness/assignments.h"
+#include "harness/problems/assignments.h"
 
 void verify_assignments(const options *given, const assignments *list, json_t *results);

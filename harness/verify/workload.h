@@ -1,7 +1,7 @@
 // The verifying that one command does, spread over threads.
 #pragma once
 
-#include "harness/ledger.h"
+#include "harness/attempts/ledger.h"
 #include "harness/verify/plan.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "harness/case_text.h"
+#include "harness/problems/case_text.h"
 
 enum { MOST_GAP = 65536, MOST_THREADS = 256, MOST_OVERREAD = 4096 };
 

@@ -1,4 +1,4 @@
-#include "harness/problem.h"
+#include "harness/problems/problem.h"
 
 static void fill_from_values(const dataset_input *input, const GArray *values) {
   for (size_t start = 0; start < input->count; start += values->len) {

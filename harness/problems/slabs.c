@@ -1,4 +1,4 @@
-#include "harness/verify/slabs.h"
+#include "harness/problems/slabs.h"
 
 enum { MOST_WHOLE_ELEMENTS = 1 << 23, SLAB_ELEMENTS = 1 << 21 };
 

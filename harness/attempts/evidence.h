@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "harness/problem.h"
+#include "harness/problems/problem.h"
 #include "reference/judge.h"
 
 // `element` need not be found.

@@ -1,8 +1,8 @@
 // A case: one word that names a kernel and a problem, and that `replay` takes.
 #pragma once
 
-#include "harness/catalog.h"
-#include "harness/problem.h"
+#include "harness/catalog/catalog.h"
+#include "harness/problems/problem.h"
 
 // The problem's part, as in "shape=3x17,in_place=1,pattern=wide,seed=5".
 char *problem_text(const problem *which);

@@ -1,8 +1,8 @@
-#include "harness/evidence.h"
+#include "harness/attempts/evidence.h"
 
 #include <math.h>
 
-#include "harness/case_text.h"
+#include "harness/problems/case_text.h"
 #include "reports/results.h"
 
 static void put_exact(json_t *object, const char *key, const element_type *type, double value) {

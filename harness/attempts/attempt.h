@@ -1,7 +1,7 @@
 // One kernel on one problem: the call, the checks of its conduct, and the judgement of its outputs.
 #pragma once
 
-#include "harness/catalog.h"
+#include "harness/catalog/catalog.h"
 #include "reference/conventions.h"
 #include "reference/judge.h"
 

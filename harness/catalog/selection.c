@@ -1,4 +1,4 @@
-#include "harness/selection.h"
+#include "harness/catalog/selection.h"
 
 #include <fnmatch.h>
 

@@ -1,4 +1,4 @@
-#include "harness/bare_functions.h"
+#include "harness/catalog/bare_functions.h"
 
 #include "harness/errors.h"
 #include "reference/operation.h"

@@ -1,11 +1,11 @@
-#include "harness/ledger.h"
+#include "harness/attempts/ledger.h"
 
 #include <math.h>
 
-#include "harness/case_text.h"
+#include "harness/attempts/evidence.h"
 #include "harness/errors.h"
-#include "harness/evidence.h"
 #include "harness/io/interrupt.h"
+#include "harness/problems/case_text.h"
 #include "reference/ulp.h"
 #include "reports/results.h"
 

@@ -1,4 +1,4 @@
-#include "harness/stage.h"
+#include "harness/attempts/stage.h"
 
 #include <signal.h>
 #include <sys/resource.h>

@@ -1,4 +1,4 @@
-#include "harness/backend_files.h"
+#include "harness/catalog/backend_files.h"
 
 #include "harness/errors.h"
 #include "harness/io/files.h"

@@ -6,7 +6,7 @@
 #include "harness/options.h"
 
 // A result document for this machine, with no results yet.
-json_t *outcome_begin(const options *given);
+json_t *output_begin(const options *given);
 
 // Dies unless each --output names a report format.
 void check_report_names(const options *given);
@@ -15,4 +15,4 @@ void check_report_names(const options *given);
 void write_report_files(const options *given, const json_t *merged);
 
 // Prints the document, writes it if asked, frees it, and returns the exit status.
-int outcome_end(const options *given, json_t *document);
+int output_end(const options *given, json_t *document);

@@ -1,7 +1,7 @@
 // All that has been learnt of one kernel on one set of problems. Threads share a ledger.
 #pragma once
 
-#include "harness/attempt.h"
+#include "harness/attempts/attempt.h"
 
 enum { LENGTH_BINS = 29 }; // powers of two
 

@@ -1,4 +1,4 @@
-#include "harness/machine.h"
+#include "harness/targets/machine.h"
 
 #include <cpuinfo.h>
 #include <glib.h>

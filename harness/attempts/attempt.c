@@ -1,9 +1,9 @@
-#include "harness/attempt.h"
+#include "harness/attempts/attempt.h"
 
 #include <math.h>
 
+#include "harness/attempts/stage.h"
 #include "harness/errors.h"
-#include "harness/stage.h"
 
 enum { MOST_DIGESTED_ELEMENTS = 4096 };
 

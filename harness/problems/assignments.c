@@ -1,4 +1,4 @@
-#include "harness/assignments.h"
+#include "harness/problems/assignments.h"
 
 #include "harness/errors.h"
 #include "harness/io/files.h"

@@ -1,9 +1,9 @@
 // Turns a ledger into a result.
 #include <math.h>
 
+#include "harness/attempts/evidence.h"
+#include "harness/attempts/ledger.h"
 #include "harness/errors.h"
-#include "harness/evidence.h"
-#include "harness/ledger.h"
 #include "reports/results.h"
 
 static json_t *histogram_of(const error_tally *tally) {

@@ -1,13 +1,13 @@
-#include "harness/catalog.h"
+#include "harness/catalog/catalog.h"
 
 #include <math.h>
 
-#include "harness/backend_files.h"
-#include "harness/bare_functions.h"
+#include "harness/catalog/backend_files.h"
+#include "harness/catalog/bare_functions.h"
+#include "harness/catalog/selection.h"
 #include "harness/errors.h"
 #include "harness/io/files.h"
-#include "harness/machine.h"
-#include "harness/selection.h"
+#include "harness/targets/machine.h"
 #include "reports/results.h"
 
 typedef struct {

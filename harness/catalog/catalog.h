@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "harness/assignments.h"
+#include "harness/problems/assignments.h"
 #include "harness/targets/site.h"
 #include "reference/operation.h"
 

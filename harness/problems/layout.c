@@ -1,4 +1,4 @@
-#include "harness/layout.h"
+#include "harness/problems/layout.h"
 
 #include <glib.h>
 

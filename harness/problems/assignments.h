@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/options.h"
-#include "harness/problem.h"
+#include "harness/problems/problem.h"
 
 // One operation and pair of types, and what it is to be tried on.
 typedef struct {

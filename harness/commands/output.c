@@ -1,16 +1,16 @@
-#include "harness/outcome.h"
+#include "harness/commands/output.h"
 
 #include <stdio.h>
 
 #include "harness/errors.h"
 #include "harness/io/files.h"
 #include "harness/io/interrupt.h"
-#include "harness/machine.h"
+#include "harness/targets/machine.h"
 #include "reports/formats.h"
 #include "reports/results.h"
 #include "reports/text.h"
 
-json_t *outcome_begin(const options *given) {
+json_t *output_begin(const options *given) {
   json_t *document = document_new();
   json_object_set_new(document, "machine", machine_describe());
   json_object_set_new(document, "seed", json_integer(given->seed));
@@ -38,7 +38,7 @@ void write_report_files(const options *given, const json_t *merged) {
   }
 }
 
-int outcome_end(const options *given, json_t *document) {
+int output_end(const options *given, json_t *document) {
   put_flag(document, "complete", !interrupted());
   if (given->json) {
     g_autofree char *text = document_text(document);

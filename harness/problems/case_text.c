@@ -1,4 +1,4 @@
-#include "harness/case_text.h"
+#include "harness/problems/case_text.h"
 
 #include <inttypes.h>
 #include <math.h>

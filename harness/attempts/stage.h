@@ -1,8 +1,8 @@
 // Puts a problem's tensors in a runner's slots, calls a kernel on them, and checks its conduct.
 #pragma once
 
-#include "harness/catalog.h"
-#include "harness/problem.h"
+#include "harness/catalog/catalog.h"
+#include "harness/problems/problem.h"
 
 // A tensor or the scratch, in its slot, with filler around it.
 typedef struct {
