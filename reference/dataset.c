@@ -92,7 +92,7 @@ static void fill_from_pattern(dataset *data, size_t which, const pattern *source
   for (; at.line < at.lines; at.line++) {
     pattern_fill(source, seed, at, values);
     if (data->op->condition) {
-      data->op->condition(which, values, at.length);
+      data->op->condition(which, values, at.length, data->op->logarithm);
     }
     input->type->encode(values, element_at(input, at.line * at.length), at.length);
   }
@@ -164,7 +164,8 @@ static void decode_run(const dataset *data, const dataset_input *input, size_t s
 line dataset_line(dataset *data, size_t start) {
   line in = {.length = MIN(longest_run(data), data->lines * data->length - start),
              .types = data->types,
-             .params = &data->params};
+             .params = &data->params,
+             .logarithm = data->op->logarithm};
   for (size_t i = 0; i < data->input_count; i++) {
     if (start != data->decoded_start) {
       decode_run(data, &data->input[i], start, in.length);

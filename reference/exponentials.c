@@ -4,6 +4,7 @@
 #include <glib.h>
 #include <math.h>
 
+#include "reference/bits.h"
 #include "reference/operation.h"
 #include "reference/vectorised.h"
 
@@ -16,6 +17,14 @@ double line_maximum(const double *x, size_t count) {
     peak = MAX(peak, x[i]);
   }
   return peak;
+}
+
+double line_minimum(const double *x, size_t count) {
+  double least = INFINITY;
+  for (size_t i = 0; i < count; i++) {
+    least = fmin(least, x[i]);
+  }
+  return least;
 }
 
 #define LARGEST_ARGUMENT 600.0
@@ -109,7 +118,7 @@ void exact_exponential_sum(mpfr_t total, const double *x, size_t count, double s
   mpfr_set_zero(total, 1);
   for (size_t i = 0; i < count;) {
     for (; i < count && g_hash_table_size(repeats) < MOST_DISTINCT; i++) {
-      // The halves are swapped because GLib hashes the low one, which is nearly 0 in a float.
+      // Rotated, because GLib hashes the low half, which is nearly 0 in a float.
       const uint64_t bits = bits_of_double(x[i]);
       void *key = GSIZE_TO_POINTER(bits << 35 | bits >> 29);
       const size_t seen = GPOINTER_TO_SIZE(g_hash_table_lookup(repeats, key));

@@ -7,6 +7,9 @@
 // NaN wins.
 double line_maximum(const double *x, size_t count);
 
+// NaN is passed over.
+double line_minimum(const double *x, size_t count);
+
 // y = e^(x - shift), within 2^-44. Finite arguments count as at most 600 in size, so that only
 // infinite ones give 0 or infinity, and a quotient of the result by any sum is still normal.
 void estimate_exponentials(const double *x, double shift, double *y, size_t count);

@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "reference/bounds.h"
-#include "reference/exponentials.h"
 #include "reference/ulp.h"
+#include "reference/vectorised.h"
 
-enum { BLOCK = 512, MOST_PROFILED_ELEMENTS = 1 << 16 };
+enum { BLOCK = 512 };
 
 typedef struct {
   dataset *data;
@@ -15,7 +15,7 @@ typedef struct {
   bool may_flush;
   size_t output;
   double *allowed; // per element of this output, or NULL
-  double *profile; // each element's place on the axis of error against input, or NULL
+  double *places;  // from tally_places, or NULL
   judgement result;
 } trial;
 
@@ -191,8 +191,8 @@ static void judge_block(trial *t, block *b) {
     largest = adjust_errors(t, b);
   }
   tally_count(&t->result.tally, b->errors, b->count, largest);
-  if (t->profile) {
-    tally_by_input(&t->result.tally, b->errors, t->profile + b->start, 0, b->count);
+  if (t->places) {
+    tally_by_input(&t->result.tally, b->errors, t->places + b->start, b->count);
   }
   if (t->allowed || largest > t->result.worst.ulp || largest > bound ||
       (2 * largest > bound && has_doubtful_binade(b, bound))) {
@@ -200,50 +200,19 @@ static void judge_block(trial *t, block *b) {
   }
 }
 
-static double *input_profile(dataset *data) {
-  const size_t count = data->lines * data->length;
-  if (!data->op->error_input || data->params.count || count > MOST_PROFILED_ELEMENTS) {
-    return NULL;
-  }
-  double *places = g_new(double, count);
-  for (size_t start = 0; start < count;) {
-    const line in = dataset_line(data, start);
-    const double shift = data->op->along_axis ? line_maximum(in.input[0], in.length) : 0;
-    for (size_t i = 0; i < in.length; i++) {
-      places[start++] = in.input[0][i] - shift;
-    }
-  }
-  return places;
-}
-
 static void judge_output(trial *t, const void *output) {
   dataset *data = t->data;
   const element_type *type = data->types.output;
   const size_t count = dataset_output_count(data, t->output);
   g_autofree double *allowed = t->allowed = element_bounds(data, t->request->claim, t->output);
-  g_autofree double *profile = t->profile =
-      t->output || t->request->is_sweep ? NULL : input_profile(data);
+  g_autofree double *places = t->places =
+      t->output || t->request->is_sweep ? NULL : tally_places(data);
   block b;
   for (b.start = 0; b.start < count; b.start += BLOCK) {
     b.count = MIN(BLOCK, count - b.start);
     b.estimates = data->estimate[t->output] + b.start;
     type->decode((const char *)output + b.start * type->bytes, b.got, b.count);
     judge_block(t, &b);
-  }
-}
-
-static void measure_figures(dataset *data, const void *output, double figures[MAX_FIGURES]) {
-  const element_type *type = data->types.output;
-  for (size_t start = 0; data->op->measure && start < data->lines * data->length;) {
-    const line in = dataset_line(data, start);
-    g_autofree double *got = g_new(double, in.length);
-    double measured[MAX_FIGURES] = {0};
-    type->decode((const char *)output + start * type->bytes, got, in.length);
-    data->op->measure(&in, got, measured);
-    for (size_t i = 0; i < MAX_FIGURES; i++) {
-      figures[i] = MAX(figures[i], measured[i]);
-    }
-    start += in.length;
   }
 }
 
@@ -258,10 +227,10 @@ judgement judge_outputs(dataset *data, const judge_request *request, const void 
   for (t.output = 0; t.output < data->op->output_count; t.output++) {
     judge_output(&t, outputs[t.output]);
   }
-  measure_figures(data, outputs[0], result->tally.figures);
+  tally_figures(&result->tally, data, outputs[0]);
   if (request->is_sweep) {
     const double first = type_value_at(data->input[0].type, data->input[0].elements, 0);
-    tally_by_input(&result->tally, &result->tally.largest, &first, 0, 1);
+    tally_by_input(&result->tally, &result->tally.largest, &first, 1);
   }
   finding *reported[] = {&result->worst, &result->raw_worst, &result->violation};
   for (size_t i = 0; i < G_N_ELEMENTS(reported); i++) {

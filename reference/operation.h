@@ -43,6 +43,7 @@ typedef struct {
   const double *input[MAX_INPUTS]; // `length` values each, or one if per line
   type_pair types;
   const parameters *params;
+  bool logarithm; // the operation's
 } line;
 
 // What `exact` keeps between calls on one line.
@@ -70,6 +71,7 @@ typedef struct {
   bool signed_zeros; // a zero must have the right sign
   bool scales_error; // where `allow` widens a claim, errors are reported narrowed in proportion
   bool blocked;      // may be given blocked layouts
+  bool logarithm;    // tells the log_ form from the plain one, whose functions it shares
   size_t input_count, output_count;
   operand inputs[MAX_INPUTS];
   operand outputs[MAX_OUTPUTS];
@@ -79,7 +81,7 @@ typedef struct {
   const pattern *timing_patterns; // TIMING_PATTERNS if not given
 
   // Optional: turns a generated line of an input into a valid one, in place.
-  void (*condition)(size_t input, double *values, size_t length);
+  void (*condition)(size_t input, double *values, size_t length, bool logarithm);
 
   // Optional: gives per-line inputs where the user does not. `liberty` in [0, 1) picks among the
   // valid values; 0 is the usual one.

@@ -3,16 +3,6 @@
 #include <glib.h>
 #include <math.h>
 
-#include "reference/random.h"
-
-static double between(double low, double high, double fraction) {
-  return low + (high - low) * fraction;
-}
-
-double signed_power(double low, double high, double fraction) {
-  return copysign(exp2(between(low, high, fabs(2 * fraction - 1))), fraction - 0.5);
-}
-
 static bool on_diagonal(const draw *at) { return at->index == at->line % at->length; }
 
 // The exponents of the type's least and greatest numbers.
@@ -246,39 +236,3 @@ const pattern TIMING_PATTERNS[] = {
     {"underflowing", subnormal_results, .is_timed = true, .needs_floats = true},
     {0},
 };
-
-size_t pattern_count(const pattern *list) {
-  size_t count = 0;
-  while (list[count].name) {
-    count++;
-  }
-  return count;
-}
-
-const pattern *pattern_named(const pattern *list, const char *name) {
-  while (list->name && strcmp(list->name, name) != 0) {
-    list++;
-  }
-  return list->name ? list : NULL;
-}
-
-void pattern_fill(const pattern *source, uint64_t seed, draw at, double *values) {
-  random_source random = {.seed = seed, .stream = at.line | (uint64_t)at.input << 56};
-  const size_t length = at.length;
-  at.spot = random_below(&random, length);
-  at.a = random_uniform(&random);
-  at.b = random_uniform(&random);
-  const size_t period = MIN(length, NOISE_PERIOD);
-  const double per_index = (double)period / (double)length;
-  g_autofree double *noise = g_new0(double, 2 * period);
-  for (size_t phase = 0; at.index < length;
-       at.index++, phase = phase + 1 < period ? phase + 1 : 0) {
-    if (at.index < period) {
-      random_uniform_and_normal(&random, &noise[2 * phase], &noise[2 * phase + 1]);
-    }
-    at.uniform = noise[2 * phase];
-    at.normal = noise[2 * phase + 1];
-    at.position = (double)(int64_t)((double)at.index * per_index) / (double)period;
-    values[at.index] = source->value(&at);
-  }
-}

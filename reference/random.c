@@ -34,7 +34,6 @@ static void *make_normals(void *unused) {
 static double normal_of(uint64_t bits) {
   static GOnce once = G_ONCE_INIT;
   const double *normals = g_once(&once, make_normals, NULL);
-
   return normals[bits >> (64 - NORMAL_BITS)] + (double)(int64_t)(bits << NORMAL_BITS) * 0x1p-71;
 }
 

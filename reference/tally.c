@@ -2,6 +2,11 @@
 
 #include <math.h>
 
+#include "reference/exponentials.h"
+#include "reference/vectorised.h"
+
+enum { MOST_PLACED_ELEMENTS = 1 << 16 };
+
 const double HISTOGRAM_EDGES[HISTOGRAM_BINS] = {0.5, 1, 2, 4, 8, 16, 64, 256, 4096, INFINITY};
 
 static void keep_larger(double *kept, const double *others, size_t count) {
@@ -51,15 +56,43 @@ void tally_count(error_tally *tally, const double *errors, size_t count, double 
   tally->largest = isfinite(largest) ? MAX(tally->largest, largest) : tally->largest;
 }
 
-void tally_by_input(error_tally *tally, const double *errors, const double *inputs, double shift,
-                    size_t count) {
+double *tally_places(dataset *data) {
+  const size_t count = data->lines * data->length;
+  if (!data->op->error_input || data->params.count || count > MOST_PLACED_ELEMENTS) {
+    return NULL;
+  }
+  double *places = g_new(double, count);
+  for (size_t start = 0; start < count;) {
+    const line in = dataset_line(data, start);
+    const double shift = data->op->along_axis ? line_maximum(in.input[0], in.length) : 0;
+    for (size_t i = 0; i < in.length; i++) {
+      places[start++] = in.input[0][i] - shift;
+    }
+  }
+  return places;
+}
+
+void tally_by_input(error_tally *tally, const double *errors, const double *places, size_t count) {
   for (size_t i = 0; i < count; i++) {
-    const double place = (inputs[i] - shift) / INPUT_BIN_WIDTH + (INPUT_BINS + 1) / 2.0;
-    if (place >= 0 && place < INPUT_BINS && errors[i] > tally->by_input[(int)place] &&
+    const double bin = places[i] / INPUT_BIN_WIDTH + (INPUT_BINS + 1) / 2.0;
+    if (bin >= 0 && bin < INPUT_BINS && errors[i] > tally->by_input[(int)bin] &&
         errors[i] < INFINITY) {
-      tally->by_input[(int)place] = errors[i];
+      tally->by_input[(int)bin] = errors[i];
     }
   }
 }
 
 double tally_input_of_bin(size_t bin) { return ((double)bin - INPUT_BINS / 2.0) * INPUT_BIN_WIDTH; }
+
+void tally_figures(error_tally *tally, dataset *data, const void *output) {
+  const element_type *type = data->types.output;
+  for (size_t start = 0; data->op->measure && start < data->lines * data->length;) {
+    const line in = dataset_line(data, start);
+    g_autofree double *got = g_new(double, in.length);
+    double measured[MAX_FIGURES] = {0};
+    type->decode((const char *)output + start * type->bytes, got, in.length);
+    data->op->measure(&in, got, measured);
+    keep_larger(tally->figures, measured, MAX_FIGURES);
+    start += in.length;
+  }
+}

@@ -1,7 +1,7 @@
 // The distribution of a kernel's errors.
 #pragma once
 
-#include "reference/operation.h"
+#include "reference/dataset.h"
 
 enum { HISTOGRAM_BINS = 10, INPUT_BINS = 64, INPUT_BIN_WIDTH = 4 };
 
@@ -24,7 +24,13 @@ void tally_merge(error_tally *total, const error_tally *part);
 
 void tally_count(error_tally *tally, const double *errors, size_t count, double largest);
 
-// `inputs` less `shift` place the errors in by_input, whose bins are centred on 0.
-void tally_by_input(error_tally *tally, const double *errors, const double *inputs, double shift,
-                    size_t count);
+// A new array with each element's value of the operation's `error_input`. NULL if it has none, or
+// if the problem is large or has parameters.
+double *tally_places(dataset *data);
+
+// `places` sort the errors into by_input, whose bins are centred on 0.
+void tally_by_input(error_tally *tally, const double *errors, const double *places, size_t count);
 double tally_input_of_bin(size_t bin);
+
+// Adds the operation's own figures for its first output.
+void tally_figures(error_tally *tally, dataset *data, const void *output);

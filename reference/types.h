@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "reference/vectorised.h"
+#include "reference/bits.h"
 
 typedef struct {
   const char *name;

@@ -3,6 +3,8 @@
 #include <glib.h>
 #include <math.h>
 
+#include "reference/vectorised.h"
+
 static bool rounds_to(const element_type *type, const mpfr_t exact, double infinity) {
   MPFR_DECL_INIT(threshold, 64);
   mpfr_set_d(threshold, type->highest, MPFR_RNDN);

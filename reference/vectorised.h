@@ -1,4 +1,5 @@
 // Marks a function whose loops the compiler should vectorise as widely as this CPU allows.
+// Other files cannot call the clones, so the function is static, behind a plain one if need be.
 #pragma once
 
 #if defined(__x86_64__)
@@ -6,18 +7,3 @@
 #else
 #define VECTORISED
 #endif
-
-#include <stdint.h>
-#include <string.h>
-
-static inline uint64_t bits_of_double(double x) {
-  uint64_t bits = 0;
-  memcpy(&bits, &x, sizeof bits);
-  return bits;
-}
-
-static inline double double_of_bits(uint64_t bits) {
-  double x = 0;
-  memcpy(&x, &bits, sizeof x);
-  return x;
-}

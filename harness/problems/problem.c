@@ -1,5 +1,7 @@
 #include "harness/problems/problem.h"
 
+#include "reference/vectorised.h"
+
 static void fill_from_values(const dataset_input *input, const GArray *values) {
   for (size_t start = 0; start < input->count; start += values->len) {
     input->type->encode((const double *)values->data,

@@ -27,35 +27,36 @@ static const pattern GRADIENT_PATTERNS[] = {
     PATTERN(normal),   PATTERN(one_hot), PATTERN(constant),    PATTERN(positive),
     PATTERN(any_size), PATTERN(small),   PATTERN(one_special), {0}};
 
-// The first input is generated as logits, and becomes the forward pass's output.
+// y is generated as logits, and becomes the forward pass's output.
 static void run_forward(size_t input, double *values, size_t length, bool logarithm) {
   if (input == Y) {
     g_autofree double *logits = g_memdup2(values, length * sizeof *values);
-    normalise_line(&(line){length, {logits}, .params = &(parameters){0}}, logarithm, values);
+    normalise_line(&(line){length, {logits}, .params = &(parameters){0}, logarithm}, values);
   }
 }
 
-// dx = first - weight * total, where total sums dy, times y unless `logarithm`. With `sizes`, every
-// term counts as positive.
-static void evaluate(const line *in, bool logarithm, bool sizes, double *dx) {
+// With `sizes`, every term counts as positive.
+static void evaluate(const line *in, bool sizes, double *dx) {
   const double *y = in->input[Y];
   const double *dy = in->input[DY];
   for (size_t i = 0; i < in->length; i++) {
-    const double term = logarithm ? dy[i] : dy[i] * y[i];
+    const double term = in->logarithm ? dy[i] : dy[i] * y[i];
     dx[i] = sizes ? -fabs(term) : term;
   }
   const double total = estimate_sum(dx, in->length);
-  if (logarithm) {
+  if (in->logarithm) {
     estimate_exponentials(y, 0, dx, in->length);
   }
   for (size_t i = 0; i < in->length; i++) {
     const double own = sizes ? fabs(dy[i]) : dy[i];
-    dx[i] = logarithm ? own - dx[i] * total : y[i] * (own - total);
+    dx[i] = in->logarithm ? own - dx[i] * total : y[i] * (own - total);
   }
 }
 
-static void exact_either(mpfr_t result, const line *in, bool logarithm, size_t index,
-                         line_memo *memo) {
+static void estimate(const line *in, double *const output[]) { evaluate(in, false, output[0]); }
+
+static void exact(mpfr_t result, const line *in, size_t output, size_t index, line_memo *memo) {
+  (void)output;
   const double *y = in->input[Y];
   const double *dy = in->input[DY];
   if (!memo->filled) {
@@ -63,10 +64,10 @@ static void exact_either(mpfr_t result, const line *in, bool logarithm, size_t i
     mpfr_set_prec(memo->total, 640); // holds any sum of products of floats exactly
     mpfr_set_zero(memo->total, 1);
     for (size_t i = 0; i < in->length; i++) {
-      mpfr_add_d(memo->total, memo->total, logarithm ? dy[i] : dy[i] * y[i], MPFR_RNDN);
+      mpfr_add_d(memo->total, memo->total, in->logarithm ? dy[i] : dy[i] * y[i], MPFR_RNDN);
     }
   }
-  if (logarithm) {
+  if (in->logarithm) {
     exact_exponential(result, y[index], 0);
     mpfr_mul(result, result, memo->total, MPFR_RNDZ);
     mpfr_d_sub(result, dy[index], result, MPFR_RNDZ);
@@ -77,12 +78,12 @@ static void exact_either(mpfr_t result, const line *in, bool logarithm, size_t i
 }
 
 // With no claim: 8 ULP, and half an ULP of f32 for each addition of a running sum.
-static bool allow_either(const line *in, bool logarithm, const allowance *bounds) {
+static bool allow(const line *in, const allowance *bounds) {
   const element_type *type = in->types.output;
   const double running_sum = ldexp((double)in->length, type->digits - FLT_MANT_DIG);
   const double bound = bounds->claim ? bounds->claim->max_ulp : 8 + running_sum;
   double *sizes = bounds->ulps;
-  evaluate(in, logarithm, true, sizes);
+  evaluate(in, true, sizes);
   double gradient = 0;
   for (size_t i = 0; i < in->length && !bounds->claim; i++) {
     gradient += fabs(in->input[DY][i]);
@@ -98,38 +99,15 @@ static bool allow_either(const line *in, bool logarithm, const allowance *bounds
   return true;
 }
 
-#define DEFINE_BACKWARD(object, op, logarithm)                                                     \
-  static void condition_##op(size_t input, double *values, size_t length) {                        \
-    run_forward(input, values, length, logarithm);                                                 \
-  }                                                                                                \
-  static void estimate_##op(const line *in, double *const output[]) {                              \
-    evaluate(in, logarithm, false, output[0]);                                                     \
-  }                                                                                                \
-  static void exact_##op(mpfr_t result, const line *in, size_t output, size_t index,               \
-                         line_memo *memo) {                                                        \
-    (void)output;                                                                                  \
-    exact_either(result, in, logarithm, index, memo);                                              \
-  }                                                                                                \
-  static bool allow_##op(const line *in, const allowance *bounds) {                                \
-    return allow_either(in, logarithm, bounds);                                                    \
-  }                                                                                                \
-  static const operation object = {                                                                \
-      .name = #op,                                                                                 \
-      .along_axis = true,                                                                          \
-      .scales_error = true,                                                                        \
-      .blocked = true,                                                                             \
-      .input_count = 2,                                                                            \
-      .output_count = 1,                                                                           \
-      .inputs = {{.name = "y"}, {.name = "dy", .patterns = GRADIENT_PATTERNS}},                    \
-      .outputs = {{.name = "dx"}},                                                                 \
-      .takes = takes,                                                                              \
-      .patterns = LOGIT_PATTERNS,                                                                  \
-      .condition = condition_##op,                                                                 \
-      .estimate = estimate_##op,                                                                   \
-      .exact = exact_##op,                                                                         \
-      .allow = allow_##op,                                                                         \
-  };                                                                                               \
-  REGISTER_OPERATION(object)
+#define SHARED_FIELDS                                                                              \
+  .along_axis = true, .scales_error = true, .blocked = true, .input_count = 2, .output_count = 1,  \
+  .inputs = {{.name = "y"}, {.name = "dy", .patterns = GRADIENT_PATTERNS}},                        \
+  .outputs = {{.name = "dx"}}, .takes = takes, .patterns = LOGIT_PATTERNS,                         \
+  .condition = run_forward, .estimate = estimate, .exact = exact, .allow = allow
 
-DEFINE_BACKWARD(SOFTMAX_BACKWARD, softmax_backward, false)
-DEFINE_BACKWARD(LOG_SOFTMAX_BACKWARD, log_softmax_backward, true)
+static const operation SOFTMAX_BACKWARD = {.name = "softmax_backward", SHARED_FIELDS};
+REGISTER_OPERATION(SOFTMAX_BACKWARD)
+
+static const operation LOG_SOFTMAX_BACKWARD = {
+    .name = "log_softmax_backward", .logarithm = true, SHARED_FIELDS};
+REGISTER_OPERATION(LOG_SOFTMAX_BACKWARD)

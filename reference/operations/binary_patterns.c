@@ -25,7 +25,7 @@ static double normal(const draw *at) {
 static double any_size(const draw *at) { return of_any_size(at->type, at->uniform); }
 
 static double whole_range(const draw *at) {
-  return at->type->lowest + (at->type->highest - at->type->lowest) * at->uniform;
+  return between(at->type->lowest, at->type->highest, at->uniform);
 }
 
 enum { SPECIALS = 23 }; // few enough for a small problem to hold every pair
@@ -141,7 +141,7 @@ static double base_near_one(const draw *at) {
 }
 static double any_octave(const draw *at) {
   const double least = log2(least_positive(at->type)) - 2;
-  return least + (at->type->max_exponent + 2 - least) * at->uniform;
+  return between(least, at->type->max_exponent + 2, at->uniform);
 }
 
 static double any_result(const draw *at) { return aimed(at, any_base(at), any_octave(at)); }

@@ -48,7 +48,7 @@ static char *parse_params(char *const values[], type_pair types, parameters *res
 static char *sample_params(random_source *random, type_pair types) {
   static const double OCTAVES[2][2][2] = {{{-9, 0}, {-25.99, 7}}, {{-17, -7}, {-47, 20}}};
   const double *range = OCTAVES[types.input->bytes - 1][random_below(random, 3) == 0];
-  const double gain = exp2(range[0] + (range[1] - range[0]) * random_uniform(random));
+  const double gain = exp2(between(range[0], range[1], random_uniform(random)));
   if (random_below(random, 2)) {
     return random_below(random, 8) ? g_strdup_printf("scale=%.6g", gain)
                                    : g_strdup_printf("scale=%.17g", exp2(ceil(log2(gain))));
@@ -123,10 +123,7 @@ static void measure(const line *in, const double *got, double figures[MAX_FIGURE
 static const char *diagnose(const line *in, size_t index, double got, double truth) {
   (void)index;
   const double peak = line_maximum(in->input[0], in->length);
-  double least = peak;
-  for (size_t i = 0; i < in->length; i++) {
-    least = MIN(least, in->input[0][i]);
-  }
+  const double least = line_minimum(in->input[0], in->length);
   if (in->length >= 512) {
     return "the row is long enough for a fixed-point sum or its last shift to overflow";
   }

@@ -1,5 +1,4 @@
 // y = e^(x - max) and sum = the sum of y, given a max that no element of the line exceeds.
-
 #include <math.h>
 
 #include "reference/exponentials.h"

@@ -16,6 +16,5 @@ static const operation RMAX = {
     .takes = only_f32,
     .patterns = LOGIT_PATTERNS,
     .estimate = estimate,
-
 };
 REGISTER_OPERATION(RMAX)

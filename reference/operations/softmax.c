@@ -27,7 +27,7 @@ static bool becomes_zeros(const line *in, double peak) {
   return peak == -INFINITY && epilogue_zeroes_masked_rows(in->params);
 }
 
-void normalise_line(const line *in, bool logarithm, double *y) {
+void normalise_line(const line *in, double *y) {
   const double *x = in->input[0];
   const double peak = line_maximum(x, in->length);
   const size_t top = index_of(in, peak);
@@ -41,18 +41,19 @@ void normalise_line(const line *in, bool logarithm, double *y) {
     return;
   }
   for (size_t i = 0; i < in->length; i++) {
-    y[i] = logarithm ? (x[i] - peak) - log_sum : y[i] / sum;
+    y[i] = in->logarithm ? (x[i] - peak) - log_sum : y[i] / sum;
   }
 }
 
-static void estimate_either(const line *in, bool logarithm, double *y) {
-  normalise_line(in, logarithm, y);
+static void estimate(const line *in, double *const output[]) {
+  double *y = output[0];
+  normalise_line(in, y);
   for (size_t i = 0; i < in->length && (in->params->count || !in->types.output->digits); i++) {
     y[i] = epilogue_estimate(in, i, y[i]);
   }
 }
 
-static void estimate_either_long(const line *in, bool logarithm, long double *y) {
+static void estimate_long(const line *in, long double *y) {
   const double *x = in->input[0];
   const double peak = line_maximum(x, in->length);
   const size_t top = index_of(in, peak);
@@ -68,13 +69,13 @@ static void estimate_either_long(const line *in, bool logarithm, long double *y)
   const long double sum = rest > 0 ? fmaxl(1 + rest, 1 + 0x1p-63L) : 1 + rest;
   const long double log_sum = log1pl(rest);
   for (size_t i = 0; i < in->length; i++) {
-    y[i] = logarithm ? ((long double)x[i] - peak) - log_sum : y[i] / sum;
+    y[i] = in->logarithm ? ((long double)x[i] - peak) - log_sum : y[i] / sum;
     y[i] = becomes_zeros(in, peak) ? 0 : y[i];
   }
 }
 
-static void exact_either(mpfr_t result, const line *in, bool logarithm, size_t index,
-                         line_memo *memo) {
+static void exact(mpfr_t result, const line *in, size_t output, size_t index, line_memo *memo) {
+  (void)output;
   if (!memo->filled) {
     memo->filled = true;
     memo->peak = line_maximum(in->input[0], in->length);
@@ -86,7 +87,7 @@ static void exact_either(mpfr_t result, const line *in, bool logarithm, size_t i
   MPFR_DECL_INIT(sum, EXACT_BITS);
   if (becomes_zeros(in, memo->peak)) {
     mpfr_set_zero(result, 1);
-  } else if (logarithm) {
+  } else if (in->logarithm) {
     mpfr_log1p(sum, memo->total, MPFR_RNDZ);
     mpfr_set_d(result, in->input[0][index], MPFR_RNDN);
     mpfr_sub_d(result, result, memo->peak, MPFR_RNDZ);
@@ -123,48 +124,27 @@ static char *sample_softmax_params(random_source *random, type_pair types) {
   return g_strconcat(others, random_below(random, 4) ? "" : ",masked_rows=zero", NULL);
 }
 
-#define DEFINE_NORMALISER(object, op, logarithm, params, sampler)                                  \
-  static void estimate_##op(const line *in, double *const output[]) {                              \
-    estimate_either(in, logarithm, output[0]);                                                     \
-  }                                                                                                \
-  static void estimate_long_##op(const line *in, long double *output) {                            \
-    estimate_either_long(in, logarithm, output);                                                   \
-  }                                                                                                \
-  static void exact_##op(mpfr_t result, const line *in, size_t output, size_t index,               \
-                         line_memo *memo) {                                                        \
-    (void)output;                                                                                  \
-    exact_either(result, in, logarithm, index, memo);                                              \
-  }                                                                                                \
-  static bool allow_##op(const line *in, const allowance *bounds) {                                \
-    return softmax_allow(in, logarithm, bounds);                                                   \
-  }                                                                                                \
-  static const char *diagnose_##op(const line *in, size_t index, double got, double truth) {       \
-    return softmax_diagnose(in, logarithm, index, got, truth);                                     \
-  }                                                                                                \
-  static const operation object = {                                                                \
-      .name = #op,                                                                                 \
-      .along_axis = true,                                                                          \
-      .scales_error = true,                                                                        \
-      .blocked = true,                                                                             \
-      .input_count = 1,                                                                            \
-      .output_count = 1,                                                                           \
-      .inputs = {{.name = "x"}},                                                                   \
-      .outputs = {{.name = "y"}},                                                                  \
-      .takes = takes,                                                                              \
-      .patterns = LOGIT_PATTERNS,                                                                  \
-      .param_names = (params),                                                                     \
-      .parse_params = epilogue_parse,                                                              \
-      .sample_params = (sampler),                                                                  \
-      .estimate = estimate_##op,                                                                   \
-      .estimate_long = estimate_long_##op,                                                         \
-      .exact = exact_##op,                                                                         \
-      .allow = allow_##op,                                                                         \
-      .flat_without_params = true,                                                                 \
-      .open_question = open_question,                                                              \
-      .error_input = "x - max",                                                                    \
-      .diagnose = diagnose_##op,                                                                   \
-  };                                                                                               \
-  REGISTER_OPERATION(object)
+#define SHARED_FIELDS                                                                              \
+  .along_axis = true, .scales_error = true, .blocked = true, .input_count = 1, .output_count = 1,  \
+  .inputs = {{.name = "x"}}, .outputs = {{.name = "y"}}, .takes = takes,                           \
+  .patterns = LOGIT_PATTERNS, .parse_params = epilogue_parse, .estimate = estimate,                \
+  .estimate_long = estimate_long, .exact = exact, .allow = softmax_allow,                          \
+  .flat_without_params = true, .open_question = open_question, .error_input = "x - max",           \
+  .diagnose = softmax_diagnose
 
-DEFINE_NORMALISER(SOFTMAX, softmax, false, SOFTMAX_PARAMS, sample_softmax_params)
-DEFINE_NORMALISER(LOG_SOFTMAX, log_softmax, true, LOG_SOFTMAX_PARAMS, epilogue_sample)
+static const operation SOFTMAX = {
+    .name = "softmax",
+    .param_names = SOFTMAX_PARAMS,
+    .sample_params = sample_softmax_params,
+    SHARED_FIELDS,
+};
+REGISTER_OPERATION(SOFTMAX)
+
+static const operation LOG_SOFTMAX = {
+    .name = "log_softmax",
+    .logarithm = true,
+    .param_names = LOG_SOFTMAX_PARAMS,
+    .sample_params = epilogue_sample,
+    SHARED_FIELDS,
+};
+REGISTER_OPERATION(LOG_SOFTMAX)

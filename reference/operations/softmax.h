@@ -4,8 +4,7 @@
 #include "reference/operation.h"
 
 // The filter's values before the epilogue.
-void normalise_line(const line *in, bool logarithm, double *y);
+void normalise_line(const line *in, double *y);
 
-bool softmax_allow(const line *in, bool logarithm, const allowance *bounds);
-const char *softmax_diagnose(const line *in, bool logarithm, size_t index, double got,
-                             double truth);
+bool softmax_allow(const line *in, const allowance *bounds);
+const char *softmax_diagnose(const line *in, size_t index, double got, double truth);

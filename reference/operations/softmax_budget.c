@@ -31,14 +31,14 @@ static double sum_error(const line *in, double peak, double u) {
 }
 
 // The absolute error of each normalised value.
-static void textbook_errors(const line *in, bool logarithm, const element_type *arithmetic,
-                            const double *y, double *errors) {
+static void textbook_errors(const line *in, const element_type *arithmetic, const double *y,
+                            double *errors) {
   const double u = ldexp(1, -arithmetic->digits);
   const double peak = line_maximum(in->input[0], in->length);
   const double of_sum = sum_error(in, peak, u);
   for (size_t i = 0; i < in->length; i++) {
     const double gap = peak - in->input[0][i];
-    errors[i] = logarithm
+    errors[i] = in->logarithm
                     ? of_sum + u * (2 * fabs(y[i]) +
                                     FUNCTION_LOSS * fmin(fabs(y[i]), log((double)in->length)))
                     : y[i] * (of_sum + u * (term_loss(gap) + 2)) + 2 * type_spacing(arithmetic, 0);
@@ -52,7 +52,7 @@ static double error_after_steps(const line *in, size_t index, double y, double e
   return isfinite(y) && fabs(y) > FLT_MAX ? NAN : epilogue_error(in, index, y, error);
 }
 
-bool softmax_allow(const line *in, bool logarithm, const allowance *bounds) {
+bool softmax_allow(const line *in, const allowance *bounds) {
   const element_type *output = in->types.output;
   const element_type *arithmetic = output->digits > FLT_MANT_DIG ? output : type_named("f32");
   const ulpb_claim *claim = bounds->claim;
@@ -63,19 +63,19 @@ bool softmax_allow(const line *in, bool logarithm, const allowance *bounds) {
   }
   g_autofree double *normalised = has_steps || narrow ? g_new(double, in->length) : NULL;
   if (normalised) {
-    normalise_line(in, logarithm, normalised);
+    normalise_line(in, normalised);
   }
   const double *y = normalised ? normalised : bounds->estimates[0];
   double *errors = bounds->ulps;
   if (!claim) {
-    textbook_errors(in, logarithm, arithmetic, y, errors);
+    textbook_errors(in, arithmetic, y, errors);
   }
   const bool flushes = !claim || narrow || (claim->flags & ULPB_FLUSHES_SUBNORMALS);
   const double last_rounding = claim ? claim->max_ulp : 1;
   const double claimed_ulp = narrow ? NARROW_OUTPUT_ULP : last_rounding;
   for (size_t i = 0; i < in->length; i++) {
     double error = claim ? claimed_ulp * type_spacing(arithmetic, y[i]) : errors[i];
-    error = !isfinite(y[i]) || (y[i] == 0 && (claim || !logarithm)) ? 0 : error;
+    error = !isfinite(y[i]) || (y[i] == 0 && (claim || !in->logarithm)) ? 0 : error;
     error = has_steps ? error_after_steps(in, i, y[i], error, flushes) : error;
     const double ulps =
         error / type_spacing(output, bounds->estimates[0][i]) + (narrow ? last_rounding : 0);

@@ -4,12 +4,8 @@
 #include "reference/exponentials.h"
 #include "reference/operations/softmax.h"
 
-static const char *diagnose_special(const line *in, bool logarithm, double peak, double x,
-                                    double got) {
-  double least = INFINITY;
-  for (size_t i = 0; i < in->length; i++) {
-    least = fmin(least, in->input[0][i]);
-  }
+static const char *diagnose_special(const line *in, double peak, double x, double got) {
+  const double least = line_minimum(in->input[0], in->length);
   if (isnan(peak)) {
     return "a NaN in the row was lost, as a plain maximum or clamp loses it";
   }
@@ -28,7 +24,7 @@ static const char *diagnose_special(const line *in, bool logarithm, double peak,
   if (got > 0) { // an overflow in the sum too would have given NaN or -inf
     return "the sum leaves out the largest term, or all of it underflowed";
   }
-  if (logarithm && got < 0 && peak - least > 80) {
+  if (in->logarithm && got < 0 && peak - least > 80) {
     return "it takes the log of a term that underflowed, or of a sum that overflowed";
   }
   if (peak > 80 || peak < -80) {
@@ -40,32 +36,31 @@ static const char *diagnose_special(const line *in, bool logarithm, double peak,
                              "outside the row";
 }
 
-const char *softmax_diagnose(const line *in, bool logarithm, size_t index, double got,
-                             double truth) {
+const char *softmax_diagnose(const line *in, size_t index, double got, double truth) {
   const element_type *type = in->types.output;
   const double x = in->input[0][index];
   const double peak = line_maximum(in->input[0], in->length);
-  const char *special = in->params->count ? NULL : diagnose_special(in, logarithm, peak, x, got);
+  const char *special = in->params->count ? NULL : diagnose_special(in, peak, x, got);
   if (special || in->params->count || !type->digits || !isfinite(got)) {
     return special;
   }
-  const double error = fabs(got - truth) / (logarithm ? 1 : truth);
+  const double error = fabs(got - truth) / (in->logarithm ? 1 : truth);
   const double u = ldexp(1, -MAX(type->digits, 24));
   if (got == 0 && fabs(truth) < ldexp(1, type->min_exponent)) {
     return "it flushes a subnormal result to 0";
   }
-  if (logarithm && fabs(truth) < 0.1 && error < 20 * u) {
+  if (in->logarithm && fabs(truth) < 0.1 && error < 20 * u) {
     return "log(1 + tiny) loses the digits of a result near 0";
   }
   const bool subtracts_a_float =
       fabs(remainder(x - got, type_spacing(type, peak) / 2)) <= type_spacing(type, got);
-  if (logarithm && subtracts_a_float && fabs(peak) > 8 && error <= 2 * u * fabs(peak) &&
+  if (in->logarithm && subtracts_a_float && fabs(peak) > 8 && error <= 2 * u * fabs(peak) &&
       error > 2 * u * (double)in->length) {
     return "the log term is lost beside a large maximum, as in x - (max + log(sum))";
   }
   const bool gap_rounds =
       (type->digits > 24 ? x - peak : (float)(x - peak)) != (long double)x - peak;
-  if (!logarithm && gap_rounds && error < u * (12 + 2.5 * (peak - x)) && peak - x > 8) {
+  if (!in->logarithm && gap_rounds && error < u * (12 + 2.5 * (peak - x)) && peak - x > 8) {
     return "x - max is rounded before exp, which costs more the wider the gap";
   }
   if (error < 3 * u * (double)in->length && in->length > 6) {

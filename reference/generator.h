@@ -1,0 +1,50 @@
+// Generated inputs. A pattern gives each element of a line its value.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "reference/types.h"
+
+// What a pattern may depend on.
+typedef struct {
+  const element_type *type; // that the value will be rounded to
+  size_t input;             // which of the operation's it is for
+  size_t index, length;     // within the line
+  size_t line, lines;
+  size_t spot;            // a random index, the same along the line
+  double a, b;            // uniform in (0, 1), the same along the line
+  double uniform, normal; // this element's own
+  double position;        // index / length, in at most NOISE_PERIOD steps
+} draw;
+
+// A long line repeats its noise. That is harder on a sum, whose roundings then repeat too, and
+// lets MPFR reuse its exponentials.
+enum { NOISE_PERIOD = 16381 };
+
+typedef struct {
+  const char *name;
+  double (*value)(const draw *at);
+  bool walks;        // puts a special value at index `line`, so it wants as many lines as elements
+  bool wears_sum;    // grows harder with length, so it is the one to try on the longest lines
+  bool probes_ends;  // puts what matters where loops start and stop, so it wants every length
+  bool is_timed;     // goes with the plainest of another input's own patterns
+  bool needs_floats; // is not worth timing on integers
+} pattern;
+
+// A list ends with an entry that has no name.
+size_t pattern_count(const pattern *list);
+const pattern *pattern_named(const pattern *list, const char *name);
+
+// `at` gives the type, input, line, lines and length.
+void pattern_fill(const pattern *source, uint64_t seed, draw at, double *values);
+
+static inline double between(double low, double high, double fraction) {
+  return low + (high - low) * fraction;
+}
+
+// Plus or minus a power of two with an exponent in the range, from one uniform number.
+double signed_power(double low, double high, double fraction);
+
+#define PATTERN(function, ...) {.name = #function, .value = (function), __VA_ARGS__}
