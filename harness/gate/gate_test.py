@@ -37,7 +37,7 @@ USUAL = {"TIMES": 1, "ERROR": 0, "REFUSAL": 0, "FLAGS": 0, "BOUND": 16, "LEAST":
 USUAL |= {"OVERREAD": 0, "NAME": '"changed"'}
 SHAPE = ("--shape", "2x200")
 LENIENT = (*SHAPE, "--threshold", 200)
-FOREIGN = "neon" if platform.machine() == "x86_64" else "avx2"
+FOREIGN = "neon" if platform.machine() == "x86_64" else "hvx"  # Bochs does not count
 
 
 def backend(ulpbench, name, **changes):
