@@ -12,7 +12,7 @@ typedef struct {
   dataset *data;
   const judge_request *request;
   double base;
-  bool may_flush;
+  bool may_flush, signed_zeros;
   size_t output;
   double *allowed; // per element of this output, or NULL
   double *places;  // from tally_places, or NULL
@@ -36,11 +36,12 @@ static double amplification_at(const trial *t, size_t index) {
 }
 
 static bool is_forbidden(const trial *t, double got, double estimate) {
-  const operation *op = t->data->op;
   const element_type *type = t->data->types.output;
-  return type->digits &&
-         ((op->flushes && got != 0 && fabs(got) < ldexp(1, type->min_exponent)) ||
-          (op->signed_zeros && got == 0 && estimate == 0 && signbit(got) != signbit(estimate)));
+  if (got == 0) { // a negative result that is flushed may become +0
+    return t->signed_zeros && !signbit(got) != !signbit(estimate) &&
+           estimate > -type_spacing(type, 0);
+  }
+  return type->digits && t->data->op->flushes && fabs(got) < ldexp(1, type->min_exponent);
 }
 
 static finding finding_at(const trial *t, const block *b, size_t i) {
@@ -171,8 +172,8 @@ VECTORISED static bool has_doubtful_binade(const block *b, double bound) {
   return found;
 }
 
-// Whether adjust_errors could change anything in a block that has one bound.
-VECTORISED static bool has_special_zeros(const block *b, double least_normal) {
+// In a block that has one bound, adjust_errors changes nothing unless one of these two holds.
+VECTORISED static bool has_flushes_or_subnormals(const block *b, double least_normal) {
   int64_t found = 0;
 #pragma omp simd reduction(| : found)
   for (size_t i = 0; i < b->count; i++) {
@@ -181,13 +182,23 @@ VECTORISED static bool has_special_zeros(const block *b, double least_normal) {
   return found;
 }
 
+VECTORISED static bool has_zeros_of_other_sign(const block *b) {
+  uint64_t differences = 0;
+#pragma omp simd reduction(| : differences)
+  for (size_t i = 0; i < b->count; i++) {
+    const uint64_t difference = bits_of_double(b->got[i]) ^ bits_of_double(b->estimates[i]);
+    differences |= b->got[i] == 0 ? difference : 0;
+  }
+  return differences >> 63;
+}
+
 static void judge_block(trial *t, block *b) {
   const element_type *type = t->data->types.output;
   const float *residuals = t->data->residual ? t->data->residual + b->start : NULL;
   const double bound = t->base - (t->data->op->exact ? filter_margin(type) : 0);
   double largest = ulp_screen(type, b->got, b->estimates, residuals, b->errors, b->count);
-  if (t->allowed || t->data->op->signed_zeros ||
-      (t->may_flush && has_special_zeros(b, ldexp(1, type->min_exponent)))) {
+  if (t->allowed || (t->signed_zeros && has_zeros_of_other_sign(b)) ||
+      (t->may_flush && has_flushes_or_subnormals(b, ldexp(1, type->min_exponent)))) {
     largest = adjust_errors(t, b);
   }
   tally_count(&t->result.tally, b->errors, b->count, largest);
@@ -221,6 +232,7 @@ judgement judge_outputs(dataset *data, const judge_request *request, const void 
   trial t = {.data = data, .request = request, .base = base_bound(data, claim)};
   t.may_flush = data->types.output->digits &&
                 (!claim || data->op->flushes || (claim->flags & ULPB_FLUSHES_SUBNORMALS));
+  t.signed_zeros = data->types.output->digits && data->op->signed_zeros && !data->params.count;
   judgement *result = &t.result;
   result->worst.ulp = request->known_ulp;
   result->raw_worst = (finding){.ulp = request->known_raw_ulp, .amplification = 1};

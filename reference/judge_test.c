@@ -2,16 +2,25 @@
 
 #include <math.h>
 
-static judgement judge_pair(const char *op, ulpb_claim claim, float x0, float x1, float y0,
-                            float y1) {
+// A line of two elements. `second` is the second input's, or NULL to derive it.
+static judgement judge_line(const char *op, const ulpb_claim *claim, const float first[2],
+                            const float *second, const float y[2]) {
   const element_type *f32 = type_named("f32");
   g_autoptr(dataset) data =
       dataset_new(operation_named(op), (type_pair){f32, f32}, NULL, &(shape){1, {2}}, 0, NULL);
-  memcpy(data->input[0].elements, (float[]){x0, x1}, 2 * sizeof(float));
-  dataset_generate(data, 1, NULL, 0);
+  memcpy(data->input[0].elements, first, 2 * sizeof(float));
+  if (second) {
+    memcpy(data->input[1].elements, second, 2 * sizeof(float));
+  }
+  dataset_generate(data, second ? 2 : 1, NULL, 0);
   dataset_estimate(data);
-  return judge_outputs(data, &(judge_request){&claim, .known_ulp = -1},
-                       (const void *[]){(float[]){y0, y1}, &(float){y0 + y1}});
+  return judge_outputs(data, &(judge_request){claim, .known_ulp = -1},
+                       (const void *[]){y, &(float){y[0] + y[1]}});
+}
+
+static judgement judge_pair(const char *op, ulpb_claim claim, float x0, float x1, float y0,
+                            float y1) {
+  return judge_line(op, &claim, (float[]){x0, x1}, NULL, (float[]){y0, y1});
 }
 
 static void worst_case_and_histogram(void) {
@@ -57,6 +66,39 @@ static void flushing_may_be_required(void) {
   g_assert_true(judge_pair("raddstoreexpminusmax", claim, -90, 0, expf(-90), 1).violation.found);
 }
 
+// Where the result is 0 exactly, rounds to 0, and is flushed; with a claim and without.
+static void an_exponential_is_never_minus_zero(const void *op) {
+  const ulpb_claim flushes = {.max_ulp = 2, .flags = ULPB_FLUSHES_SUBNORMALS};
+  const float gaps[] = {INFINITY, 200, 90};
+  for (size_t i = 0; i < 2 * G_N_ELEMENTS(gaps); i++) {
+    const ulpb_claim *claim = i % 2 ? &flushes : NULL;
+    const float x[] = {-gaps[i / 2], 0};
+    g_assert_false(judge_line(op, claim, x, NULL, (float[]){0, 1}).violation.found);
+    const finding wrong = judge_line(op, claim, x, NULL, (float[]){-0.0f, 1}).violation;
+    g_assert_true(wrong.found && wrong.forbidden);
+    g_assert_cmpfloat(wrong.ulp, ==, INFINITY);
+  }
+}
+
+static bool cube_passes(float base, float got) {
+  return !judge_line("pow", NULL, (float[]){base, 1}, (float[]){3, 3}, (float[]){got, 1})
+              .violation.found;
+}
+
+static void a_power_that_underflows_keeps_its_sign(void) {
+  g_assert_true(cube_passes(-1e-30f, -0.0f) && cube_passes(1e-30f, 0));
+  g_assert_false(cube_passes(-1e-30f, 0));
+  g_assert_false(cube_passes(1e-30f, -0.0f));
+  g_assert_true(cube_passes(-1e-14f, -0.0f) && cube_passes(-1e-14f, 0)); // a subnormal, flushed
+}
+
+// The exact value is -e^-200, and (x - max) - log(1) is +0.
+static void log_softmax_may_give_either_zero(void) {
+  const ulpb_claim claim = {.max_ulp = 1};
+  g_assert_false(judge_pair("log_softmax", claim, 0, -200, 0, -200).violation.found);
+  g_assert_false(judge_pair("log_softmax", claim, 0, -200, -0.0f, -200).violation.found);
+}
+
 static void only_the_domain_counts(void) {
   const ulpb_claim claim = {
       .max_ulp = 1, .flags = ULPB_BOUNDED_DOMAIN, .input_min = -5, .input_max = 5};
@@ -74,6 +116,12 @@ int main(int argc, char **argv) {
   g_test_add_func("/mpfr_decides_a_close_call", mpfr_decides_a_close_call);
   g_test_add_func("/flushing_must_be_claimed", flushing_must_be_claimed);
   g_test_add_func("/flushing_may_be_required", flushing_may_be_required);
+  g_test_add_data_func("/zeros/exp", "exp", an_exponential_is_never_minus_zero);
+  g_test_add_data_func("/zeros/softmax", "softmax", an_exponential_is_never_minus_zero);
+  g_test_add_data_func("/zeros/raddstoreexpminusmax", "raddstoreexpminusmax",
+                       an_exponential_is_never_minus_zero);
+  g_test_add_func("/zeros/pow", a_power_that_underflows_keeps_its_sign);
+  g_test_add_func("/zeros/log_softmax", log_softmax_may_give_either_zero);
   g_test_add_func("/only_the_domain_counts", only_the_domain_counts);
   return g_test_run();
 }

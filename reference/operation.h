@@ -68,7 +68,7 @@ typedef struct {
   bool along_axis;
   bool last_axis_only;
   bool flushes;      // a result below the least normal number must be 0
-  bool signed_zeros; // a zero must have the right sign
+  bool signed_zeros; // a zero must have the exact value's sign, unless there are parameters
   bool scales_error; // where `allow` widens a claim, errors are reported narrowed in proportion
   bool blocked;      // may be given blocked layouts
   bool logarithm;    // tells the log_ form from the plain one, whose functions it shares

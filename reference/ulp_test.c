@@ -44,7 +44,7 @@ static void nan_and_zero_are_never_small_errors(void) {
   expect(INFINITY, NAN, INFINITY);
   expect(NAN, NAN, 0);
   expect(0x1p-149, 0, INFINITY);
-  expect(-0.0, 0, 0);
+  expect(-0.0, 0, 0); // the judge sees to the sign, where it counts
 }
 
 static void correct_rounding_scores_at_most_a_half(void) {

@@ -23,6 +23,9 @@ static float exponential(float x, fault planted) {
   // An exponent field of 9 bits spills into the sign.
   const float y = planted == no_overflow_guard && n > 128 ? (float)-ldexp(series, n - 256)
                                                           : (float)ldexp(series, n);
+  if (planted == underflows_to_minus_zero && y == 0) { // as x times a mask of 0 does
+    return x * 0;
+  }
   return planted == flushes_unannounced && y < FLT_MIN ? 0 : y;
 }
 

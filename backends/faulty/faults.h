@@ -31,6 +31,7 @@
   X(softmax_backward, "f32", overwrites_y, &IN_PLACE)                                              \
   X(exp, "f32", flushes_unannounced, &ONE_ULP)                                                     \
   X(exp, "f32", no_overflow_guard, NULL)                                                           \
+  X(exp, "f32", underflows_to_minus_zero, NULL)                                                    \
   X(exp, "f32", one_constant_reduction, NULL)                                                      \
   X(exp, "f32", short_polynomial, NULL)                                                            \
   X(exp, "f32", clamp_drops_nan, NULL)                                                             \

@@ -25,6 +25,9 @@ static void exact(mpfr_t result, const line *in, size_t output, size_t index, li
 static const char *diagnose(const line *in, size_t index, double got, double truth) {
   const element_type *type = in->types.output;
   const double x = in->input[0][index];
+  if (got == 0 && signbit(got) && !isnan(x)) {
+    return "a zero has the wrong sign";
+  }
   if (!isfinite(x)) {
     return "it does not handle this special input";
   }
@@ -48,6 +51,7 @@ static const char *diagnose(const line *in, size_t index, double got, double tru
 
 static const operation EXP = {
     .name = "exp",
+    .signed_zeros = true,
     .input_count = 1,
     .output_count = 1,
     .inputs = {{.name = "x"}},

@@ -69,6 +69,7 @@ static const operation RADDSTOREEXPMINUSMAX = {
     .name = "raddstoreexpminusmax",
     .along_axis = true,
     .flushes = true,
+    .signed_zeros = true,
     .input_count = 2,
     .output_count = 2,
     .inputs = {{.name = "x"}, {.name = "max", .extent = EXTENT_PER_LINE}},

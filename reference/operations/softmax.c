@@ -134,6 +134,7 @@ static char *sample_softmax_params(random_source *random, type_pair types) {
 
 static const operation SOFTMAX = {
     .name = "softmax",
+    .signed_zeros = true,
     .param_names = SOFTMAX_PARAMS,
     .sample_params = sample_softmax_params,
     SHARED_FIELDS,

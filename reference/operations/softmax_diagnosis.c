@@ -12,6 +12,9 @@ static const char *diagnose_special(const line *in, double peak, double x, doubl
   if (isinf(peak)) {
     return "a row whose maximum is infinite must be all NaN";
   }
+  if (!in->logarithm && got == 0 && signbit(got)) {
+    return "a zero has the wrong sign";
+  }
   if (isinf(least) && isnan(got)) {
     return "-inf became NaN, as it does in -inf - -inf or in 0 * inf";
   }
