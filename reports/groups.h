@@ -21,6 +21,11 @@ json_t *values_of(json_t *object);
 // A new array of arrays.
 json_t *group_by(const json_t *results, const char *const *fields);
 
+// A field of the group's first member.
+static inline const char *group_text(const json_t *group, const char *key) {
+  return text_at(json_array_get(group, 0), key);
+}
+
 // These two return new arrays.
 json_t *results_where(const json_t *results, bool (*takes)(const json_t *result));
 json_t *results_with(const json_t *results, const char *key, const char *text);

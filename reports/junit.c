@@ -81,7 +81,7 @@ void write_junit(GString *page, const json_t *document) {
   g_autoptr(json_t) suites = group_by(document_results(document), FIELDS("backend"));
   g_autoptr(json_t) seen = json_object();
   FOR_EACH(suite, suites) {
-    append_markup(page, " <testsuite name=\"%s\"", text_at(json_array_get(suite, 0), "backend"));
+    append_markup(page, " <testsuite name=\"%s\"", group_text(suite, "backend"));
     append_counts(page, suite, 0);
     FOR_EACH(result, suite) { append_case(page, result, seen); }
     g_string_append(page, " </testsuite>\n");

@@ -1,6 +1,9 @@
 // A summary that fits in a comment on a pull request.
-#include "reports/advice.h"
-#include "reports/digest.h"
+#include "reports/remarks.h"
+#include "reports/tables/advice.h"
+#include "reports/tables/matrix.h"
+#include "reports/tables/provenance.h"
+#include "reports/tables/result_tables.h"
 #include "reports/wording.h"
 #include "reports/writers.h"
 
@@ -120,16 +123,16 @@ void write_markdown(GString *page, const json_t *document) {
     append_items(page, COMPLAINT_BYTES, append_complaint, complaints, json_array_size(complaints));
   }
   size_t hidden = 0;
-  append_sheet(page, true, table_of(&TABLE_KINDS[TABLE_GATE], results, true, &hidden));
-  append_sheet(page, true, table_of(&TABLE_KINDS[TABLE_PICKS], results, true, &hidden));
+  append_sheet(page, true, table_of(TABLE_GATE, results, true, &hidden));
+  append_sheet(page, true, table_of(TABLE_PICKS, results, true, &hidden));
   append_sheet(page, true, advice_of(results));
   append_sheet(page, true, matrix_of(results));
   append_section(page, "Notes", true, append_bullet, notes, json_array_size(notes));
   append_section(page, "Skipped", false, append_bullet, skips, json_array_size(skips));
   append_sheet(page, false, runs_of(document));
   append_sheet(page, false, compilers_of(results));
-  for (size_t i = 0; i <= TABLE_COUNTS; i++) {
-    append_sheet(page, false, table_of(&TABLE_KINDS[i], results, true, &hidden));
+  for (table_id i = 0; i <= TABLE_COUNTS; i++) {
+    append_sheet(page, false, table_of(i, results, true, &hidden));
   }
   if (hidden) {
     g_string_append_printf(

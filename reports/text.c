@@ -3,9 +3,11 @@
 #include <libsmartcols.h>
 #include <unistd.h>
 
-#include "reports/advice.h"
-#include "reports/digest.h"
 #include "reports/presentable.h"
+#include "reports/remarks.h"
+#include "reports/tables/advice.h"
+#include "reports/tables/matrix.h"
+#include "reports/tables/result_tables.h"
 #include "reports/wording.h"
 
 enum { MOST_NOTES = 20 };
@@ -67,9 +69,9 @@ static void print_sheet(const printer *out, sheet *taken) {
 
 static void print_tables(printer *out, const json_t *results) {
   bool folded[TABLE_KIND_COUNT];
-  for (size_t i = 0; i < TABLE_KIND_COUNT; i++) {
+  for (table_id i = 0; i < TABLE_KIND_COUNT; i++) {
     const size_t before = out->hidden;
-    print_sheet(out, table_of(&TABLE_KINDS[i], results, !out->verbose, &out->hidden));
+    print_sheet(out, table_of(i, results, !out->verbose, &out->hidden));
     folded[i] = out->hidden > before;
   }
   if (folded[TABLE_SPEED]) { // folding may have hidden the winner of each problem

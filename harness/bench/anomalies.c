@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "harness/attempts/evidence.h"
-#include "reports/columns.h"
+#include "reports/kinds.h"
 #include "reports/results.h"
 
 // Shorter rows pay visibly, and fairly, for a tail or for one more vector.

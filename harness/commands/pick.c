@@ -7,7 +7,7 @@
 #include "harness/commands/output.h"
 #include "harness/errors.h"
 #include "harness/verify/verification.h"
-#include "reports/columns.h"
+#include "reports/kinds.h"
 #include "reports/results.h"
 
 static bool agree_on(const json_t *a, const json_t *b, const char *const *keys) {

@@ -5,6 +5,7 @@
 #include "reports/gate/claims.h"
 #include "reports/gate/verdict.h"
 #include "reports/groups.h"
+#include "reports/kinds.h"
 
 typedef struct {
   const gate_policy *policy;
@@ -14,8 +15,7 @@ typedef struct {
 
 static void add(const comparison *c, json_t *result) { json_array_append_new(c->results, result); }
 
-static bool is_skip(const json_t *result) { return has_text(result, "verdict", "skip"); }
-static bool is_runnable(const json_t *result) { return !is_skip(result); }
+static bool is_runnable(const json_t *result) { return !is_skipped(result); }
 static bool is_pass(const json_t *result) { return has_text(result, "verdict", "pass"); }
 static bool is_open(const json_t *result) { return has_text(result, "verdict", "inconclusive"); }
 static bool is_failure(const json_t *result) { return has_text(result, "verdict", "fail"); }
@@ -99,10 +99,10 @@ static void compare_problems(const comparison *c, const json_t *bases, const jso
     if (is_pass(base) && !candidate) {
       add(c, with_verdict(gate_result(base, NULL, "accuracy"), "skip",
                           "the candidate was not measured on these inputs"));
-    } else if (is_pass(base) && is_skip(candidate)) {
+    } else if (is_pass(base) && is_skipped(candidate)) {
       add(c, fail_unless_accepted(c->policy, gate_result(base, candidate, "presence"),
                                   "became a skip: %s", text_at(candidate, "reason")));
-    } else if (is_skip(candidate)) {
+    } else if (is_skipped(candidate)) {
       add(c, with_verdict(gate_result(base, candidate, of_bench ? "time" : "verify"), "skip",
                           text_at(candidate, "reason")));
     } else if (is_pass(base) && is_pass(candidate)) {

@@ -1,8 +1,8 @@
 #include "reports/html/chart_data.h"
 
-#include "reports/advice.h"
-#include "reports/columns.h"
 #include "reports/groups.h"
+#include "reports/kinds.h"
+#include "reports/tables/advice.h"
 #include "reports/wording.h"
 
 static const char *const *const TEXTS = FIELDS(KERNEL_FIELDS, "input", "params", "cpu", "target",
@@ -60,8 +60,7 @@ char *chart_data(const json_t *document) {
   g_autoptr(json_t) data =
       json_pack("{s:O, s:[]}", "runs", json_object_get(document, "runs"), "results");
   FOR_EACH(result, document_results(document)) {
-    if (!TABLE_KINDS[TABLE_KERNELS].takes(result) && !TABLE_KINDS[TABLE_PICKS].takes(result) &&
-        !has_text(result, "verdict", "skip")) {
+    if (!is_listed(result) && !is_pick(result) && !is_skipped(result)) {
       json_array_append_new(document_results(data), point_of(result, failed));
     }
   }

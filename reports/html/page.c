@@ -1,8 +1,11 @@
 // One self-contained page. It is whole without its scripts, which add charts, sorting and filters.
-#include "reports/advice.h"
-#include "reports/digest.h"
 #include "reports/html/chart_data.h"
 #include "reports/markup.h"
+#include "reports/remarks.h"
+#include "reports/tables/advice.h"
+#include "reports/tables/matrix.h"
+#include "reports/tables/provenance.h"
+#include "reports/tables/result_tables.h"
 #include "reports/wording.h"
 #include "reports/writers.h"
 
@@ -12,7 +15,8 @@
   extern const char(name)[] __attribute__((visibility("hidden")))
 
 EMBED(PAGE_STYLE, INCLUDE("page.css"));
-EMBED(PAGE_SCRIPT, INCLUDE("dom.js") INCLUDE("tables.js") INCLUDE("plot.js") INCLUDE("charts.js"));
+EMBED(PAGE_SCRIPT, INCLUDE("dom.js") INCLUDE("tables.js") INCLUDE("plot.js") INCLUDE("results.js")
+                       INCLUDE("charts.js") INCLUDE("panels.js") INCLUDE("nav.js"));
 
 enum { COMPLAINTS_ON_TOP = 5, OPEN_ITEMS = 12, LONG_CELL = 44 };
 
@@ -44,8 +48,8 @@ static void append_sheet(GString *page, const char *id, const char *lead, sheet 
   g_string_append(page, "</table></div></section>\n");
 }
 
-static void append_table(GString *page, const char *id, size_t kind, const json_t *results) {
-  append_sheet(page, id, NULL, table_of(&TABLE_KINDS[kind], results, false, NULL));
+static void append_table(GString *page, const char *id, table_id kind, const json_t *results) {
+  append_sheet(page, id, NULL, table_of(kind, results, false, NULL));
 }
 
 // A long list keeps all but its first items closed.

@@ -1,4 +1,4 @@
-#include "reports/sheet.h"
+#include "reports/tables/sheet.h"
 
 #include <math.h>
 

@@ -1,9 +1,6 @@
-#include "reports/columns.h"
+#include "reports/tables/columns.h"
 
 #include <math.h>
-
-#include "reports/groups.h"
-#include "reports/wording.h"
 
 static char *claim_text(const json_t *result) {
   static const char *const FLAGS[][2] = {{"rounds_difference", " + rounding of x - max"},
@@ -25,7 +22,7 @@ static char *claim_text(const json_t *result) {
   return g_string_free(text, FALSE);
 }
 
-static char *max_error_text(const json_t *result) { return error_text(result, max_error(result)); }
+char *max_error_text(const json_t *result) { return error_text(result, max_error(result)); }
 static char *raw_error_text(const json_t *result) {
   return error_text(result, number_at(result, "raw_max_ulp"));
 }
@@ -98,7 +95,7 @@ static char *speedup_text(const json_t *result) {
                     : g_strdup_printf("%.2fx", speedup);
 }
 
-static char *backend_text(const json_t *result) {
+char *backend_text(const json_t *result) {
   return g_strconcat(text_at(result, "backend"), flag_at(result, "peer") ? " (peer)" : "", NULL);
 }
 
@@ -112,58 +109,25 @@ static char *unusual_verdict(const json_t *result) {
   return has_text(result, "verdict", "pass") ? g_strdup("") : verdict_text(result);
 }
 
-static char *unusual_execution(const json_t *result) {
+char *unusual_execution(const json_t *result) {
   g_autofree char *text = execution_text(result);
   return g_strdup(strcmp(text, "native") == 0 ? "" : text);
 }
 
-static char *unusual_threads(const json_t *result) {
+char *unusual_threads(const json_t *result) {
   const double threads = number_at(result, "threads");
   return threads > 1 ? g_strdup_printf("%g", threads) : g_strdup("");
-}
-
-static char *choice_name(const json_t *choice) {
-  g_autofree char *backend = backend_text(choice);
-  return choice ? g_strjoin(" ", backend, text_at(choice, "variant"), NULL) : g_strdup("");
-}
-
-static char *choice_time(const json_t *choice) {
-  const double time = number_at(choice, "ns_per_element");
-  return isnan(time) ? g_strdup("") : g_strdup_printf("%.3f", time);
-}
-
-static const json_t *fastest(const json_t *advice) { return json_object_get(advice, "fastest"); }
-static const json_t *closest(const json_t *advice) {
-  return json_object_get(advice, "most_accurate");
-}
-static char *fastest_name(const json_t *advice) { return choice_name(fastest(advice)); }
-static char *fastest_time(const json_t *advice) { return choice_time(fastest(advice)); }
-static char *fastest_error(const json_t *advice) { return max_error_text(fastest(advice)); }
-static char *closest_name(const json_t *advice) { return choice_name(closest(advice)); }
-static char *closest_time(const json_t *advice) { return choice_time(closest(advice)); }
-static char *closest_error(const json_t *advice) { return max_error_text(closest(advice)); }
-
-static char *caches_text(const json_t *run) {
-  GString *text = g_string_new(NULL);
-  FOR_EACH(bytes, json_object_get(run, "cache_bytes")) {
-    g_string_append_printf(text, "%sL%zu %g KiB", text->len ? ", " : "", bytes_index + 1,
-                           json_number_value(bytes) / 1024);
-  }
-  return g_string_free(text, FALSE);
 }
 
 // clang-format off
 #define KERNEL_COLUMNS \
     {"backend", .text = backend_text}, {"op", .key = "op"}, {"types", .key = "types"}, \
     {"variant", .key = "variant"}
-#define PROBLEM_COLUMNS \
-    {"params", .key = "params"}, {"shape", .text = shape_text_of}, {"input", .key = "input"}, \
-    {"threads", .format = "", .text = unusual_threads}
 #define ERROR_COLUMN {"max error", .format = "", .text = max_error_text}
 #define FOLD_COLUMN {"shown", .key = "folded"}
 // clang-format on
 
-static const column LIST_COLUMNS[] = {
+const column LIST_COLUMNS[] = {
     KERNEL_COLUMNS,
     {"runs", .text = execution_text},
     {"needs", .key = "features"},
@@ -172,7 +136,7 @@ static const column LIST_COLUMNS[] = {
     {0},
 };
 
-static const column ACCURACY_COLUMNS[] = {
+const column ACCURACY_COLUMNS[] = {
     KERNEL_COLUMNS,
     {"runs", .text = execution_text},
     PROBLEM_COLUMNS,
@@ -188,7 +152,7 @@ static const column ACCURACY_COLUMNS[] = {
     {0},
 };
 
-static const column SPEED_COLUMNS[] = {
+const column SPEED_COLUMNS[] = {
     KERNEL_COLUMNS,
     {"runs", .text = unusual_execution},
     PROBLEM_COLUMNS,
@@ -206,7 +170,7 @@ static const column SPEED_COLUMNS[] = {
     {0},
 };
 
-static const column COUNT_COLUMNS[] = {
+const column COUNT_COLUMNS[] = {
     KERNEL_COLUMNS,
     {"runs", .text = execution_text},
     PROBLEM_COLUMNS,
@@ -218,7 +182,7 @@ static const column COUNT_COLUMNS[] = {
     {0},
 };
 
-static const column PICK_COLUMNS[] = {
+const column PICK_COLUMNS[] = {
     KERNEL_COLUMNS,
     {"runs", .text = unusual_execution},
     PROBLEM_COLUMNS,
@@ -232,7 +196,7 @@ static const column PICK_COLUMNS[] = {
     {0},
 };
 
-static const column GATE_COLUMNS[] = {
+const column GATE_COLUMNS[] = {
     {"base", .key = "base"},
     KERNEL_COLUMNS,
     {"runs", .text = unusual_execution},
@@ -246,106 +210,4 @@ static const column GATE_COLUMNS[] = {
     ERROR_COLUMN,
     FOLD_COLUMN,
     {0},
-};
-
-const column ADVICE_COLUMNS[] = {
-    {"op", .key = "op"},
-    {"types", .key = "types"},
-    PROBLEM_COLUMNS,
-    {"runs", .text = unusual_execution},
-    {"fastest", .text = fastest_name},
-    {"ns/element", .format = "", .text = fastest_time},
-    {"error", .format = "", .text = fastest_error},
-    {"most accurate", .text = closest_name},
-    {"ns/element", .format = "", .text = closest_time},
-    {"error", .format = "", .text = closest_error},
-    {0},
-};
-
-const column RUN_COLUMNS[] = {
-    {"CPU", .key = "cpu"},
-    {"architecture", .key = "architecture"},
-    {"processors", "processors", .format = "%.0f"},
-    {"caches", .text = caches_text},
-    {"system", .key = "system"},
-    {"seed", .format = "", .text = seed_text},
-    {"started", .key = "started"},
-    {"features", .key = "features"},
-    {0},
-};
-
-const column COMPILER_COLUMNS[] = {
-    {"compiler", .key = "compiler"}, {"backends", .key = "backends"}, {0}};
-
-static bool is_listed(const json_t *result) { return !*text_at(result, "verdict"); }
-static bool is_skipped(const json_t *result) { return has_text(result, "verdict", "skip"); }
-static bool is_pick(const json_t *result) {
-  return has_text(result, "kind", "pick") && !is_skipped(result);
-}
-static bool is_gated(const json_t *result) {
-  return has_text(result, "kind", "gate") && !is_skipped(result);
-}
-
-static bool is_measurement(const json_t *result) {
-  return !is_listed(result) && !is_skipped(result) && !is_pick(result) && !is_gated(result);
-}
-
-static bool is_verified(const json_t *result) {
-  return is_measurement(result) && !has_text(result, "kind", "bench");
-}
-static bool is_timed(const json_t *result) {
-  return is_measurement(result) && number_at(result, "ns_per_element") > 0;
-}
-static bool is_counted(const json_t *result) {
-  return is_measurement(result) && number_at(result, "count_per_element") >= 0;
-}
-
-double cost_of(const json_t *result) {
-  return number_at(result, is_timed(result) ? "ns_per_element" : "count_per_element");
-}
-
-static double default_first(const json_t *result) {
-  return !has_text(result, "variant", "default");
-}
-static double largest_error_first(const json_t *result) { return -max_error(result); }
-
-static double largest_change_first(const json_t *result) {
-  return -fmax(number_at(result, "ratio"), max_error(result) / number_at(result, "base_max_ulp"));
-}
-
-const table_kind TABLE_KINDS[] = {
-    [TABLE_KERNELS] = {"Kernels",
-                       is_listed,
-                       LIST_COLUMNS,
-                       default_first,
-                       "one",
-                       {FIELDS("backend", "op", "types"), FIELDS("backend", "op")}},
-    [TABLE_ACCURACY] = {"Accuracy",
-                        is_verified,
-                        ACCURACY_COLUMNS,
-                        largest_error_first,
-                        "worst",
-                        {FIELDS("backend", "op", "types", "unit"),
-                         FIELDS("backend", "op", "unit")}},
-    [TABLE_SPEED] = {"Speed",
-                     is_timed,
-                     SPEED_COLUMNS,
-                     cost_of,
-                     "best",
-                     {FIELDS("backend", "op", "types", "cpu", PROBLEM_FIELDS),
-                      FIELDS("backend", "op", "cpu")}},
-    [TABLE_COUNTS] = {"Instruction counts under emulation (not time)",
-                      is_counted,
-                      COUNT_COLUMNS,
-                      cost_of,
-                      "best",
-                      {FIELDS("backend", "op", "types", PROBLEM_FIELDS), FIELDS("backend", "op")}},
-    [TABLE_PICKS] = {"Fastest within the error budget", is_pick, PICK_COLUMNS, NULL, NULL, {NULL}},
-    [TABLE_GATE] = {"Candidate against base",
-                    is_gated,
-                    GATE_COLUMNS,
-                    largest_change_first,
-                    "worst",
-                    {FIELDS("backend", "op", "check", "accepted"),
-                     FIELDS("backend", "check", "accepted")}},
 };

@@ -1,0 +1,6 @@
+// Verdicts at a glance: operations down, backends across.
+#pragma once
+
+#include "reports/tables/sheet.h"
+
+sheet *matrix_of(const json_t *results);
