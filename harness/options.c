@@ -4,13 +4,7 @@
 #include "harness/io/files.h"
 #include "reference/operation.h"
 
-enum {
-  DEFAULT_TIMEOUT = 5,
-  DEFAULT_MOST_JOBS = 8,
-  MOST_JOBS = 256,
-  MOST_SHARDS = 4096,
-  MOST_OVERREAD = 4096
-};
+enum { DEFAULT_TIMEOUT = 5, DEFAULT_MOST_JOBS = 8, MOST_JOBS = 256, MOST_SHARDS = 4096 };
 
 // Text is taken as file names are, byte for byte, so that the locale does not matter.
 #define TEXT G_OPTION_ARG_FILENAME
@@ -85,7 +79,7 @@ static void add_entries(GOptionContext *context, unsigned takes, options *o, cha
   g_option_context_add_main_entries(context, entries, NULL);
 }
 
-void options_set_max_ulp(options *given, const char *text) {
+static void read_max_ulp(options *given, const char *text) {
   if (!parse_number(text, &given->max_ulp) || given->max_ulp < 0) {
     die("--max-ulp takes a number of 0 or more, not '%s'", text);
   }
@@ -127,8 +121,8 @@ static void check(const command *which, const options *given) {
   if (given->jobs < 1 || given->jobs > MOST_JOBS) {
     die("--jobs takes a number from 1 to %d", MOST_JOBS);
   }
-  if (given->threads < 0 || given->threads > MOST_JOBS) {
-    die("--threads takes a number from 1 to %d", MOST_JOBS);
+  if (given->threads < 0 || given->threads > MOST_THREADS) {
+    die("--threads takes a number from 1 to %d", MOST_THREADS);
   }
   if (given->overread < -1 || given->overread > MOST_OVERREAD) {
     die("--overread takes a number of bytes up to %d", MOST_OVERREAD);
@@ -173,7 +167,7 @@ options *options_parse(const command *which, char **words) {
     die("%s; see %s --help", error->message, program);
   }
   if (max_ulp) {
-    options_set_max_ulp(given, max_ulp);
+    read_max_ulp(given, max_ulp);
   }
   if (given->shard) {
     read_shard(given);

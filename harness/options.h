@@ -3,6 +3,8 @@
 
 #include <glib.h>
 
+enum { MOST_THREADS = 256, MOST_OVERREAD = 4096 };
+
 typedef struct {
   // Selection.
   GStrv backends, ops, types, variants, shapes;
@@ -68,8 +70,5 @@ options *options_parse(const command *which, char **words);
 options *options_new(void);
 void options_free(options *given);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(options, options_free)
-
-// Sets `max_ulp`, or dies.
-void options_set_max_ulp(options *given, const char *text);
 
 static inline guint count_of(GStrv list) { return list ? g_strv_length(list) : 0; }

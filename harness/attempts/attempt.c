@@ -102,7 +102,6 @@ static void judge_call(stage *s, standard *held_to, const problem *which, known_
   const finding *culprit = &result->culprit;
   GError *deeper = NULL;
   if (culprit->found && stage_left_unwritten(s, culprit->output, culprit->index)) {
-
     // Adding to the huge filler leaves it as it was, so only a second filler tells the two apart.
     if (stage_set_again(s, &deeper) && stage_call(s, &deeper)) {
       const bool unwritten = stage_left_unwritten(s, culprit->output, culprit->index);

@@ -1,7 +1,9 @@
 // One kernel on one problem: the call, the checks of its conduct, and the judgement of its outputs.
 #pragma once
 
-#include "harness/catalog/catalog.h"
+#include "harness/catalog/kernel.h"
+#include "harness/options.h"
+#include "harness/problems/problem.h"
 #include "reference/conventions.h"
 #include "reference/judge.h"
 

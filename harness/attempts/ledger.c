@@ -9,7 +9,7 @@
 #include "reference/ulp.h"
 #include "reports/results.h"
 
-enum { NOTEWORTHY_ULP = 16, MOST_SHOWN_VALUES = 64 };
+enum { NOTEWORTHY_ULP = 16 };
 
 ledger *ledger_new(const options *given, const kernel *subject, const operation *op,
                    json_t *result) {

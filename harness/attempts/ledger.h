@@ -3,7 +3,10 @@
 
 #include "harness/attempts/attempt.h"
 
-enum { LENGTH_BINS = 29 }; // powers of two
+enum {
+  LENGTH_BINS = 29,      // powers of two
+  MOST_SHOWN_VALUES = 64 // of a failing input
+};
 
 typedef struct {
   const options *given;

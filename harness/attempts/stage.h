@@ -1,7 +1,7 @@
 // Puts a problem's tensors in a runner's slots, calls a kernel on them, and checks its conduct.
 #pragma once
 
-#include "harness/catalog/catalog.h"
+#include "harness/catalog/kernel.h"
 #include "harness/problems/problem.h"
 
 // A tensor or the scratch, in its slot, with filler around it.
@@ -27,9 +27,6 @@ typedef struct {
   const void *outputs[MAX_OUTPUTS]; // after stage_call, line by line
   void *gathered[WIRE_OPERANDS];
 } stage;
-
-// Leaves out of `where` what the kernel does not take.
-placement placement_for(const kernel *subject, const dataset *data, placement where);
 
 // Refuses a problem that the claim rules out.
 gboolean stage_set(stage *s, const kernel *subject, session *runner, dataset *data, placement where,

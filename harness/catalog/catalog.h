@@ -3,24 +3,8 @@
 
 #include <jansson.h>
 
+#include "harness/catalog/kernel.h"
 #include "harness/problems/assignments.h"
-#include "harness/targets/site.h"
-#include "reference/operation.h"
-
-typedef struct {
-  const char *backend;
-  const char *argument; // that selects the backend
-  bool is_peer;
-  site *place;
-  char *skip; // why it cannot run, or NULL
-
-  // Unset if the backend's table could not be read.
-  const wire_row *row;
-  uint32_t index; // in that table
-  const operation *op;
-  type_pair types;
-  unsigned vector_bits; // if it is scalable
-} kernel;
 
 typedef struct {
   GPtrArray *kernels;
@@ -41,12 +25,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(catalog, catalog_free)
 
 // Offers the kernels that can run, grouped by operation and types, and checks the outcome.
 void catalog_assign(const catalog *selected, assignments *list);
-
-// The bound that a row claims, or NULL.
-const ulpb_claim *kernel_claim(const kernel *which);
-
-// The start of a result: which kernel, and where it runs.
-json_t *kernel_result(const kernel *which, const char *kind);
 
 // Appends a skip for each kernel that cannot run.
 void catalog_add_skips(const catalog *selected, const char *kind, json_t *results);

@@ -5,7 +5,8 @@
 #include "harness/errors.h"
 #include "reference/operation.h"
 
-bool is_asked_for(const options *given, const operation *op) {
+// Whether --op names it, or is not given.
+static bool is_asked_for(const options *given, const operation *op) {
   for (guint i = 0; i < count_of(given->ops); i++) {
     if (operation_named(given->ops[i]) == op) {
       return true;

@@ -7,9 +7,6 @@
 #include "harness/runner/protocol.h"
 #include "reference/operation.h"
 
-// Whether --op names it, or is not given.
-bool is_asked_for(const options *given, const operation *op);
-
 // Dies on an operation, types or a parameter that do not exist, or not together.
 void selection_check(const options *given);
 

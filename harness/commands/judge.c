@@ -5,6 +5,7 @@
 #include "harness/commands/output.h"
 #include "harness/errors.h"
 #include "harness/io/interrupt.h"
+#include "harness/problems/assignments.h"
 #include "harness/problems/slabs.h"
 #include "reports/results.h"
 
@@ -21,9 +22,10 @@ static type_pair types_for(const options *given, const tensor_file *input,
   return types;
 }
 
-static void check_shapes(const problem *whole, const GPtrArray *outputs) {
+// Dies unless each output has its shape, and gives back the axis to those that have lost it.
+static void fit_output_shapes(const problem *whole, const GPtrArray *outputs) {
   for (guint i = 0; i < outputs->len; i++) {
-    const tensor_file *file = outputs->pdata[i];
+    tensor_file *file = outputs->pdata[i];
     shape expected = whole->extents;
     shape without_axis = {0}; // as a reduction leaves it without keepdims
     for (size_t d = 0; d < expected.rank && whole->op->outputs[i].extent == EXTENT_PER_LINE; d++) {
@@ -33,7 +35,7 @@ static void check_shapes(const problem *whole, const GPtrArray *outputs) {
     }
     if (whole->op->outputs[i].extent == EXTENT_PER_LINE &&
         shape_equal(&file->extents, &without_axis)) {
-      ((tensor_file *)file)->extents = expected;
+      file->extents = expected;
     }
     if (!shape_equal(&file->extents, &expected)) {
       die("%s has the shape %s, where %s needs %s", file->name, shape_text(&file->extents),
@@ -91,7 +93,7 @@ static int judge(const options *given) {
   assignments_offer(list, op, types_for(given, list->files->pdata[0], outputs->pdata[0]), NULL);
   assignments_check(list);
   const problem *whole = &g_array_index(((assignment *)list->all->pdata[0])->problems, problem, 0);
-  check_shapes(whole, outputs);
+  fit_output_shapes(whole, outputs);
 
   json_t *document = output_begin(given);
   json_t *result = json_object();

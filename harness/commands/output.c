@@ -5,6 +5,7 @@
 #include "harness/errors.h"
 #include "harness/io/files.h"
 #include "harness/io/interrupt.h"
+#include "harness/io/result_file.h"
 #include "harness/targets/machine.h"
 #include "reports/formats.h"
 #include "reports/results.h"
@@ -38,11 +39,17 @@ void write_report_files(const options *given, const json_t *merged) {
   }
 }
 
+int status_of_verdicts(verdict_counts counts) {
+  if (counts.failed) {
+    return STATUS_FAILED;
+  }
+  return counts.inconclusive ? STATUS_UNDECIDED : STATUS_PASSED;
+}
+
 int output_end(const options *given, json_t *document) {
   put_flag(document, "complete", !interrupted());
   if (given->json) {
-    g_autofree char *text = document_text(document);
-    write_file(given->json, text, strlen(text));
+    result_file_write(given->json, document);
   }
   const gboolean stdout_is_taken =
       given->json && (strcmp(given->json, "-") == 0 || strcmp(given->json, "/dev/stdout") == 0);
@@ -50,15 +57,11 @@ int output_end(const options *given, json_t *document) {
   const verdict_counts counts = count_verdicts(document_results(document));
   json_decref(document);
   interrupt_pass_on();
-  if (counts.failed) {
-    return STATUS_FAILED;
-  }
-  if (counts.inconclusive) {
-    return STATUS_UNDECIDED;
-  }
-  if (counts.skipped && !counts.passed && !counts.listed && !given->shard) {
+  const int status = status_of_verdicts(counts);
+  if (status == STATUS_PASSED && counts.skipped && !counts.passed && !counts.listed &&
+      !given->shard) {
     tell("everything was skipped");
     return STATUS_MISUSE;
   }
-  return STATUS_PASSED;
+  return status;
 }

@@ -1,9 +1,8 @@
 // The start and the end of a command that has results.
 #pragma once
 
-#include <jansson.h>
-
 #include "harness/options.h"
+#include "reports/results.h"
 
 // A result document for this machine, with no results yet.
 json_t *output_begin(const options *given);
@@ -13,6 +12,8 @@ void check_report_names(const options *given);
 
 // Writes a merged document to each --output.
 void write_report_files(const options *given, const json_t *merged);
+
+int status_of_verdicts(verdict_counts counts);
 
 // Prints the document, writes it if asked, frees it, and returns the exit status.
 int output_end(const options *given, json_t *document);

@@ -1,5 +1,6 @@
 #include "harness/attempts/evidence.h"
 #include "harness/attempts/ledger.h"
+#include "harness/catalog/catalog.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/output.h"
 #include "harness/errors.h"
@@ -9,10 +10,7 @@
 // The case's window must lie within each file.
 static void attach_files(parsed_case *parsed) {
   problem *what = &parsed->what;
-  parameters params;
-  g_free(operation_parse_params(what->op, what->params, what->types, &params));
-  g_autoptr(dataset) sizes =
-      dataset_new(what->op, what->types, &params, &what->extents, what->axis, what->broadcast);
+  g_autoptr(dataset) sizes = problem_empty_dataset(what);
   for (guint i = 0; i < MIN(parsed->files->len, sizes->input_count); i++) {
     const tensor_file *file = what->files[i] = parsed->files->pdata[i];
     const shape has = shape_at_rank(&file->extents, what->extents.rank);

@@ -1,7 +1,7 @@
 #include "harness/commands/commands.h"
 #include "harness/commands/output.h"
 #include "harness/errors.h"
-#include "harness/io/files.h"
+#include "harness/io/result_file.h"
 #include "reports/merge.h"
 #include "reports/presentable.h"
 #include "reports/results.h"
@@ -10,8 +10,7 @@
 // A file that cannot be read leaves a gap in the report, which the others still make.
 static json_t *read_document(const char *path) {
   g_autoptr(GError) error = NULL;
-  g_autoptr(GBytes) contents = read_file(path, &error);
-  json_t *document = contents ? document_parse(contents, &error) : NULL;
+  json_t *document = result_file_read(path, &error);
   if (!document) {
     return document_of_bad_file(path, error->message);
   }
@@ -22,8 +21,7 @@ static json_t *read_document(const char *path) {
 static void write_reports(const options *given, const json_t *merged) {
   write_report_files(given, merged);
   if (given->json) {
-    g_autofree char *text = document_text(merged);
-    write_file(given->json, text, strlen(text));
+    result_file_write(given->json, merged);
   }
   if (!given->outputs && !given->json) {
     print_document(stdout, merged, given->verbose);
@@ -36,11 +34,7 @@ static int status_of(const json_t *merged) {
     FOR_EACH(gap, json_object_get(shown, "gaps")) { tell("%s", json_string_value(gap)); }
     return STATUS_MISUSE;
   }
-  const verdict_counts counts = count_verdicts(document_results(merged));
-  if (counts.failed) {
-    return STATUS_FAILED;
-  }
-  return counts.inconclusive ? STATUS_UNDECIDED : STATUS_PASSED;
+  return status_of_verdicts(count_verdicts(document_results(merged)));
 }
 
 static int report(const options *given) {

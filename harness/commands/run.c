@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "harness/attempts/stage.h"
+#include "harness/catalog/catalog.h"
 #include "harness/commands/commands.h"
 #include "harness/errors.h"
 #include "harness/problems/case_text.h"

@@ -1,7 +1,9 @@
 // Times base against candidate: short interleaved pairs, repeated over fresh processes.
 #pragma once
 
-#include "harness/catalog/catalog.h"
+#include "harness/catalog/kernel.h"
+#include "harness/options.h"
+#include "harness/problems/problem.h"
 #include "reports/gate/policy.h"
 
 enum { BASE, CANDIDATE, SIDES };

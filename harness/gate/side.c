@@ -3,7 +3,7 @@
 #include "harness/catalog/backend_files.h"
 #include "harness/catalog/selection.h"
 #include "harness/errors.h"
-#include "harness/io/files.h"
+#include "harness/io/result_file.h"
 #include "reports/groups.h"
 
 static bool names_results(const char *named) {
@@ -44,8 +44,7 @@ static void check_stored(const options *given, const char *path, const json_t *d
 
 static void read_stored(const options *given, side *one) {
   g_autoptr(GError) error = NULL;
-  g_autoptr(GBytes) contents = read_file(one->operand, &error);
-  g_autoptr(json_t) document = contents ? document_parse(contents, &error) : NULL;
+  g_autoptr(json_t) document = result_file_read(one->operand, &error);
   if (!document) {
     die("%s: %s", one->operand, error->message);
   }

@@ -13,10 +13,11 @@ typedef struct {
 
 typedef struct {
   const options *given;
-  GPtrArray *files; // of tensor_file
-  GArray *shapes;
-  GPtrArray *all; // of assignment
-  GHashTable *defects, *used;
+  GPtrArray *files;    // of tensor_file
+  GArray *shapes;      // of user_shape
+  GPtrArray *all;      // of assignment
+  GHashTable *defects; // by operation: why it does not take what was brought
+  GHashTable *used;    // by file: the type that it is read as
   bool one_call; // all the files are the inputs of one call, derived ones too if they are there
 } assignments;
 

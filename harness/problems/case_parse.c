@@ -1,6 +1,6 @@
 #include "harness/problems/case_text.h"
 
-enum { MOST_GAP = 65536, MOST_THREADS = 256, MOST_OVERREAD = 4096 };
+enum { MOST_GAP = 65536 };
 
 typedef struct {
   GHashTable *fields; // each key's values, in order

@@ -1,7 +1,8 @@
 // A case: one word that names a kernel and a problem, and that `replay` takes.
 #pragma once
 
-#include "harness/catalog/catalog.h"
+#include "harness/catalog/kernel.h"
+#include "harness/options.h"
 #include "harness/problems/problem.h"
 
 // The problem's part, as in "shape=3x17,in_place=1,pattern=wide,seed=5".

@@ -21,11 +21,15 @@ VECTORISED static void count_up(const dataset_input *input, uint32_t first) {
   }
 }
 
-dataset *problem_inputs(const problem *which) {
+dataset *problem_empty_dataset(const problem *which) {
   parameters params;
   g_free(operation_parse_params(which->op, which->params, which->types, &params));
-  dataset *data =
-      dataset_new(which->op, which->types, &params, &which->extents, which->axis, which->broadcast);
+  return dataset_new(which->op, which->types, &params, &which->extents, which->axis,
+                     which->broadcast);
+}
+
+dataset *problem_inputs(const problem *which) {
+  dataset *data = problem_empty_dataset(which);
   size_t given = 0;
   for (; given < data->input_count; given++) {
     if (which->files[given]) {

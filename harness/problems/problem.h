@@ -10,10 +10,9 @@ typedef struct {
   bool at_start;   // tensors lie against the guard page before them, not the one after
   size_t gap;      // elements between a tensor and that page
   size_t skew;     // further elements for an output, so that it is aligned unlike the inputs
-  bool
-      far_apart; // steps in dimension 0 grow by 2^30 elements, through memory that is never touched
-  size_t threads; // 0 is as 1
-  bool in_turn;   // their tasks run one after the other, which spares a busy machine their spinning
+  bool far_apart;  // steps in dimension 0 grow by 2^30 elements, through untouched memory
+  size_t threads;  // 0 is as 1
+  bool in_turn; // their tasks run one after the other, which spares a busy machine their spinning
 } placement;
 
 typedef struct {
@@ -39,8 +38,22 @@ typedef struct {
   size_t after; // the length of other problems that go first; or 0
 } problem;
 
-// Its inputs, without the truth. The parameters must be valid.
+// Room for its inputs. The parameters must be valid.
+dataset *problem_empty_dataset(const problem *which);
+
+// The same with the inputs filled in, but not the truth.
 dataset *problem_inputs(const problem *which);
+
+// How many of the inputs a kernel gets: the earlier contents of an output are not among them.
+static inline size_t sent_inputs(const dataset *data) {
+  return data->input_count - data->input[data->input_count - 1].role.is_earlier_output;
+}
+
+// The operation's own inputs come first, then those that its parameters add.
+static inline const operand *input_role(const operation *op, const parameters *params,
+                                        size_t input) {
+  return input < op->input_count ? &op->inputs[input] : &params->inputs[input - op->input_count];
+}
 
 // A copy that keeps the values alive.
 problem problem_copy(const problem *which);

@@ -5,9 +5,8 @@
 
 #include "harness/runner/platform.h"
 
-// On the heap, where ASan sees every access. Nothing runs, since execution is refused.
-static void *loaded;
-static bool executable = true;
+static void *loaded;           // on the heap, where ASan sees every access
+static bool executable = true; // false keeps a damaged file's constructors from running
 
 void *platform_map(size_t bytes, const uint64_t *shared_offset) {
   (void)shared_offset;

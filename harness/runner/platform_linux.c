@@ -82,7 +82,6 @@ static bool is_translated(void) {
 
 void platform_describe(wire_hello *hello) {
   hello->translated = is_translated();
-
   cpu_describe(hello);
 }
 

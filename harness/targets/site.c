@@ -21,7 +21,6 @@ void site_free(site *place) {
   g_clear_pointer(&place->rows, g_array_unref);
   g_free(place->compiler);
   target_free(place->where);
-
   g_free(place);
 }
 

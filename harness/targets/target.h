@@ -1,10 +1,7 @@
 // Where code runs. A target is data: a launcher, a runner, and what its execution counts as.
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-
-typedef struct architecture architecture;
+#include "harness/targets/architecture.h"
 
 typedef struct {
   const architecture *arch;
@@ -19,18 +16,6 @@ typedef struct {
   const char *count_unit;
   const char *older_cpu; // QEMU's -cpu for a second try, or NULL
 } target;
-
-// The architecture that a shared object was built for.
-const architecture *architecture_of(GBytes *library, GError **error);
-const architecture *architecture_of_host(void);
-bool architecture_is_host(const architecture *arch);
-
-// The vector lengths in bits at which kernels that need these features are verified; ends with 0.
-// NULL features are unknown ones.
-const unsigned *architecture_vector_lengths(const architecture *arch, const char *features);
-
-// The name of the register behind a bit of wire_reply.clobbered.
-char *architecture_register(const architecture *arch, int bit);
 
 target *target_native(const architecture *arch);
 

@@ -1,97 +1,11 @@
 #include "harness/verify/plan.h"
 
-#include "reference/random.h"
+#include "harness/verify/planner.h"
 
 // Two of the widest tiles (four 2048-bit vectors), and the start of a third.
 enum { EVERY_LENGTH_TO = 520, SHORT_LENGTH = 40 };
 
-typedef struct {
-  const problem *base;
-  depth most;
-  size_t one_in;
-  random_source random;
-  GArray *problems;
-} planner;
-
-static planner planner_new(const problem *base, depth most, size_t one_in) {
-  return (planner){base,
-                   most,
-                   one_in,
-                   {.seed = base->seed,
-                    .stream = (uint64_t)base->types.input->code << 8 | base->types.output->code},
-                   g_array_new(FALSE, FALSE, sizeof(planned))};
-}
-
 static shape matrix(size_t rows, size_t columns) { return (shape){2, {rows, columns}}; }
-
-static const pattern *any_pattern(planner *p) {
-  const pattern *list = p->base->op->patterns;
-  return &list[random_below(&p->random, pattern_count(list))];
-}
-
-// Mostly hard against the guard page after the tensor, where a tail goes wrong.
-static placement any_placement(planner *p) {
-  const size_t kind = random_below(&p->random, 8);
-  const size_t in_place =
-      random_below(&p->random, 3) ? 0 : 1 + random_below(&p->random, p->base->op->input_count);
-  return (placement){.in_place = in_place,
-                     .at_start = kind < 2,
-                     .gap = kind == 1 || kind == 2 ? 1 + random_below(&p->random, 64) : 0};
-}
-
-static void draw_params(planner *p, problem *what, bool wanted) {
-  const operation *op = what->op;
-  if (!what->params && op->sample_params && (wanted || op->usual_params)) {
-    g_autofree char *text = op->sample_params(&p->random, what->types);
-    what->params = g_intern_string(text);
-  }
-}
-
-// Each dimension keeps its extent in at least one of the operation's own inputs.
-static void draw_broadcasts(planner *p, problem *what) {
-  const size_t dimensions = ((size_t)1 << what->extents.rank) - 1;
-  for (size_t i = 0; i < MAX_INPUTS; i++) {
-    const size_t kind = random_below(&p->random, 4);
-    what->broadcast[i] =
-        (uint8_t)((kind < 2 ? (kind ? dimensions : 0) : random_bits(&p->random)) & dimensions);
-  }
-  what->broadcast[random_below(&p->random, 2)] &=
-      (uint8_t)~(what->broadcast[0] & what->broadcast[1]);
-  parameters params;
-  g_free(operation_parse_params(what->op, what->params, what->types, &params));
-  for (size_t i = 0; i < MAX_INPUTS; i++) {
-    const operand *role = i < what->op->input_count ? &what->op->inputs[i]
-                                                    : &params.inputs[i - what->op->input_count];
-    what->broadcast[i] = role->extent == EXTENT_BROADCAST ? what->broadcast[i] : 0;
-  }
-}
-
-// Draws the same numbers at any depth, so that a deeper plan only adds to a shallower one. A varied
-// problem may also have optional parameters and broadcast inputs.
-static void add_problem(planner *p, depth least, shape extents, size_t axis, const pattern *source,
-                        placement where, bool varied) {
-  const operation *op = p->base->op;
-  planned next = {*p->base, least};
-  problem *what = &next.what;
-  what->extents = extents;
-  what->axis = op->along_axis && !op->last_axis_only ? axis : shape_last_axis(&extents);
-  what->source = source;
-  what->where = where;
-  what->where.threads = p->base->where.threads ? p->base->where.threads : where.threads;
-  what->where.in_turn = !p->base->where.threads && where.threads;
-  what->seed = 1 + random_below(&p->random, 999999);
-  what->twice = random_below(&p->random, 8) == 0 ? shape_elements(&extents) < 100000
-                                                 : what->where.threads > 1;
-  draw_params(p, what, varied && random_below(&p->random, 2));
-  if (varied) {
-    draw_broadcasts(p, what);
-  }
-  // A sample keeps more of the varied problems, where types and layouts meet, and no huge ones.
-  const bool kept = random_below(&p->random, varied ? (p->one_in + 3) / 4 : p->one_in) == 0;
-  if (least <= p->most && kept && (p->one_in == 1 || shape_elements(&extents) <= 200000)) {
-    g_array_append_val(p->problems, next);
-  }
-}
 
 static void add_on_axis(planner *p, depth least, shape extents, size_t axis, const pattern *source,
                         placement where) {
@@ -199,27 +113,6 @@ static void add_every_misalignment(planner *p) {
     add(p, DEPTH_NATIVE, extents, end_probe(p), (placement){.at_start = true, .gap = shift});
     add(p, DEPTH_CORE, extents, end_probe(p), (placement){.at_start = true, .skew = shift});
   }
-}
-
-// Up to about 3000 elements, with one long dimension anywhere.
-static shape any_shape(planner *p) {
-  shape extents = {.rank = random_below(&p->random, ULPB_MAX_RANK + 1)};
-  size_t others = 1;
-  for (size_t i = 0; i < extents.rank; i++) {
-    extents.extent[i] = 1 + random_below(&p->random, extents.rank <= 3 ? 18 : 3);
-    others *= extents.extent[i];
-  }
-  if (extents.rank) {
-    extents.extent[random_below(&p->random, extents.rank)] *=
-        1 + random_below(&p->random, MIN(3000 / others + 1, 40));
-  }
-  return extents;
-}
-
-// Blocks of one channel each would be nearly all padding.
-static layout any_layout(planner *p, const shape *extents) {
-  const bool blocks = p->base->op->blocked && extents->rank > 1 && extents->extent[1] > 1;
-  return (layout)random_below(&p->random, blocks ? LAYOUT_COUNT : LAYOUT_BLOCKED8);
 }
 
 static void add_layouts(planner *p) {

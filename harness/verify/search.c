@@ -11,7 +11,6 @@ typedef struct {
   problem generation;
   random_source random;
   size_t order;
-
 } climb;
 
 static void mutate(climb *c, double *values, size_t length) {

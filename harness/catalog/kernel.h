@@ -1,0 +1,28 @@
+// One row of a backend's table, at the site where it will run.
+#pragma once
+
+#include <jansson.h>
+
+#include "harness/targets/site.h"
+#include "reference/operation.h"
+
+typedef struct {
+  const char *backend;
+  const char *argument; // that selects the backend
+  bool is_peer;
+  site *place;
+  char *skip; // why it cannot run, or NULL
+
+  // Unset if the backend's table could not be read.
+  const wire_row *row;
+  uint32_t index; // in that table
+  const operation *op;
+  type_pair types;
+  unsigned vector_bits; // if it is scalable
+} kernel;
+
+// The bound that a row claims, or NULL.
+const ulpb_claim *kernel_claim(const kernel *which);
+
+// The start of a result: which kernel, and where it runs.
+json_t *kernel_result(const kernel *which, const char *kind);

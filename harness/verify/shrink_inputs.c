@@ -1,0 +1,196 @@
+#include "harness/verify/shrink_inputs.h"
+
+#include <math.h>
+
+#include "harness/errors.h"
+
+enum { MOST_SPELT_ELEMENTS = 1 << 15 };
+
+// Bisects each extent. A pattern gives other values at each size, so small sizes get more tries.
+static void shrink_extents(shrinker *s) {
+  for (size_t d = 0; d < s->best.extents.rank; d++) {
+    size_t passing = 0;
+    while (passing + 1 < s->best.extents.extent[d]) {
+      const size_t next = passing < 4 ? passing + 1 : (passing + s->best.extents.extent[d]) / 2;
+      passing = TRY_WITH(s, extents.extent[d], next) ? passing : next;
+    }
+  }
+}
+
+// Writes out the values of one line as a problem of its own, or of all if `line_index` is SIZE_MAX.
+static bool spell_out(shrinker *s, const dataset *data, size_t line_index) {
+  const size_t count = (line_index == SIZE_MAX ? data->lines : 1) * data->length;
+  s->last_passed = false;
+  if (!count || !data->lines || count > MOST_SPELT_ELEMENTS) {
+    return false;
+  }
+  problem candidate = problem_spelt_out(&s->best, data, line_index);
+  if (line_index != SIZE_MAX) {
+    candidate.extents = (shape){2, {1, data->length}};
+    candidate.axis = 1;
+    for (size_t i = 0; i < data->input_count; i++) {
+      candidate.broadcast[i] = (candidate.broadcast[i] >> data->axis & 1) << 1;
+    }
+  }
+  return keep_if_failing(s, candidate);
+}
+
+static bool is_broadcast(const problem *which) {
+  static const uint8_t NONE[MAX_INPUTS] = {0};
+  return memcmp(which->broadcast, NONE, sizeof NONE) != 0;
+}
+
+// All values written out as a matrix. To an elementwise kernel, dense rows are one long row.
+static bool spell_out_as_matrix(shrinker *s, const dataset *data) {
+  const size_t count = data->lines * data->length;
+  if (!count || count > MOST_SPELT_ELEMENTS || is_broadcast(&s->best)) {
+    return false;
+  }
+  problem candidate = problem_spelt_out(&s->best, data, SIZE_MAX);
+  const size_t length = data->op->along_axis ? data->length : count;
+  candidate.axis = data->axis == shape_last_axis(&data->extents);
+  candidate.extents = (shape){.rank = 2};
+  candidate.extents.extent[candidate.axis] = length;
+  candidate.extents.extent[!candidate.axis] = count / length;
+  return keep_if_failing(s, candidate);
+}
+
+// Of the wrong element's line; for misconduct, which has no such element, of any of the first few;
+// failing that, of all lines.
+static bool make_matrix(shrinker *s, GStrvBuilder *needs) {
+  g_autoptr(dataset) data = problem_inputs(&s->best);
+  const bool per_line = data->op->outputs[s->culprit.output].extent == EXTENT_PER_LINE;
+  const bool known = s->culprit.found;
+  const size_t first = known ? s->culprit.index / (per_line ? 1 : data->length) : 0;
+  for (size_t i = 0; i < (known ? 1 : MIN(data->lines, END_PROBES)); i++) {
+    if (spell_out(s, data, first + i)) {
+      return true;
+    }
+  }
+  const bool right_alone = known && s->last_passed && data->lines > 1;
+  if (right_alone && !s->best.after && data->op->along_axis && !s->best.where.far_apart) {
+    g_strv_builder_add(needs, s->best.axis == shape_last_axis(&s->best.extents)
+                                  ? "with several rows"
+                                  : "on an axis other than the last");
+  }
+  return spell_out_as_matrix(s, data);
+}
+
+static problem with_own_values(const problem *which) {
+  problem copy = *which;
+  for (size_t i = 0; i < MAX_INPUTS && copy.values[i]; i++) {
+    copy.values[i] = g_array_copy(copy.values[i]);
+  }
+  return copy;
+}
+
+// A matrix less `count` of its indices in one dimension. Its values are in line order.
+static problem without_run(const problem *matrix, size_t dimension, size_t at, size_t count) {
+  problem result = with_own_values(matrix);
+  const size_t lines = matrix->extents.extent[!matrix->axis];
+  for (size_t i = 0; i < MAX_INPUTS && result.values[i]; i++) {
+    const size_t length = result.values[i]->len / lines; // 1 if it is per line or broadcast
+    if (dimension != matrix->axis) {
+      g_array_remove_range(result.values[i], at * length, count * length);
+    }
+    for (size_t row = lines; dimension == matrix->axis && length > 1 && row--;) {
+      g_array_remove_range(result.values[i], row * length + at, count);
+    }
+  }
+  result.extents.extent[dimension] -= count;
+  return result;
+}
+
+// Removes ever shorter runs.
+static void remove_runs(shrinker *s, size_t dimension) {
+  const size_t *extent = &s->best.extents.extent[dimension];
+  for (size_t count = *extent / 2; count; count /= 2) {
+    for (size_t at = 0; count < *extent && at + count <= *extent && s->tries < MOST_TRIES;) {
+      at += keep_if_failing(s, without_run(&s->best, dimension, at, count)) ? 0 : count;
+    }
+  }
+}
+
+static void simplify_value(shrinker *s, size_t input, guint index) {
+  const double value = g_array_index(s->best.values[input], double, index);
+  const double decade = pow(10, floor(log10(fabs(value))));
+  const double plainer[] = {0, fabs(value) > 1000 ? copysign(200, value) : 0,
+                            round(value / decade) * decade, round(value),
+                            round(value / decade * 100) * decade / 100};
+  for (size_t k = 0; k < (isfinite(value) ? G_N_ELEMENTS(plainer) : 1) && plainer[k] != value;
+       k++) {
+    if (k && plainer[k] == 0) {
+      continue;
+    }
+    problem candidate = with_own_values(&s->best);
+    g_array_index(candidate.values[input], double, index) =
+        type_round(candidate.types.input, plainer[k]);
+    if (keep_if_failing(s, candidate)) {
+      return;
+    }
+  }
+}
+
+// Only where that cannot make the input invalid, as it could a derived or conditioned one.
+static void simplify_values(shrinker *s) {
+  const operation *op = s->best.op;
+  for (size_t input = 0; !op->derive && !op->condition && input < op->input_count; input++) {
+    for (guint i = 0; i < s->best.values[input]->len; i++) {
+      simplify_value(s, input, i);
+    }
+  }
+}
+
+// An elementwise result should not depend on its neighbours, its position or the length.
+static bool is_right_alone(shrinker *s) {
+  if (s->best.op->along_axis || s->best.after || !s->culprit.found ||
+      shape_elements(&s->best.extents) < 2) {
+    return false;
+  }
+  g_autoptr(dataset) data = problem_inputs(&s->best);
+  const size_t start = dataset_line_start(data, 0, s->culprit.index);
+  const line in = dataset_line(data, start);
+  problem alone = {s->best.op, s->best.types, s->best.params, {2, {1, 1}}, .axis = 1};
+  for (size_t i = 0; i < data->input_count; i++) {
+    alone.values[i] = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(double)),
+                                          &in.input[i][s->culprit.index - start], 1);
+  }
+  g_auto(problem) pair = problem_copy(&alone);
+  if (keep_if_failing(s, alone) || !s->last_passed) {
+    return false;
+  }
+  if (is_broadcast(&s->best)) { // two of it are the least that can be broadcast to
+    pair.extents.extent[1] = 2;
+    for (size_t i = 0; i < data->input_count; i++) {
+      pair.broadcast[i] = data->input[i].count < data->lines * data->length ? 1 << 1 : 0;
+    }
+    keep_if_failing(s, problem_copy(&pair));
+  }
+  return true;
+}
+
+void shrink_inputs(shrinker *s, GStrvBuilder *needs) {
+  const bool by_position = is_right_alone(s);
+  if (s->best.source) {
+    shrink_extents(s);
+  }
+  g_auto(problem) by_source = problem_copy(&s->best);
+  if (make_matrix(s, needs)) {
+    remove_runs(s, !s->best.axis);
+    remove_runs(s, s->best.axis);
+  }
+  if (by_position && s->code >= FAULT_SPECIAL_VALUE) {
+    g_strv_builder_add(needs, is_broadcast(&s->best)
+                                  ? "with a broadcast input"
+                                  : "among other elements: the same input alone comes out right");
+  }
+  g_autoptr(dataset) data = problem_inputs(&s->best);
+  if (shape_elements(&s->best.extents) <= MOST_SHOWN_VALUES &&
+      (s->best.values[data->input_count - 1] || spell_out(s, data, SIZE_MAX))) {
+    simplify_values(s);
+  } else if (by_source.source || by_source.files[0] ||
+             by_source.is_sweep) { // it must fit on a line
+    problem_clear(&s->best);
+    s->best = problem_copy(&by_source);
+  }
+}
