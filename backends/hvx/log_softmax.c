@@ -6,10 +6,9 @@
 // summing and scaling. The logarithm does not magnify that, and adds 0.25. The two parts have one
 // sign, and adding them costs 0.2. That is 1.8, and 2.3 ULP after the last rounding, on rows of up
 // to 10 million. Longer ones lose up to 2 more in sum.h.
-#include "backends/hvx/exp_core.h"
 #include "backends/hvx/kernels.h"
 #include "backends/hvx/log1p.h"
-#include "backends/hvx/sum.h"
+#include "backends/hvx/terms.h"
 
 // 2^29 terms this far below the maximum still sum to less than the smallest normal number.
 enum { SECOND_REACH = 120 };
@@ -51,36 +50,31 @@ HVX_INLINE podium row_podium(const rows *group) {
 
 typedef struct {
   words maximum, second;
-  origin top;
-  block_sum block;
-  row_sum sum;
-} summation;
+  summation terms;
+} capped_summation;
 
 // The maximum counts as the second, which makes its term exactly 1.
-HVX_INLINE words term_step(void *state, words x, size_t slot) {
+HVX_INLINE words capped_step(void *state, words x, size_t slot) {
   (void)slot;
-  summation *terms = state;
-  const words capped = choose(is_equal(x, terms->maximum), terms->second, x);
-  const reduced d = reduce(gap_below(&terms->top, capped));
-  add_term(&terms->block, exp_of_minus(d.r), d.k);
+  capped_summation *capped = state;
+  add_exponential(&capped->terms, choose(is_equal(x, capped->maximum), capped->second, x));
   return x;
 }
 
-static void term_pass(void *state, BLOCK_PARAMETERS) {
-  summation *row = state;
-  summation terms = {.maximum = row->maximum, .second = row->second, .top = row->top};
-  map_block(&terms, BLOCK_ARGUMENTS, term_step, 4, false);
-  add_block(&row->sum, terms.block);
+static void capped_pass(void *state, BLOCK_PARAMETERS) {
+  capped_summation *row = state;
+  capped_summation capped = {row->maximum, row->second, {.top = row->terms.top}};
+  map_block(&capped, BLOCK_ARGUMENTS, capped_step, 4, false);
+  add_block(&row->terms.sum, capped.terms.block);
 }
 
 HVX_INLINE wide sum_of_others(const rows *group, words maximum, words second) {
-  summation terms;
-  terms.maximum = maximum;
-  terms.second = second;
-  terms.top = origin_at(second, NORMAL_REACH);
-  terms.sum = empty_sum();
-  sweep(group, &group->x, NULL, term_pass, &terms);
-  const wide others = wide_add(row_total(group, terms.sum), wide_integer(-1));
+  capped_summation row;
+  row.maximum = maximum;
+  row.second = second;
+  start_summation(&row.terms, second);
+  sweep(group, &group->x, NULL, capped_pass, &row);
+  const wide others = wide_add(row_total(group, row.terms.sum), wide_integer(-1));
   const origin top = origin_at(maximum, SECOND_REACH);
   const reduced d = reduce(gap_below(&top, second));
   return wide_choose(is_within_reach(&top, second),

@@ -4,15 +4,14 @@
 // exp_core.h. So does the sum, which adds 0.07 of its own. Parking costs 0.75, and the division
 // 0.12. That is 2.0, and 2.5 ULP after the last rounding, on rows of up to 10 million. Longer ones
 // lose up to 2 more in sum.h.
-#include "backends/hvx/exp_core.h"
 #include "backends/hvx/kernels.h"
 #include "backends/hvx/rmax.h"
-#include "backends/hvx/sum.h"
+#include "backends/hvx/terms.h"
 
 // A parked term p 2^-k is p in Q24, above k.
 enum { K_BITS = 7, K_MASK = (1 << K_BITS) - 1 };
 
-HVX_INLINE words park(words p, words k) { return Q6_Vw_vaslacc_VwVwR(k, p >> 6, K_BITS); }
+HVX_INLINE words park(term t) { return Q6_Vw_vaslacc_VwVwR(t.k, t.p >> 6, K_BITS); }
 
 // Takes the middle of the interval that p was cut from.
 HVX_INLINE wide unpark(words parked) {
@@ -20,19 +19,9 @@ HVX_INLINE wide unpark(words parked) {
   return (wide){Q6_Vuw_vavg_VuwVuw(parked - k, every(1 << (K_BITS - 1))), -k};
 }
 
-typedef struct {
-  origin top;
-  block_sum block;
-  row_sum sum;
-} summation;
-
 HVX_INLINE words term_step(void *state, words x, size_t slot) {
   (void)slot;
-  summation *terms = state;
-  const reduced d = reduce(gap_below(&terms->top, x));
-  const words p = exp_of_minus(d.r);
-  add_term(&terms->block, p, d.k);
-  return park(p, d.k);
+  return park(add_exponential(state, x));
 }
 
 static void term_pass(void *state, BLOCK_PARAMETERS) {
@@ -62,8 +51,7 @@ static void quotient_pass(void *state, BLOCK_PARAMETERS) {
 static void softmax_rows(const rows *group) {
   const words maximum = row_maximum(group);
   summation terms;
-  terms.top = origin_at(maximum, NORMAL_REACH);
-  terms.sum = empty_sum();
+  start_summation(&terms, maximum);
   sweep(group, &group->x, &group->y, term_pass, &terms);
 
   // Our error can put a normal result up to 3 steps below the smallest normal, so those stay.

@@ -14,7 +14,7 @@ static const ulpb_claim SOFTMAX = CLAIM(4.5, ULPB_FLUSHES_SUBNORMALS, 0);
 static const ulpb_claim TERMS = CLAIM(1.5, ULPB_FLUSHES_SUBNORMALS, 8);
 static const ulpb_claim EXACT = {.size = sizeof(ulpb_claim), .flags = ULPB_STRIDED};
 
-#define ROW(op, variant, claim, run) {op, "f32", variant, "hvx", &(claim), run, NULL}
+#define ROW(op, variant, claim, run) {op, "f32", variant, FEATURES, &(claim), run, NULL}
 #define FIXED_ROW(unroll, accumulators)                                                            \
   ROW("raddstoreexpminusmax", "fixed_u" #unroll "_acc" #accumulators, TERMS,                       \
       hvx_raddstoreexpminusmax_u##unroll##_acc##accumulators),
@@ -28,7 +28,7 @@ static const ulpb_claim EXACT = {.size = sizeof(ulpb_claim), .flags = ULPB_STRID
 
 static const ulpb_claim QUANTIZED = {.size = sizeof(ulpb_claim), .flags = ULPB_IN_PLACE};
 #define QUANTIZED_ROW(types)                                                                       \
-  {"quantized_softmax",          types, "default", "hvx", &QUANTIZED, hvx_quantized_softmax,       \
+  {"quantized_softmax",          types, "default", FEATURES, &QUANTIZED, hvx_quantized_softmax,    \
    hvx_quantized_softmax_prepare}
 
 static const ulpb_kernel KERNELS[] = {
