@@ -116,11 +116,6 @@ def reporter(ulpbench: Ulpbench) -> Reporter:
 
 
 @pytest.fixture
-def release_reporter(release: Ulpbench) -> Reporter:
-    return Reporter(release)
-
-
-@pytest.fixture
 def hostile_names() -> dict[str, str]:
     """Each name, and how reports show it."""
     spelled_out = r"two\nlines\u000d\u001b[2J\u0007\u0085\u202e\uffff"

@@ -1,3 +1,4 @@
+#!/usr/bin/python3
 """Model a kernel's hottest loop with llvm-mca. The figures are modelled, not measured.
 
 Example: scripts/model_loop.py out/release/backends/sve.so softmax_default_rows neoverse-v2
@@ -54,7 +55,7 @@ def hottest_loop(code: dict[int, str]) -> list[str]:
         multiply_adds = sum(bool(MULTIPLY_ADD.match(line)) for line in loop)
         return multiply_adds, sum(bool(STORE.match(line)) for line in loop), -len(loop)
 
-    return max((loop for loop in loops if len(loop) < 125), key=rank)
+    return max((loop for loop in loops if len(loop) < 125), key=rank, default=[])
 
 
 def main() -> None:
@@ -65,6 +66,8 @@ def main() -> None:
     arguments = parser.parse_args()
     triple, code = disassemble(arguments.library, arguments.function)
     loop = hottest_loop(code)
+    if not loop:
+        parser.error(f"{arguments.library} has no function {arguments.function} with a short loop")
     for cpu in arguments.cpus:
         command = ["llvm-mca-19", f"-mtriple={triple}", f"-mcpu={cpu}", "-iterations=200"]
         report = subprocess.check_output(command, input="\n".join(["top:", *loop]), text=True)

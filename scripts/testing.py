@@ -16,7 +16,8 @@ ROOT = Path(__file__).resolve().parent.parent
 RELEASE = ROOT / "out" / "release"
 SANITIZE = ROOT / "out" / "sanitize"
 TENSORS = sorted((ROOT / "reference" / "tensors").glob("*.npy"))
-BACKENDS = ["scalar", "avx2", "avx512", "neon", "sve", "hvx"]
+FLOAT_BACKENDS = ["scalar", "avx2", "avx512", "neon", "sve"]
+BACKENDS = [*FLOAT_BACKENDS, "hvx"]
 
 # A sanitizer's report must not look like the status of a failed kernel.
 os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=99"
@@ -92,19 +93,8 @@ class Ulpbench:
         """Builds a shared object, as a user would."""
         library = self.folder / f"{name}.so"
         include = f"-I{ROOT}/backends/include"
-        command = [
-            compiler,
-            "-O2",
-            "-shared",
-            "-fPIC",
-            include,
-            "-xc",
-            "-",
-            "-o",
-            str(library),
-            "-lm",
-        ]
-        subprocess.run([*command, *flags], input=source, text=True, check=True)
+        command = [compiler, "-O2", "-shared", "-fPIC", include, "-xc", "-", "-o", str(library)]
+        subprocess.run([*command, "-lm", *flags], input=source, text=True, check=True)
         return library
 
 

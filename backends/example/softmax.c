@@ -1,8 +1,7 @@
 // Calls a backend's softmax directly, with no harness. After installing:
-//   cc softmax.c $(pkg-config --cflags ulpbench) $(pkg-config --variable=backends
-//   ulpbench)/scalar.so
-// Link avx2.so, avx512.so, neon.so or sve.so instead where the CPU has what the row's `features`
-// name.
+//   backends=$(pkg-config --variable=backends ulpbench)
+//   cc softmax.c $(pkg-config --cflags ulpbench) $backends/scalar.so
+// Link avx2.so, avx512.so, neon.so or sve.so instead where the CPU has the row's `features`.
 #include <stdio.h>
 #include <string.h>
 

@@ -16,8 +16,9 @@ def browser():
 
 
 @pytest.fixture
-def reporter(release_reporter):
-    return release_reporter
+def ulpbench(release):
+    """The sanitized build would write the same page."""
+    return release
 
 
 @pytest.fixture

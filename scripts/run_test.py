@@ -1,3 +1,5 @@
+"""scripts/run, and the installing that it shares with the other scripts."""
+
 import os
 import subprocess
 

@@ -1,0 +1,104 @@
+"""Our kernels keep their claims, on every target and with either compiler."""
+
+import numpy as np
+import pytest
+from testing import BACKENDS, FLOAT_BACKENDS, TENSORS, Ulpbench
+
+
+@pytest.mark.parametrize("backend", BACKENDS)
+def test_generated_inputs(release, backend):
+    results = release("verify", "--backend", backend).results
+    passed = [r for r in results if r["verdict"] == "pass"]
+    assert all(r["variant"].startswith("qfloat") for r in results if r not in passed)
+    bounds = {("exp", "default"): 2, ("softmax", "default"): 6, ("log_softmax", "default"): 6}
+    bounds |= {(op, "accurate"): 1 for op, _ in bounds if backend != "hvx"}
+    for key, bound in bounds.items():
+        errors = [
+            r["max_ulp"] for r in passed if (r["op"], r["variant"], r["types"]) == (*key, "f32")
+        ]
+        assert errors and max(errors) <= bound
+    if backend == "sve":
+        assert {r["vector_bits"] for r in passed} >= {128, 256, 512, 2048}
+
+
+def test_avx512_under_bochs(release):
+    results = release("verify", "--backend=avx512", "--emulate").results
+    assert {(r["verdict"], r["execution"], r["target"]) for r in results} == {
+        ("pass", "emulated", "bochs")
+    }
+
+
+def test_real_tensors(release):
+    inputs = [f"--input={path}" for path in TENSORS]
+    results = release("verify", "--op=softmax", "--op=log_softmax", "--types=f32", *inputs).results
+    passed = {(r["backend"], r["input"]) for r in results if r["verdict"] == "pass"}
+    assert passed == {(backend, path.name) for backend in BACKENDS for path in TENSORS}
+    assert sum(path.stat().st_size for path in TENSORS) < 1e6
+
+
+def test_every_input_of_the_default_exp(release):
+    selection = ["--op=exp", "--types=f32", "--variant=default"]
+    native = [
+        r["backend"] for r in release("list", *selection).results if r["execution"] == "native"
+    ]
+    backend = next(name for name in ("avx2", "neon", "scalar") if name in native)
+    [result] = release("verify", "--backend", backend, *selection, "--exhaustive").results
+    assert result["elements"] == 2**32
+    assert 1 < result["max_ulp"] < 1.14
+
+
+def test_gcc_build(release):
+    gcc = Ulpbench(release.program.parent.parent / "gcc" / "ulpbench", release.folder)
+    results = gcc("verify", "--variant=default", "--variant=accurate").results
+    assert len([r for r in results if r["verdict"] == "pass"]) >= 16
+    assert not any("Clang" in r.get("compiler", "") for r in results)
+
+
+@pytest.mark.parametrize("backend", ["scalar", "avx2", "neon"])
+def test_accumulators_change_the_sum(release, backend):
+    release.save("x.npy", np.random.default_rng(1).normal(size=(50, 999)).astype("f4"))
+    sums = set()
+    for accumulators in (1, 2, 4):
+        selection = ["--backend", backend, "--op=raddstoreexpminusmax"]
+        files = ["--input=x.npy", "--output=y.npy", "--output=sum.npy"]
+        release("run", *selection, f"--variant=p5_u4_acc{accumulators}", *files)
+        sums.add(np.load(release.folder / "sum.npy").tobytes())
+    assert len(sums) == 3
+
+
+@pytest.mark.parametrize("threads", [2, 3])
+def test_real_threads_stay_within_bounds_and_repeat(release, threads):
+    """With threads, every problem is run twice and must give the same bits."""
+    ops = [f"--op={op}" for op in ("softmax", "log_softmax", "softmax_backward")]
+    selection = [
+        "--backend=scalar",
+        *ops,
+        "--types=f32",
+        "--variant=default",
+        f"--threads={threads}",
+    ]
+    results = release("verify", *selection, "--shape=1x20000", "--shape=40x500", "--jobs=1").results
+    assert [(r["verdict"], r["threads"]) for r in results] == [("pass", threads)] * 6
+
+
+def test_every_16_bit_input_of_exp(release):
+    results = release("verify", "--op=exp", "--types=f16", "--types=bf16", "--exhaustive").results
+    assert {(r["verdict"], r["elements"]) for r in results} == {("pass", 2**16)}
+    assert len(results) == 2 * len(FLOAT_BACKENDS)
+
+
+@pytest.mark.parametrize("operation", ["softmax", "log_softmax"])
+def test_tensors_large_enough_to_be_streamed(release, operation):
+    shapes = ["--shape=4100x1024", "--shape=4200x1001"]  # rows aligned, and not
+    outcome = release(
+        "verify", "--backend=avx2", f"--op={operation}", "--types=f32", "--variant=default", *shapes
+    )
+    assert [result["verdict"] for result in outcome.results] == ["pass", "pass"]
+
+
+@pytest.mark.parametrize("backend", FLOAT_BACKENDS)
+def test_many_tiny_panels(release, backend):
+    selection = ["--op=softmax", "--op=log_softmax", "--types=f32", "--axis=1"]
+    shapes = ["--shape=40x3x17", "--shape=45x8x7", "--shape=70x2x3"]
+    results = release("verify", "--backend", backend, *selection, *shapes).results
+    assert {result["verdict"] for result in results} == {"pass"}
