@@ -2,7 +2,6 @@
 
 #include "harness/catalog/backend_files.h"
 #include "harness/catalog/bare_functions.h"
-#include "harness/catalog/selection.h"
 #include "harness/errors.h"
 #include "harness/io/files.h"
 #include "harness/targets/machine.h"
@@ -11,24 +10,17 @@
 typedef struct {
   char *name, *argument;
   library code;
-  bool is_peer;
-  wire_row bare_row; // stands in for the table, if it is a bare function
+  bool is_peer, is_bare_function;
+  wire_row bare_row; // stands in for a bare function's table
   const architecture *arch;
   site *first;           // whose table is the backend's
+  site *direct;          // this CPU or the user's launcher; or NULL
   GHashTable *emulators; // by vector length
 } backend;
 
-typedef struct {
-  const options *given;
-  catalog_flags flags;
-  catalog *result;
-} builder;
-
 static void backend_free(void *pointer) {
   backend *entry = pointer;
-  if (!entry->first->where->packages) {
-    site_free(entry->first);
-  }
+  g_clear_pointer(&entry->direct, site_free);
   g_hash_table_unref(entry->emulators);
   g_bytes_unref(entry->code.image);
   g_free(entry->name);
@@ -42,34 +34,33 @@ static void kernel_free(void *pointer) {
   g_free(pointer);
 }
 
-static site *emulator_for(const builder *b, backend *entry, unsigned vector_bits) {
+static site *emulator_for(const catalog *selected, backend *entry, unsigned vector_bits) {
   void *key = GUINT_TO_POINTER(MAX(vector_bits, 128));
   if (!g_hash_table_contains(entry->emulators, key)) {
-    target *where = target_emulator(entry->arch, vector_bits, b->flags & COUNT_INSTRUCTIONS);
+    target *where = target_emulator(entry->arch, vector_bits, selected->flags & COUNT_INSTRUCTIONS);
     g_hash_table_insert(entry->emulators, key, site_open(&entry->code, where));
   }
   return g_hash_table_lookup(entry->emulators, key);
 }
 
-static site *open_first_site(const builder *b, backend *entry) {
-  if (b->given->launcher) {
-    g_autoptr(GError) error = NULL;
-    target *where =
-        target_behind_launcher(entry->arch, b->given->launcher, b->given->emulate, &error);
-    if (!where) {
-      die("--launcher: %s", error->message);
-    }
-    return site_open(&entry->code, where);
+// NULL if the backend needs one of our emulators.
+static target *direct_target(const options *given, const architecture *arch) {
+  if (!given->launcher) {
+    return architecture_is_host(arch) && !given->emulate ? target_native(arch) : NULL;
   }
-  if (architecture_is_host(entry->arch) && !b->given->emulate) {
-    return site_open(&entry->code, target_native(entry->arch));
+  g_autoptr(GError) error = NULL;
+  target *where = target_behind_launcher(arch, given->launcher, given->emulate, &error);
+  if (!where) {
+    die("--launcher: %s", error->message);
   }
-  return emulator_for(b, entry, 0);
+  return where;
 }
 
-static backend *backend_open(const builder *b, GStrv paths, size_t index) {
+static backend *backend_open(const catalog *selected, GStrv paths, size_t index,
+                             const char *prefix) {
   backend *entry = g_new0(backend, 1);
-  entry->name = backend_name(paths, index);
+  g_autofree char *name = backend_name(paths, index);
+  entry->name = g_strconcat(prefix, name, NULL);
   entry->argument = backend_argument(paths[index]);
   entry->is_peer = backend_is_peer(paths[index]);
   entry->emulators = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)site_free);
@@ -78,7 +69,8 @@ static backend *backend_open(const builder *b, GStrv paths, size_t index) {
   char *colon = g_file_test(code->path, G_FILE_TEST_EXISTS) ? NULL : strrchr(code->path, ':');
   if (colon) {
     *colon = '\0';
-    describe_bare_function(b->given, colon + 1, &code->function, &entry->bare_row);
+    entry->is_bare_function = true;
+    describe_bare_function(selected->given, colon + 1, &code->function, &entry->bare_row);
   }
   GError *error = NULL;
   if (strchr(code->path, '/')) {
@@ -88,7 +80,9 @@ static backend *backend_open(const builder *b, GStrv paths, size_t index) {
     entry->arch = architecture_of_host();
   }
   if (entry->arch) {
-    entry->first = open_first_site(b, entry);
+    target *where = direct_target(selected->given, entry->arch);
+    entry->direct = where ? site_open(code, where) : NULL;
+    entry->first = where ? entry->direct : emulator_for(selected, entry, 0);
     error = entry->first->unavailable;
   }
   if (error && !g_error_matches(error, HARNESS_ERROR, ERROR_UNAVAILABLE)) {
@@ -98,8 +92,8 @@ static backend *backend_open(const builder *b, GStrv paths, size_t index) {
 }
 
 static wire_row *row_of(backend *entry, uint32_t index) {
-  return entry->bare_row.op[0] ? &entry->bare_row
-                               : &g_array_index(entry->first->rows, wire_row, index);
+  return entry->is_bare_function ? &entry->bare_row
+                                 : &g_array_index(entry->first->rows, wire_row, index);
 }
 
 static char *reason_to_skip(const kernel *k) {
@@ -117,84 +111,90 @@ static char *reason_to_skip(const kernel *k) {
                  : NULL;
 }
 
-static void add_kernel(const builder *b, kernel k, site *place, bool scalable) {
+static void add_kernel(const catalog *selected, kernel k, site *place, bool scalable) {
   k.place = place;
   k.vector_bits = scalable ? place->hello.vector_bits : 0;
   k.skip = reason_to_skip(&k);
-  g_ptr_array_add(b->result->kernels, g_memdup2(&k, sizeof k));
+  g_ptr_array_add(selected->kernels, g_memdup2(&k, sizeof k));
 }
 
 // On this CPU if cpuinfo finds the features there, else on the emulator.
-static void add_row(const builder *b, backend *entry, uint32_t index) {
+static void add_row(const catalog *selected, backend *entry, uint32_t index) {
   const wire_row *row = row_of(entry, index);
   kernel k = {.backend = entry->name,
               .argument = entry->argument,
               .is_peer = entry->is_peer,
+              .is_bare_function = entry->is_bare_function,
               .row = row,
               .index = index,
               .op = operation_named(row->op)};
   type_pair_parse(row->types, &k.types);
   const bool unknown_needs =
-      row == &entry->bare_row && !row->features[0] && entry->first->where->emulated;
+      entry->is_bare_function && !row->features[0] && entry->first->where->emulated;
   const unsigned *lengths =
       architecture_vector_lengths(entry->arch, unknown_needs ? NULL : row->features);
-  const bool elsewhere = b->given->launcher || entry->first->where->emulated;
-  site *place = elsewhere || machine_has(row->features) ? entry->first : emulator_for(b, entry, 0);
-  add_kernel(b, k, place, *lengths);
-  for (; *lengths && (b->flags & EACH_VECTOR_LENGTH) && !b->given->launcher; lengths++) {
+  const bool elsewhere = selected->given->launcher || entry->first->where->emulated;
+  site *place =
+      elsewhere || machine_has(row->features) ? entry->first : emulator_for(selected, entry, 0);
+  add_kernel(selected, k, place, *lengths);
+  for (; *lengths && (selected->flags & EACH_VECTOR_LENGTH) && !selected->given->launcher;
+       lengths++) {
     if (*lengths != place->hello.vector_bits && !place->unavailable) {
-      add_kernel(b, k, emulator_for(b, entry, *lengths), true);
+      add_kernel(selected, k, emulator_for(selected, entry, *lengths), true);
     }
   }
 }
 
-static gboolean is_bare(const void *entry, const void *unused) {
-  (void)unused;
-  return ((const backend *)entry)->bare_row.op[0];
+catalog *catalog_new(const options *given, catalog_flags flags) {
+  selection_check(given);
+  catalog *selected = g_new(catalog, 1);
+  *selected = (catalog){given,
+                        flags,
+                        g_ptr_array_new_with_free_func(kernel_free),
+                        g_ptr_array_new_with_free_func(backend_free),
+                        {.rows = g_array_new(FALSE, FALSE, sizeof(wire_row))}};
+  return selected;
 }
 
-catalog *catalog_open(const options *given, catalog_flags flags) {
-  selection_check(given);
-  catalog *selected = g_new0(catalog, 1);
-  selected->kernels = g_ptr_array_new_with_free_func(kernel_free);
-  selected->backends = g_ptr_array_new_with_free_func(backend_free);
-  const builder b = {given, flags, selected};
-  g_auto(GStrv) paths = backend_files(given->backends, (flags & WITH_PEERS) != 0);
-  g_autoptr(GPtrArray) all_rows = g_ptr_array_new();
+void catalog_add(catalog *selected, GStrv paths, const char *prefix) {
   for (size_t i = 0; paths[i]; i++) {
-    backend *entry = backend_open(&b, paths, i);
+    backend *entry = backend_open(selected, paths, i, prefix);
     g_ptr_array_add(selected->backends, entry);
+    selected->offered.has_bare_function |= entry->is_bare_function;
     if (entry->first->unavailable) {
-      add_kernel(&b, (kernel){.backend = entry->name}, entry->first, false);
+      selected->offered.has_unread_table = true;
+      add_kernel(selected, (kernel){.backend = entry->name}, entry->first, false);
       continue;
     }
     for (guint index = 0; index < entry->first->rows->len; index++) {
-      wire_row *row = row_of(entry, index);
-      g_ptr_array_add(all_rows, row);
-      if (selection_takes(given, row)) {
-        add_row(&b, entry, index);
+      const wire_row *row = row_of(entry, index);
+      g_array_append_vals(selected->offered.rows, row, 1);
+      if (selection_takes(selected->given, row)) {
+        add_row(selected, entry, index);
       }
     }
   }
-  if (flags & ONE_OF_TWO) {
-    return selected;
+}
+
+void catalog_check(const catalog *selected) {
+  selection_check_known(selected->given, &selected->offered);
+  if (!(selected->flags & ONLY_LISTED)) {
+    selection_check_each_value(selected->given, &selected->offered);
   }
-  if (all_rows->len) {
-    selection_check_variants(given, all_rows);
-  }
-  if (given->signature &&
-      !g_ptr_array_find_with_equal_func(selected->backends, NULL, is_bare, NULL)) {
-    die("--signature is for a bare function, as in --backend libmine.so:my_exp");
-  }
-  if (!selected->kernels->len) {
-    die("no kernel matches this selection; see ulpbench list");
-  }
+}
+
+catalog *catalog_open(const options *given, catalog_flags flags) {
+  catalog *selected = catalog_new(given, flags);
+  g_auto(GStrv) paths = backend_files(given->backends, (flags & WITH_PEERS) != 0);
+  catalog_add(selected, paths, "");
+  catalog_check(selected);
   return selected;
 }
 
 void catalog_free(catalog *selected) {
   g_ptr_array_unref(selected->kernels);
   g_ptr_array_unref(selected->backends);
+  g_array_unref(selected->offered.rows);
   g_free(selected);
 }
 

@@ -4,22 +4,33 @@
 #include <jansson.h>
 
 #include "harness/catalog/kernel.h"
+#include "harness/catalog/selection.h"
 #include "harness/problems/assignments.h"
-
-typedef struct {
-  GPtrArray *kernels;
-  GPtrArray *backends;
-} catalog;
 
 typedef enum {
   EACH_VECTOR_LENGTH = 1 << 0, // a scalable kernel appears once per length
   COUNT_INSTRUCTIONS = 1 << 1,
   WITH_PEERS = 1 << 2,
-  ONE_OF_TWO = 1 << 3, // what the selection asks for may be in another catalog instead
+  ONLY_LISTED = 1 << 3, // nothing will pass, so one value of an option may select nothing
 } catalog_flags;
 
-// Dies on an unknown name, a library that is no backend, and an empty selection.
+typedef struct {
+  const options *given;
+  catalog_flags flags;
+  GPtrArray *kernels;
+  GPtrArray *backends;
+  inventory offered;
+} catalog;
+
+// Of the backends that --backend names. Dies on an unknown name, a library that is no backend, and
+// a selector that matches nothing.
 catalog *catalog_open(const options *given, catalog_flags flags);
+
+// The same in steps. `paths` are as backend_files gives them, and `prefix` starts their names.
+catalog *catalog_new(const options *given, catalog_flags flags);
+void catalog_add(catalog *selected, GStrv paths, const char *prefix);
+void catalog_check(const catalog *selected);
+
 void catalog_free(catalog *selected);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(catalog, catalog_free)
 

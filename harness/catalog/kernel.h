@@ -9,7 +9,7 @@
 typedef struct {
   const char *backend;
   const char *argument; // that selects the backend
-  bool is_peer;
+  bool is_peer, is_bare_function;
   site *place;
   char *skip; // why it cannot run, or NULL
 

@@ -64,6 +64,8 @@ static bool has_params(const options *given, const operation *op) {
   return true;
 }
 
+typedef bool matcher(const char *wanted, const wire_row *row);
+
 static bool is_op(const char *wanted, const wire_row *row) {
   return g_ascii_strcasecmp(wanted, row->op) == 0;
 }
@@ -79,8 +81,7 @@ static bool is_variant(const char *wanted, const wire_row *row) {
   return strcmp(wanted, row->variant) == 0 || fnmatch(wanted, row->variant, FNM_CASEFOLD) == 0;
 }
 
-static bool any_matches(GStrv wanted, bool (*matches)(const char *, const wire_row *),
-                        const wire_row *row) {
+static bool any_matches(GStrv wanted, matcher *matches, const wire_row *row) {
   for (guint i = 0; i < count_of(wanted); i++) {
     if (matches(wanted[i], row)) {
       return true;
@@ -94,13 +95,65 @@ bool selection_takes(const options *given, const wire_row *row) {
          any_matches(given->types, are_types, row) && any_matches(given->variants, is_variant, row);
 }
 
-static gboolean has_variant(const void *row, const void *wanted) { return is_variant(wanted, row); }
+static bool any_row_matches(const GArray *rows, matcher *matches, const char *wanted) {
+  for (guint i = 0; i < rows->len; i++) {
+    if (matches(wanted, &g_array_index(rows, wire_row, i))) {
+      return true;
+    }
+  }
+  return false;
+}
 
-void selection_check_variants(const options *given, const GPtrArray *rows) {
-  for (guint i = 0; i < count_of(given->variants); i++) {
-    if (!g_ptr_array_find_with_equal_func((GPtrArray *)rows, given->variants[i], has_variant,
-                                          NULL)) {
-      die("unknown variant '%s'; see ulpbench list", given->variants[i]);
+static GArray *rows_where(const options *given, const GArray *rows,
+                          bool (*takes)(const options *, const wire_row *)) {
+  GArray *taken = g_array_new(FALSE, FALSE, sizeof(wire_row));
+  for (guint i = 0; i < rows->len; i++) {
+    const wire_row *row = &g_array_index(rows, wire_row, i);
+    g_array_append_vals(taken, row, takes(given, row));
+  }
+  return taken;
+}
+
+void selection_check_known(const options *given, const inventory *offered) {
+  for (guint i = 0; i < count_of(given->variants) && offered->rows->len; i++) {
+    if (!any_row_matches(offered->rows, is_variant, given->variants[i])) {
+      die("unknown variant '%s': no kernel has it; see ulpbench list", given->variants[i]);
+    }
+  }
+  if ((given->signature || given->overread >= 0) && !offered->has_bare_function) {
+    die("--%s is for a bare function, as in --backend libmine.so:my_exp",
+        given->signature ? "signature" : "overread");
+  }
+  g_autoptr(GArray) selected = rows_where(given, offered->rows, selection_takes);
+  if (!selected->len && !offered->has_unread_table) {
+    die("no kernel matches this selection; see ulpbench list");
+  }
+}
+
+// --exhaustive passes over the kernels that it cannot sweep.
+static bool will_be_tried(const options *given, const wire_row *row) {
+  const operation *op = operation_named(row->op);
+  type_pair types;
+  return selection_takes(given, row) &&
+         (!given->exhaustive ||
+          (op && type_pair_parse(row->types, &types) && operation_can_sweep(op, types)));
+}
+
+void selection_check_each_value(const options *given, const inventory *offered) {
+  const struct {
+    const char *name;
+    GStrv values;
+    matcher *matches;
+  } selectors[] = {{"op", given->ops, is_op},
+                   {"types", given->types, are_types},
+                   {"variant", given->variants, is_variant}};
+  g_autoptr(GArray) tried = rows_where(given, offered->rows, will_be_tried);
+  for (size_t i = 0; i < G_N_ELEMENTS(selectors) && tried->len && !offered->has_unread_table; i++) {
+    for (GStrv value = selectors[i].values; value && *value; value++) {
+      if (!any_row_matches(tried, selectors[i].matches, *value)) {
+        die("no kernel matches --%s %s together with the other options; see ulpbench list",
+            selectors[i].name, *value);
+      }
     }
   }
 }

@@ -55,6 +55,9 @@ def test_help_has_examples(ulpbench, command):
         ("verify --types f33", "unknown types 'f33'"),
         ("verify --backend scalar --variant quick", "unknown variant 'quick'"),
         ("verify --backend scalar --op rmax --variant accurate", "no kernel matches"),
+        ("verify --backend scalar --op exp --op softmax --exhaustive", "matches --op softmax"),
+        ("verify --backend scalar --overread 4", "--overread is for a bare function"),
+        ("judge --op exp --values 1 --output y --types f32 --types f64", "one --types"),
         ("verify --input gone.npy", "gone.npy: No such file"),
         ("verify --input .", "folder"),
         ("verify --shape 3by4", "3by4"),
@@ -80,6 +83,38 @@ def test_help_has_examples(ulpbench, command):
 )
 def test_wrong_calls(ulpbench, arguments, cause):
     assert cause in ulpbench.refuses(*arguments.split())
+
+
+RUNNING_COMMANDS = ["verify", "bench", "run", "pick --max-ulp=9", "gate scalar scalar"]
+
+
+@pytest.mark.parametrize("command", [*(f"{c} --values=1" for c in RUNNING_COMMANDS), "list"])
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        ("--op=epx", "unknown operation 'epx'"),
+        ("--types=f23", "unknown types 'f23'"),
+        ("--variant=defualt", "unknown variant 'defualt'"),
+        ("--backend=scaler", "'scaler'"),
+        ("--signature=array", "--signature is for a bare function"),
+    ],
+)
+def test_a_mistyped_selector_beside_a_valid_one(ulpbench, command, mistake, cause):
+    assert cause in ulpbench.refuses(*command.split(), *EXP, mistake)
+
+
+@pytest.mark.parametrize("command", RUNNING_COMMANDS)
+@pytest.mark.parametrize(
+    ("selection", "idle"),
+    [
+        ("--op=rmax --types=f32", "--op quantized_softmax"),
+        ("--op=softmax --types=f32 --variant=accurate", "--types s8"),
+        ("--op=rmax --variant=default", "--variant accurate"),
+    ],
+)
+def test_a_selector_that_the_others_rule_out(ulpbench, command, selection, idle):
+    words = f"{command} --backend=scalar --values=1 {selection} {idle}".split()
+    assert f"no kernel matches {idle}" in ulpbench.refuses(*words)
 
 
 def test_libraries_that_are_no_backends(ulpbench):

@@ -81,6 +81,9 @@ static int judge(const options *given) {
   if (count_of(given->ops) != 1 || !(given->inputs || given->values) || !given->outputs) {
     die("judge needs one --op, --input and --output; see ulpbench judge --help");
   }
+  if (count_of(given->types) > 1) {
+    die("judge takes one --types, which says what the kernel used");
+  }
   selection_check(given);
   const operation *op = operation_named(given->ops[0]);
   g_autoptr(assignments) list = assignments_new(given, true);

@@ -4,7 +4,7 @@
 #include "reports/results.h"
 
 static int list(const options *given) {
-  g_autoptr(catalog) selected = catalog_open(given, WITH_PEERS);
+  g_autoptr(catalog) selected = catalog_open(given, WITH_PEERS | ONLY_LISTED);
   json_t *document = output_begin(given);
   for (guint i = 0; i < selected->kernels->len; i++) {
     const kernel *k = selected->kernels->pdata[i];

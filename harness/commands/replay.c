@@ -46,6 +46,7 @@ static int replay(const options *asked_for) {
   given->launcher = g_strdup(asked_for->launcher);
   given->json = g_strdup(asked_for->json);
   given->timeout = asked_for->timeout;
+  given->verbose = asked_for->verbose;
   g_auto(parsed_case) parsed = {0};
   const char *defect = case_parse(asked_for->operands[0], given, &parsed);
   if (defect) {

@@ -117,6 +117,26 @@ def test_the_only_selected_kernel_may_disappear(ulpbench):
     assert failures(outcome) == {("changed", "presence")}
 
 
+def test_a_selector_may_match_only_one_side(ulpbench):
+    variants = [f"--variant={name}" for name in ("steady", "changed", "other")]
+    outcome = gate(ulpbench, *variants, NAME='"other"', status=1)
+    assert failures(outcome) == {("changed", "presence")}
+
+
+def test_selectors_are_held_to_stored_results(ulpbench):
+    files = stored(ulpbench, "old.json", {}), stored(ulpbench, "new.json", {})
+    ulpbench("gate", *files, "--variant=default", "--op=exp")
+    assert "'defualt'" in ulpbench.refuses("gate", *files, "--variant=default", "--variant=defualt")
+    assert "--op rmax" in ulpbench.refuses("gate", *files, "--op=exp", "--op=rmax")
+
+
+def test_shapes_from_a_pipe_are_read_once(ulpbench):
+    library = backend(ulpbench, "same")
+    options = "--shapes=/dev/stdin", "--variant=steady", "--threshold=200"
+    results = ulpbench("gate", library, library, *options, input="2x200").results
+    assert [(r["check"], r["shape"]) for r in results] == [("accuracy", "2x200"), ("time", "2x200")]
+
+
 def test_folders_pair_by_name(ulpbench):
     for folder in ("old", "new"):
         (ulpbench.folder / folder).mkdir()

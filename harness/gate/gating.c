@@ -2,7 +2,6 @@
 
 #include "harness/bench/benchmarks.h"
 #include "harness/bench/measure.h"
-#include "harness/errors.h"
 #include "harness/gate/lineup.h"
 #include "harness/gate/pairs.h"
 #include "harness/io/interrupt.h"
@@ -24,11 +23,11 @@ typedef struct {
 static void case_clear(void *pointer) { json_decref(((timed_case *)pointer)->result); }
 static void heat_clear(void *pointer) { g_array_unref(((heat *)pointer)->cases); }
 
-static void verify_sides(const options *given, const sides *both) {
-  g_autoptr(lineup) field = lineup_open(given, both, EACH_VECTOR_LENGTH);
+static void verify_sides(const options *given, const sides *both, assignments *list) {
+  g_autoptr(lineup) field = lineup_open(given, both, list, EACH_VECTOR_LENGTH);
   g_autoptr(json_t) verified = json_array();
   verify_assignments(given, field->list, verified);
-  catalog_add_skips(&field->joint, "verify", verified);
+  catalog_add_skips(field->joint, "verify", verified);
   lineup_file_results(field, verified);
 }
 
@@ -106,12 +105,10 @@ void gate_sides(const options *given, const gate_policy *policy, const sides *bo
                 json_t *results) {
   const bool stored = both->base.is_stored || both->candidate.is_stored;
   g_autoptr(json_t) timed = json_array();
-  verify_sides(given, both);
-  if (!json_array_size(both->base.results) && !json_array_size(both->candidate.results)) {
-    die("no kernel of either side matches this selection; see ulpbench list");
-  }
+  g_autoptr(assignments) list = assignments_new(given, false);
+  verify_sides(given, both, list);
   if (has_costs(&both->base) && has_costs(&both->candidate) && !interrupted()) {
-    g_autoptr(lineup) field = lineup_open(given, both, COUNT_INSTRUCTIONS);
+    g_autoptr(lineup) field = lineup_open(given, both, list, COUNT_INSTRUCTIONS);
     g_autoptr(GArray) heats =
         check_problems(given, field, stored || given->suite || brings_problems(given));
     time_heats(given, policy, heats, timed);

@@ -6,42 +6,31 @@
 #define BASE_MARK "base/"
 
 static const char *base_name_in(const char *backend) {
-  return g_str_has_prefix(backend, BASE_MARK) ? g_intern_string(backend + strlen(BASE_MARK)) : NULL;
+  return g_str_has_prefix(backend, BASE_MARK) ? backend + strlen(BASE_MARK) : NULL;
 }
 
-static void enter(lineup *field, const options *given, const side *one, const char *mark,
-                  catalog_flags flags) {
-  if (!one->paths->len) {
-    return;
+static void enter(catalog *joint, const side *one, const char *mark) {
+  if (one->paths->len) {
+    catalog_add(joint, (GStrv)one->paths->pdata, mark);
   }
-  options own = *given;
-  own.backends = (GStrv)one->paths->pdata;
-  catalog *selected = catalog_open(&own, flags | ONE_OF_TWO);
-  g_ptr_array_add(field->catalogs, selected);
-  for (guint i = 0; i < selected->kernels->len; i++) {
-    kernel *k = selected->kernels->pdata[i];
-    g_autofree char *marked = g_strconcat(mark, k->backend, NULL);
-    k->backend = g_intern_string(marked);
-    g_ptr_array_add(field->joint.kernels, k);
-  }
+  g_array_append_vals(joint->offered.rows, one->stored.rows->data, one->stored.rows->len);
+  joint->offered.has_unread_table |= one->stored.has_unread_table;
 }
 
-lineup *lineup_open(const options *given, const sides *both, catalog_flags flags) {
+lineup *lineup_open(const options *given, const sides *both, assignments *list,
+                    catalog_flags flags) {
   lineup *field = g_new(lineup, 1);
-  *field = (lineup){both,
-                    g_ptr_array_new_with_free_func((GDestroyNotify)catalog_free),
-                    {.kernels = g_ptr_array_new()},
-                    assignments_new(given, false)};
-  enter(field, given, &both->base, BASE_MARK, flags);
-  enter(field, given, &both->candidate, "", flags);
-  catalog_assign(&field->joint, field->list);
+  *field = (lineup){both, catalog_new(given, flags), list};
+  enter(field->joint, &both->base, BASE_MARK);
+  enter(field->joint, &both->candidate, "");
+  catalog_check(field->joint);
+  assignments_withdraw(list);
+  catalog_assign(field->joint, list);
   return field;
 }
 
 void lineup_free(lineup *field) {
-  assignments_free(field->list);
-  g_ptr_array_unref(field->joint.kernels);
-  g_ptr_array_unref(field->catalogs);
+  catalog_free(field->joint);
   g_free(field);
 }
 
@@ -53,7 +42,7 @@ bool lineup_pairs(const lineup *field, const kernel *base, const kernel *candida
 
 void lineup_file_results(const lineup *field, const json_t *results) {
   FOR_EACH(result, results) {
-    const char *name = base_name_in(text_at(result, "backend"));
+    g_autofree char *name = g_strdup(base_name_in(text_at(result, "backend")));
     if (name) {
       sides_add_base_result(field->both, result, name);
     } else {

@@ -7,12 +7,13 @@
 
 typedef struct {
   const sides *both;
-  GPtrArray *catalogs;
-  catalog joint; // borrows their kernels
-  assignments *list;
+  catalog *joint;
+  assignments *list; // borrowed
 } lineup;
 
-lineup *lineup_open(const options *given, const sides *both, catalog_flags flags);
+// Puts its kernels in place of those in `list`. Dies on a selector that matches neither side.
+lineup *lineup_open(const options *given, const sides *both, assignments *list,
+                    catalog_flags flags);
 void lineup_free(lineup *field);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(lineup, lineup_free)
 

@@ -1,7 +1,6 @@
 #include "harness/gate/side.h"
 
 #include "harness/catalog/backend_files.h"
-#include "harness/catalog/selection.h"
 #include "harness/errors.h"
 #include "harness/io/result_file.h"
 #include "reports/groups.h"
@@ -10,17 +9,9 @@ static bool names_results(const char *named) {
   return g_regex_match_simple("\\.json$", named, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
-static bool is_selected(const options *given, const json_t *result) {
-  wire_row row = {0};
-  g_strlcpy(row.op, text_at(result, "op"), sizeof row.op);
-  g_strlcpy(row.types, text_at(result, "types"), sizeof row.types);
-  g_strlcpy(row.variant, text_at(result, "variant"), sizeof row.variant);
-  return !*row.op || selection_takes(given, &row);
-}
-
 static void add_name(side *one, const char *name) {
-  if (!g_ptr_array_find(one->names, g_intern_string(name), NULL)) {
-    g_ptr_array_add(one->names, (void *)g_intern_string(name));
+  if (!g_ptr_array_find_with_equal_func(one->names, name, g_str_equal, NULL)) {
+    g_ptr_array_add(one->names, g_strdup(name));
   }
 }
 
@@ -55,15 +46,17 @@ static void read_stored(const options *given, side *one) {
       continue; // bench adds them unasked
     }
     add_name(one, text_at(result, "backend"));
-    if (is_selected(given, result)) {
-      json_array_append(one->results, result);
-    }
+    json_array_append(one->results, result);
   }
 }
 
 static side side_open(const options *given, char *named) {
-  side one = {named, names_results(named), g_ptr_array_new_null_terminated(1, g_free, TRUE),
-              g_ptr_array_new(), json_array()};
+  side one = {named,
+              names_results(named),
+              g_ptr_array_new_null_terminated(1, g_free, TRUE),
+              g_ptr_array_new_with_free_func(g_free),
+              json_array(),
+              {.rows = g_array_new(FALSE, FALSE, sizeof(wire_row))}};
   if (one.is_stored) {
     read_stored(given, &one);
     return one;
@@ -115,6 +108,24 @@ static void narrow_to_namesake(side *one, const side *other) {
   }
 }
 
+// Takes stock of the stored results, and keeps those that are selected.
+static void select_stored(const options *given, side *one) {
+  g_autoptr(json_t) all = one->results;
+  one->results = json_array();
+  FOR_EACH(result, all) {
+    wire_row row = {0};
+    g_strlcpy(row.op, text_at(result, "op"), sizeof row.op);
+    g_strlcpy(row.types, text_at(result, "types"), sizeof row.types);
+    g_strlcpy(row.variant, text_at(result, "variant"), sizeof row.variant);
+    const bool is_of_whole_backend = !*row.op;
+    one->stored.has_unread_table |= is_of_whole_backend;
+    g_array_append_vals(one->stored.rows, &row, !is_of_whole_backend);
+    if (is_of_whole_backend || selection_takes(given, &row)) {
+      json_array_append(one->results, result);
+    }
+  }
+}
+
 sides *sides_open(const options *given) {
   selection_check(given);
   sides *both = g_new(sides, 1);
@@ -132,10 +143,13 @@ sides *sides_open(const options *given) {
   }
   narrow_to_namesake(&both->base, &both->candidate);
   narrow_to_namesake(&both->candidate, &both->base);
+  select_stored(given, &both->base);
+  select_stored(given, &both->candidate);
   g_autoptr(json_t) stored = g_steal_pointer(&both->base.results);
   both->base.results = json_array();
   FOR_EACH(result, stored) {
-    sides_add_base_result(both, result, g_intern_string(text_at(result, "backend")));
+    g_autofree char *name = g_strdup(text_at(result, "backend"));
+    sides_add_base_result(both, result, name);
   }
   return both;
 }
@@ -144,6 +158,7 @@ static void side_clear(side *one) {
   g_ptr_array_unref(one->paths);
   g_ptr_array_unref(one->names);
   json_decref(one->results);
+  g_array_unref(one->stored.rows);
 }
 
 void sides_free(sides *both) {

@@ -4,14 +4,15 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-#include "harness/options.h"
+#include "harness/catalog/selection.h"
 
 typedef struct {
   const char *operand;
   bool is_stored;
   GPtrArray *paths; // of the backends to run; ends with NULL
-  GPtrArray *names; // of the backends, run or stored; interned
+  GPtrArray *names; // of the backends, run or stored
   json_t *results;  // stored, or measured so far
+  inventory stored;
 } side;
 
 typedef struct {

@@ -40,6 +40,15 @@ def test_tensors_of_a_file_by_name(ulpbench):
     assert "no tensor of that name" in ulpbench.refuses("verify", "--input=x.safetensors:d")
 
 
+def test_colons_in_folders_and_in_tensor_names(ulpbench):
+    for folder in ("12", "12:30"):
+        (ulpbench.folder / folder).mkdir()
+    tensors = {"x": HALVES, "logits:0": ("F32", np.ones(4, "f4"))}
+    (ulpbench.folder / "12:30" / "x.safetensors").write_bytes(safetensors(tensors))
+    outcome = ulpbench("run", *SOFTMAX, "--input=12:30/x.safetensors:logits:0")
+    assert outcome.stdout == "0.25,0.25,0.25,0.25\n"
+
+
 @pytest.mark.parametrize(
     ("contents", "cause"),
     [

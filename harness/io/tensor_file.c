@@ -40,13 +40,25 @@ static gboolean parse(GBytes *contents, const char *only, GPtrArray *files, GErr
          (only && fail(error, ERROR_BAD_INPUT, "only a .safetensors file has named tensors"));
 }
 
+// Ends FILE:TENSOR after FILE, and returns TENSOR or NULL. Either may have colons of its own.
+static const char *cut_tensor_name(char *argument) {
+  if (g_file_test(argument, G_FILE_TEST_EXISTS)) {
+    return NULL;
+  }
+  for (char *colon = strchr(argument, ':'); colon; colon = strchr(colon + 1, ':')) {
+    *colon = '\0';
+    if (g_file_test(argument, G_FILE_TEST_EXISTS) && !g_file_test(argument, G_FILE_TEST_IS_DIR)) {
+      return colon + 1;
+    }
+    *colon = ':';
+  }
+  return NULL;
+}
+
 void tensor_files_read(GStrv arguments, GPtrArray *files) {
   for (size_t i = 0; arguments && arguments[i]; i++) {
     g_autofree char *path = g_strdup(arguments[i]);
-    char *only = g_file_test(path, G_FILE_TEST_EXISTS) ? NULL : strchr(path, ':');
-    if (only) {
-      *only++ = '\0';
-    }
+    const char *only = cut_tensor_name(path);
     GError *error = NULL;
     const guint first = files->len;
     g_autoptr(GBytes) contents = read_file(path, &error);

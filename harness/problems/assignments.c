@@ -22,6 +22,7 @@ assignments *assignments_new(const options *given, bool one_call) {
   }
   assignments *list = g_new(assignments, 1);
   *list = (assignments){given,
+                        given->params ? g_strjoinv(",", given->params) : NULL,
                         g_ptr_array_new_with_free_func((GDestroyNotify)tensor_file_free),
                         user_shapes_read(given),
                         g_ptr_array_new_with_free_func(assignment_free),
@@ -41,6 +42,7 @@ void assignments_free(assignments *list) {
   g_array_unref(list->shapes);
   g_hash_table_unref(list->defects);
   g_hash_table_unref(list->used);
+  g_free(list->params);
   g_free(list);
 }
 
@@ -108,14 +110,15 @@ static char *add_shapes(const assignments *list, assignment *next, const paramet
 void assignments_offer(assignments *list, const operation *op, type_pair types,
                        GPtrArray *kernels) {
   const options *given = list->given;
-  g_autofree char *text = given->params ? g_strjoinv(",", given->params) : NULL;
   assignment *next = g_new(assignment, 1);
-  *next = (assignment){{op, types, g_intern_string(text), .where.threads = (size_t)given->threads,
+  *next = (assignment){{op, types, list->params, .where.threads = (size_t)given->threads,
                         .seed = (uint64_t)given->seed},
                        g_array_new(FALSE, FALSE, sizeof(problem)),
                        kernels ? g_ptr_array_ref(kernels) : NULL};
   parameters params = {0};
-  char *defect = text || list->files->len ? operation_parse_params(op, text, types, &params) : NULL;
+  char *defect = list->params || list->files->len
+                     ? operation_parse_params(op, list->params, types, &params)
+                     : NULL;
   if (!defect) {
     defect = list->files->len ? add_files(list, next, &params) : add_shapes(list, next, &params);
   }
@@ -131,6 +134,12 @@ void assignments_offer(assignments *list, const operation *op, type_pair types,
   } else {
     g_free(defect);
   }
+}
+
+void assignments_withdraw(assignments *list) {
+  g_ptr_array_set_size(list->all, 0);
+  g_hash_table_remove_all(list->defects);
+  g_hash_table_remove_all(list->used);
 }
 
 static gboolean is_for(const void *each, const void *op) {

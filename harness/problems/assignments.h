@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
   const options *given;
+  char *params;        // as a problem has them
   GPtrArray *files;    // of tensor_file
   GArray *shapes;      // of user_shape
   GPtrArray *all;      // of assignment
@@ -28,6 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(assignments, assignments_free)
 
 // Adds an assignment if what the user brings suits the operation and types. `kernels` may be NULL.
 void assignments_offer(assignments *list, const operation *op, type_pair types, GPtrArray *kernels);
+
+// Forgets the offers, and keeps the files, which a pipe gives only once.
+void assignments_withdraw(assignments *list);
 
 // Dies with the reason if a file, or an operation that was named, found no match. Tells of files
 // whose values will be rounded.

@@ -113,12 +113,13 @@ static void read_shape(reader *r, problem *what) {
   }
 }
 
-static void read_params(reader *r, problem *what) {
+static void read_params(reader *r, parsed_case *result) {
+  problem *what = &result->what;
   g_autoptr(GString) text = g_string_new(NULL);
   for (char *param = NULL; (param = take(r, "param")); g_free(param)) {
     g_string_append_printf(text, "%s%s", text->len ? "," : "", param);
   }
-  what->params = text->len ? g_intern_string(text->str) : NULL;
+  what->params = result->params = text->len ? g_strdup(text->str) : NULL;
   parameters unused;
   char *defect = operation_parse_params(what->op, what->params, what->types, &unused);
   if (defect) {
@@ -197,7 +198,7 @@ char *case_parse(const char *text, options *given, parsed_case *result) {
   if (!r.defect) {
     problem *what = &result->what;
     read_shape(&r, what);
-    read_params(&r, what);
+    read_params(&r, result);
     read_placement(&r, &what->where);
     read_inputs(&r, given, what);
     what->twice = take_count(&r, "twice", 1);
@@ -209,5 +210,6 @@ char *case_parse(const char *text, options *given, parsed_case *result) {
 
 void parsed_case_clear(parsed_case *parsed) {
   problem_clear(&parsed->what);
+  g_clear_pointer(&parsed->params, g_free);
   g_clear_pointer(&parsed->files, g_ptr_array_unref);
 }

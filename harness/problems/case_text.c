@@ -113,8 +113,8 @@ char *replay_command(const options *given, const kernel *subject, const problem 
   append_text(text, "types", subject->row->types);
   append_text(text, "backend", subject->argument);
   append_text(text, "variant", subject->row->variant);
-  append_text(text, "signature", given->signature);
-  if (given->overread >= 0) {
+  append_text(text, "signature", subject->is_bare_function ? given->signature : NULL);
+  if (subject->is_bare_function && given->overread >= 0) {
     g_string_append_printf(text, ",overread=%d", given->overread);
   }
   if (given->max_ulp >= 0) {

@@ -16,6 +16,7 @@ char *value_text(const element_type *type, double value);
 
 typedef struct {
   problem what;
+  char *params; // which `what` borrows
   GPtrArray *files;
   unsigned vector_bits;
 } parsed_case;

@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
   const operation *op;
   type_pair types;
-  const char *params; // interned; NULL if there are none
+  const char *params; // borrowed; NULL if there are none
   shape extents;
   size_t axis;
   uint8_t broadcast[MAX_INPUTS]; // as dataset_new takes it

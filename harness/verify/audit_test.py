@@ -218,6 +218,15 @@ def test_declared_overread_is_allowed(ulpbench):
     ulpbench("verify", backend, "--shape=9", "--overread=8")
 
 
+def test_a_table_replays_without_the_options_of_a_bare_function(ulpbench):
+    backends = ["--backend=libm.so.6:expf", "--backend=scalar", "--op=exp", "--variant=default"]
+    options = ["--signature=scalar", "--overread=4", "--values=1", "--max-ulp=0"]
+    results = ulpbench("verify", *backends, *options, status=1).results
+    assert len(results) == 2
+    for result in results:
+        ulpbench("replay", result["failure"]["replay"].split()[-1], status=1)
+
+
 def test_slowdown_on_masked_inputs_is_marked(release):
     """On instruction counts, which are exact."""
     source = """void my_exp(const float *x, float *y, size_t n) {

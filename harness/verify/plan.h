@@ -8,7 +8,8 @@ typedef enum { DEPTH_CORE, DEPTH_NATIVE, DEPTH_THOROUGH } depth;
 
 typedef struct {
   problem what;
-  depth least; // the least depth that includes it
+  depth least;        // the least depth that includes it
+  char *drawn_params; // which `what` borrows; or NULL
 } planned;
 
 // Each returns an array of `planned`, simplest first. `base` gives the operation, types and seed.

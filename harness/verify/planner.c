@@ -1,12 +1,12 @@
 #include "harness/verify/planner.h"
 
+static void planned_clear(void *pointer) { g_free(((planned *)pointer)->drawn_params); }
+
 planner planner_new(const problem *base, depth most, size_t one_in) {
-  return (planner){base,
-                   most,
-                   one_in,
-                   {.seed = base->seed,
-                    .stream = (uint64_t)base->types.input->code << 8 | base->types.output->code},
-                   g_array_new(FALSE, FALSE, sizeof(planned))};
+  const uint64_t stream = (uint64_t)base->types.input->code << 8 | base->types.output->code;
+  GArray *problems = g_array_new(FALSE, FALSE, sizeof(planned));
+  g_array_set_clear_func(problems, planned_clear);
+  return (planner){base, most, one_in, {.seed = base->seed, .stream = stream}, problems};
 }
 
 const pattern *any_pattern(planner *p) {
@@ -23,11 +23,11 @@ placement any_placement(planner *p) {
                      .gap = kind == 1 || kind == 2 ? 1 + random_below(&p->random, 64) : 0};
 }
 
-static void draw_params(planner *p, problem *what, bool wanted) {
+static void draw_params(planner *p, planned *next, bool wanted) {
+  problem *what = &next->what;
   const operation *op = what->op;
   if (!what->params && op->sample_params && (wanted || op->usual_params)) {
-    g_autofree char *text = op->sample_params(&p->random, what->types);
-    what->params = g_intern_string(text);
+    what->params = next->drawn_params = op->sample_params(&p->random, what->types);
   }
 }
 
@@ -52,7 +52,7 @@ static void draw_broadcasts(planner *p, problem *what) {
 void add_problem(planner *p, depth least, shape extents, size_t axis, const pattern *source,
                  placement where, bool varied) {
   const operation *op = p->base->op;
-  planned next = {*p->base, least};
+  planned next = {.what = *p->base, .least = least};
   problem *what = &next.what;
   what->extents = extents;
   what->axis = op->along_axis && !op->last_axis_only ? axis : shape_last_axis(&extents);
@@ -63,7 +63,7 @@ void add_problem(planner *p, depth least, shape extents, size_t axis, const patt
   what->seed = 1 + random_below(&p->random, 999999);
   what->twice = random_below(&p->random, 8) == 0 ? shape_elements(&extents) < 100000
                                                  : what->where.threads > 1;
-  draw_params(p, what, varied && random_below(&p->random, 2));
+  draw_params(p, &next, varied && random_below(&p->random, 2));
   if (varied) {
     draw_broadcasts(p, what);
   }
@@ -71,6 +71,8 @@ void add_problem(planner *p, depth least, shape extents, size_t axis, const patt
   const bool kept = random_below(&p->random, varied ? (p->one_in + 3) / 4 : p->one_in) == 0;
   if (least <= p->most && kept && (p->one_in == 1 || shape_elements(&extents) <= 200000)) {
     g_array_append_val(p->problems, next);
+  } else {
+    planned_clear(&next);
   }
 }
 

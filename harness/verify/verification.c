@@ -44,7 +44,7 @@ static void add_given(workload *work, const assignment *family, const problem *w
   g_autoptr(GArray) slabs = slabs_of(which);
   GArray *plan = g_array_new(FALSE, FALSE, sizeof(planned));
   for (guint i = 0; i < slabs->len; i++) {
-    g_array_append_vals(plan, &(planned){g_array_index(slabs, problem, i), DEPTH_CORE}, 1);
+    g_array_append_vals(plan, &(planned){.what = g_array_index(slabs, problem, i)}, 1);
   }
   workload_add_plan(work, open_ledgers(work, family, name, which), plan);
 }

@@ -100,3 +100,9 @@ def test_an_interrupt_keeps_finished_results(ulpbench, number, whole_group):
     assert [r["verdict"] for r in document["results"]] == ["pass", "inconclusive"]
     assert not processes_in(ulpbench.folder)
     ulpbench("report", "out.json", status=2)
+
+
+def test_thousands_of_drawn_parameters_leak_nothing(ulpbench):
+    selection = ["--backend=scalar", "--op=quantized_softmax", "--types=s8", "--variant=default"]
+    [result] = ulpbench("verify", *selection).results
+    assert result["problems"] > 3000
