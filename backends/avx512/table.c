@@ -1,5 +1,5 @@
 #include "backends/avx512/scalef.h"
-#include "backends/kernels/shared_rows.h"
+#include "backends/kernels/shared_table.h"
 
 #define FEATURES "avx512f avx512dq avx512bw avx512vl"
 

@@ -1,5 +1,5 @@
 #include "backends/hvx/kernels.h"
-#include "backends/kernels/binary_rows.h"
+#include "backends/kernels/binary_table.h"
 
 #define FEATURES "hvx"
 

@@ -1,11 +1,7 @@
-// softmax_backward: dx = y dy - y total, where total sums y dy.
-// log_softmax_backward: dx = dy - e^y total, where total sums dy.
-//
-// The total is summed in double from exact terms, so it errs only by its last rounding. With one
-// more rounded factor and one fused step, that is at most 3.3 ULP at the size of the terms.
+// softmax_backward and log_softmax_backward on any axis, type and layout.
 #pragma once
 
-#include "backends/kernels/exp_core.h"
+#include "backends/kernels/backward_passes.h"
 #include "backends/kernels/softmax_batch.h"
 #include "backends/kernels/staging.h"
 
@@ -13,88 +9,6 @@ typedef struct {
   grid y, dy, dx;
   size_t length, count;
 } gradients;
-
-// `y` walks y, and `dy` walks from dy to dx.
-INLINE void add_gradient(bool logarithm, strip y, strip dy, size_t at, bool tail, vf64 *low,
-                         vf64 *high) {
-  const vf32 gradient = strip_load_or(dy, at, tail, 0);
-  const vf32 weight = logarithm ? v_set(1) : strip_load_or(y, at, tail, 0);
-  *low = logarithm ? w_add(*low, v_widen_low(gradient))
-                   : w_mul_add(v_widen_low(gradient), v_widen_low(weight), *low);
-  *high = logarithm ? w_add(*high, v_widen_high(gradient))
-                    : w_mul_add(v_widen_high(gradient), v_widen_high(weight), *high);
-}
-
-INLINE void total_pass(bool logarithm, strip y, strip dy, vf64 *low, vf64 *high) {
-  const size_t advance = strip_advance(y);
-  vf64 odd_low = w_set(0);
-  vf64 odd_high = w_set(0);
-  *low = *high = w_set(0);
-  size_t at = 0;
-  // A 16-bit result can spare eight roundings in f32, and underflow in a row of modest length.
-  for (; y.x_type && y.length <= 32768 && at + 8 * advance <= y.length; at += 8 * advance) {
-    vf32 sum = v_set(0);
-#pragma GCC unroll 8
-    for (size_t i = 0; i < 8; i++) {
-      const vf32 gradient = strip_load(dy, at + i * advance, false);
-      sum = logarithm ? v_add(sum, gradient)
-                      : v_fma(gradient, strip_load(y, at + i * advance, false), sum);
-    }
-    *low = w_add(*low, v_widen_low(sum));
-    *high = w_add(*high, v_widen_high(sum));
-  }
-  for (; at + 2 * advance <= y.length; at += 2 * advance) {
-    add_gradient(logarithm, y, dy, at, false, low, high);
-    add_gradient(logarithm, y, dy, at + advance, false, &odd_low, &odd_high);
-  }
-  if (at + advance <= y.length) {
-    add_gradient(logarithm, y, dy, at, false, low, high);
-    at += advance;
-  }
-  if (strip_tail(y)) {
-    add_gradient(logarithm, y, dy, at, true, &odd_low, &odd_high);
-  }
-  *low = w_add(*low, odd_low);
-  *high = w_add(*high, odd_high);
-}
-
-// Where e^y would be subnormal, 2^126 moves from the total to it, so that it keeps its digits.
-INLINE vf32 less_weighted_anywhere(vf32 y, vf32 dy, vf32 minus_total) {
-  const vmask vanishes = v_less(y, v_set(-174));
-  const vmask faint = v_less(v_select(vanishes, v_set(0), y), v_set(-87));
-  const vf32 anchor =
-      v_select(faint, v_set(exp_anchor(&EXP_FAST, 126)), v_set(exp_anchor(&EXP_FAST, 0)));
-  vf32 weight = exp_scaled(&EXP_FAST, v_select(vanishes, v_set(0), y), anchor);
-  weight = v_select(vanishes, v_set(0), v_select(v_less(v_set(88), y), v_set(V_INFINITY), weight));
-  return v_fma(weight, v_mul(minus_total, v_select(faint, v_set(0x1p-126f), v_set(1))), dy);
-}
-
-INLINE void write_gradient(bool logarithm, strip y, strip dy, size_t at, bool tail,
-                           vf32 minus_total) {
-  const vf32 output = strip_load_or(y, at, tail, 0);
-  const vf32 gradient = strip_load_or(dy, at, tail, 0);
-  vf32 result;
-  if (!logarithm) {
-    result = v_fma(output, minus_total, v_mul(output, gradient));
-  } else if (v_any(v_less(v_set(87), v_abs(output)))) {
-    result = less_weighted_anywhere(output, gradient, minus_total);
-  } else {
-    result = v_fma(exp_scaled(&EXP_FAST, output, v_set(exp_anchor(&EXP_FAST, 0))), minus_total,
-                   gradient);
-  }
-  strip_store(dy, at, tail, result);
-}
-
-INLINE void gradient_pass(bool logarithm, strip y, strip dy, vf32 minus_total) {
-  size_t at = 0;
-#pragma GCC unroll 2
-  for (; at + strip_advance(y) <= y.length; at += strip_advance(y)) {
-    write_gradient(logarithm, y, dy, at, false, minus_total);
-  }
-  if (strip_tail(y)) {
-    write_gradient(logarithm, y, dy, at, true, minus_total);
-  }
-}
 
 // The total of each line goes to, or comes from, totals[line].
 INLINE void backward_strip(bool logarithm, walk kind, uint32_t type, bool writes,
@@ -119,10 +33,11 @@ INLINE void backward_strip(bool logarithm, walk kind, uint32_t type, bool writes
   } else if (writes) {
     w_load(totals + line, &low, &high);
     gradient_pass(logarithm, y, dy, v_sub(v_set(0), v_narrow(low, high)));
+  } else if (is_row(kind)) {
+    totals[line] = row_total(logarithm, y, dy);
   } else {
-    total_pass(logarithm, y, dy, &low, &high);
-    is_row(kind) ? (void)(totals[line] = w_reduce_add(low, high))
-                 : w_store(totals + line, low, high);
+    exact_totals(logarithm, y, dy, &low, &high);
+    w_store(totals + line, low, high);
   }
 }
 
@@ -278,12 +193,7 @@ static const char *backward_prepare(const ulpb_call *call, size_t *scratch_bytes
       stage_call(call, 2, name##_staged);                                                          \
     }                                                                                              \
   }                                                                                                \
-  static void name(const ulpb_call *call) {                                                        \
-    if (!split_across_threads(call, call->axis, name##_part)) {                                    \
-      name##_part(call);                                                                           \
-    }                                                                                              \
-    finish_blocks(call);                                                                           \
-  }
+  static void name(const ulpb_call *call) { run_in_parts(call, name##_part); }
 
 DEFINE_BACKWARD(softmax_backward, plain_pass)
 DEFINE_BACKWARD(log_softmax_backward, logarithmic_pass)

@@ -1,7 +1,7 @@
 // The binary kernels of a backend that has floats.
 #include "backends/kernels/binary_integers.h"
 #include "backends/kernels/binary_pow.h"
-#include "backends/kernels/binary_rows.h"
+#include "backends/kernels/binary_table.h"
 
 // To a half's spacing, by adding and subtracting 1.5 * 2^13 times the binade. Overflow is left to
 // the conversion.
@@ -12,8 +12,26 @@ INLINE vf32 round_to_f16(vf32 v) {
   return v_bits_or(rounded, v_bits_and(v, v_set(-0.0f)));
 }
 
+// Every processor does, but Bochs 2.7 rounds them up. There, round_to_f16 must leave it no tie.
+static inline bool converts_ties_to_even(void) {
+  const volatile float tie = 1 + 0x1p-11f;
+  uint16_t halves[V_MAX_LANES];
+  v_store_f16(halves, v_set(tie));
+  return halves[0] % 2 == 0;
+}
+
+INLINE void store_halves(bool rounds_first, uint16_t *p, vf32 v) {
+  v_store_f16(p, rounds_first ? round_to_f16(v) : v);
+}
+
+INLINE vf32 as_halves(bool rounds_first, vf32 v) {
+  uint16_t halves[V_MAX_LANES];
+  store_halves(rounds_first, halves, v);
+  return v_load_f16(halves);
+}
+
 // A float has over twice a half's digits, so rounding to it first changes no exact operation.
-INLINE vf32 float_arithmetic(binary_op op, uint32_t type, vf32 a, vf32 b) {
+INLINE vf32 float_arithmetic(binary_op op, uint32_t type, bool rounds_first, vf32 a, vf32 b) {
   switch (op) {
   case BINARY_add:
     return v_add(a, b);
@@ -22,7 +40,7 @@ INLINE vf32 float_arithmetic(binary_op op, uint32_t type, vf32 a, vf32 b) {
   case BINARY_mul:
     return v_mul(a, b);
   case BINARY_squared_diff: {
-    const vf32 distance = type == ULPB_F16 ? round_to_f16(v_sub(a, b)) : v_sub(a, b);
+    const vf32 distance = type == ULPB_F16 ? as_halves(rounds_first, v_sub(a, b)) : v_sub(a, b);
     return v_mul(distance, distance);
   }
   case BINARY_prelu:
@@ -35,34 +53,30 @@ INLINE vf32 float_arithmetic(binary_op op, uint32_t type, vf32 a, vf32 b) {
   }
 }
 
-INLINE void float_block(binary_op op, uint32_t type, const void *a, const void *b, void *y) {
-  if (type == ULPB_F32) {
-    v_store(y, float_arithmetic(op, type, v_load(a), v_load(b)));
-    return;
-  }
+INLINE void f16_block(binary_op op, bool rounds_first, const uint16_t *a, const uint16_t *b,
+                      uint16_t *y) {
   for (size_t half = 0; half < 2; half++) {
     const size_t at = half * v_lanes();
-    const vf32 result = float_arithmetic(op, type, v_load_f16((const uint16_t *)a + at),
-                                         v_load_f16((const uint16_t *)b + at));
-    v_store_f16((uint16_t *)y + at,
-                V_F16_TIES_TO_EVEN || op == BINARY_pow ? result : round_to_f16(result));
+    store_halves(
+        rounds_first, y + at,
+        float_arithmetic(op, ULPB_F16, rounds_first, v_load_f16(a + at), v_load_f16(b + at)));
   }
 }
 
-INLINE vintn flags_of(vmask mask) {
-  return n_bits_of(v_select(mask, v_bits_set(UINT32_MAX), v_set(0)));
+INLINE vint flags_of(vmask mask) {
+  return i_bits_of(v_select(mask, v_bits_set(UINT32_MAX), v_set(0)));
 }
 
 // Taking an extreme both ways round brings in both zeros, and any NaN.
-INLINE vintn f32_order(binary_op op, uint32_t type, const void *left, const void *right) {
+INLINE vint f32_order(binary_op op, uint32_t type, const void *left, const void *right) {
   (void)type;
   const vf32 a = v_load(left);
   const vf32 b = v_load(right);
   switch (op) {
   case BINARY_max:
-    return n_or(n_bits_of(v_bits_and(v_max(a, b), v_max(b, a))), flags_of(v_unordered(a, b)));
+    return n_or(i_bits_of(v_bits_and(v_max(a, b), v_max(b, a))), flags_of(v_unordered(a, b)));
   case BINARY_min:
-    return n_bits_of(v_bits_or(v_min(a, b), v_min(b, a)));
+    return i_bits_of(v_bits_or(v_min(a, b), v_min(b, a)));
   case BINARY_equal:
     return flags_of(v_equal(a, b));
   case BINARY_not_equal:
@@ -79,17 +93,23 @@ INLINE vintn f32_order(binary_op op, uint32_t type, const void *left, const void
 }
 
 // Dividing by 0 or -1 is multiplying by it.
-INLINE vintn floor_quotient(vintn a, vintn b) {
-  const vintn is_factor = n_equal(4, b, is_negative(4, b));
-  const vintn quotient =
-      n_select(4, is_factor, a, n_divide(a, n_select(4, is_factor, n_set(4, 1), b)));
-  const vintn product = n_mul(4, quotient, b);
-  const vintn rounded_up = n_and(inverted(n_equal(4, product, a)), is_negative(4, n_xor(a, b)));
-  return n_select(4, is_factor, product, n_add(4, quotient, rounded_up));
+INLINE vint floor_quotient(vint a, vint b) {
+  const vint is_factor = n_equal(4, b, is_negative(4, b));
+  const vint quotient = n_select(4, is_factor, a, i_divide(a, n_select(4, is_factor, i_set(1), b)));
+  const vint product = i_mul(quotient, b);
+  const vint rounded_up = n_and(inverted(n_equal(4, product, a)), is_negative(4, n_xor(a, b)));
+  return n_select(4, is_factor, product, i_add(quotient, rounded_up));
 }
 
-#define DEFINE_FLOAT(op, type, ...)                                                                \
-  DEFINE_BINARY(binary_##op##_##type, float_block(BINARY_##op, TYPE_##type, a, b, y))
+#define DEFINE_FLOAT(op, type, ...) DEFINE_##type(binary_##op##_##type, BINARY_##op)
+#define DEFINE_f32(name, op)                                                                       \
+  DEFINE_BINARY(name, v_store(y, float_arithmetic(op, ULPB_F32, false, v_load(a), v_load(b))))
+#define DEFINE_f16(name, op)                                                                       \
+  DEFINE_BLOCK_LOOP(name##_blocks, f16_block(op, false, a, b, y))                                  \
+  DEFINE_BLOCK_LOOP(name##_rounded_blocks, f16_block(op, true, a, b, y))                           \
+  void name(const ulpb_call *call) {                                                               \
+    binary_walk(call, name, converts_ties_to_even() ? name##_blocks : name##_rounded_blocks);      \
+  }
 #define DEFINE_F32_ORDER(op, type, ...) DEFINE_BINARY_FROM(f32_order, op, type)
 
 BINARY_FLOAT_KERNELS(DEFINE_FLOAT)

@@ -30,10 +30,10 @@ enum {
   TYPE_u8 = ULPB_U8,
 };
 
-INLINE vintn inverted(vintn flags) { return n_xor(flags, n_set(4, UINT32_MAX)); }
-INLINE vintn is_negative(size_t width, vintn v) { return n_greater(width, n_set(width, 0), v); }
+INLINE vint inverted(vint flags) { return n_xor(flags, n_set(4, UINT32_MAX)); }
+INLINE vint is_negative(size_t width, vint v) { return n_greater(width, n_set(width, 0), v); }
 
-INLINE vintn integer_arithmetic(binary_op op, size_t width, vintn a, vintn b) {
+INLINE vint integer_arithmetic(binary_op op, size_t width, vint a, vint b) {
   switch (op) {
   case BINARY_add:
     return n_add(width, a, b);
@@ -52,7 +52,7 @@ INLINE vintn integer_arithmetic(binary_op op, size_t width, vintn a, vintn b) {
   }
 }
 
-INLINE vintn integer_comparison(binary_op op, size_t width, vintn a, vintn b) {
+INLINE vint integer_comparison(binary_op op, size_t width, vint a, vint b) {
   switch (op) {
   case BINARY_equal:
     return n_equal(width, a, b);
@@ -69,44 +69,44 @@ INLINE vintn integer_comparison(binary_op op, size_t width, vintn a, vintn b) {
   }
 }
 
-INLINE vintn float_size(size_t width, vintn v) {
+INLINE vint float_size(size_t width, vint v) {
   return n_and(v, n_set(width, width == 2 ? INT16_MAX : INT32_MAX));
 }
 
-INLINE vintn either_is_nan(size_t width, vintn a, vintn b) {
+INLINE vint either_is_nan(size_t width, vint a, vint b) {
   return n_greater(width, n_max(width, float_size(width, a), float_size(width, b)),
                    n_set(width, width == 2 ? 0x7c00 : 0x7f800000));
 }
 
 // An integer that sorts as the float does; both zeros give 0.
-INLINE vintn float_rank(size_t width, vintn v) {
+INLINE vint float_rank(size_t width, vint v) {
   return n_select(width, is_negative(width, v), n_sub(width, n_set(width, 0), float_size(width, v)),
                   v);
 }
 
 // As integers, floats are in order unless both are negative. A lane of all ones is NaN.
-INLINE vintn extreme_by_bits(binary_op op, size_t width, vintn a, vintn b) {
-  const vintn high = n_max(width, a, b);
-  const vintn low = n_min(width, a, b);
-  const vintn reversed = is_negative(width, high);
+INLINE vint extreme_by_bits(binary_op op, size_t width, vint a, vint b) {
+  const vint high = n_max(width, a, b);
+  const vint low = n_min(width, a, b);
+  const vint reversed = is_negative(width, high);
   return n_or(either_is_nan(width, a, b), op == BINARY_max ? n_select(width, reversed, low, high)
                                                            : n_select(width, reversed, high, low));
 }
 
-INLINE vintn comparison_by_bits(binary_op op, size_t width, vintn a, vintn b) {
-  const vintn flags = integer_comparison(op, width, float_rank(width, a), float_rank(width, b));
-  const vintn nan = either_is_nan(width, a, b);
+INLINE vint comparison_by_bits(binary_op op, size_t width, vint a, vint b) {
+  const vint flags = integer_comparison(op, width, float_rank(width, a), float_rank(width, b));
+  const vint nan = either_is_nan(width, a, b);
   return op == BINARY_not_equal ? n_or(flags, nan) : n_and(flags, inverted(nan));
 }
 
 // The result for one vector of each input: numbers, or flags of the inputs' width.
-typedef vintn vector_function(binary_op op, uint32_t type, const void *a, const void *b);
+typedef vint vector_function(binary_op op, uint32_t type, const void *a, const void *b);
 
-INLINE vintn in_integer_lanes(binary_op op, uint32_t type, const void *left, const void *right) {
+INLINE vint in_integer_lanes(binary_op op, uint32_t type, const void *left, const void *right) {
   const size_t width = type_bytes(type);
-  const vintn bias = n_set(1, type == ULPB_U8 ? 0x80 : 0); // makes unsigned bytes signed
-  const vintn a = n_xor(n_load(left), bias);
-  const vintn b = n_xor(n_load(right), bias);
+  const vint bias = n_set(1, type == ULPB_U8 ? 0x80 : 0); // makes unsigned bytes signed
+  const vint a = n_xor(n_load(left), bias);
+  const vint b = n_xor(n_load(right), bias);
   if (type == ULPB_F32 || type == ULPB_F16) {
     return op < BINARY_equal ? extreme_by_bits(op, width, a, b)
                              : comparison_by_bits(op, width, a, b);
@@ -115,17 +115,17 @@ INLINE vintn in_integer_lanes(binary_op op, uint32_t type, const void *left, con
                            : integer_comparison(op, width, a, b);
 }
 
-INLINE vintn packed_pair(vector_function *function, binary_op op, uint32_t type, const char *a,
-                         const char *b) {
+INLINE vint packed_pair(vector_function *function, binary_op op, uint32_t type, const char *a,
+                        const char *b) {
   return n_pack_flags(function(op, type, a, b), function(op, type, a + n_bytes(), b + n_bytes()));
 }
 
-INLINE vintn output_vector(vector_function *function, binary_op op, uint32_t type, const char *a,
-                           const char *b) {
+INLINE vint output_vector(vector_function *function, binary_op op, uint32_t type, const char *a,
+                          const char *b) {
   if (op < BINARY_equal || type_bytes(type) == 1) {
     return function(op, type, a, b);
   }
-  const vintn low = packed_pair(function, op, type, a, b);
+  const vint low = packed_pair(function, op, type, a, b);
   return type_bytes(type) == 2
              ? low
              : n_pack_flags(low,

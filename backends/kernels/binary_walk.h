@@ -233,12 +233,18 @@ static void binary_walk(const ulpb_call *call, kernel_function *kernel, block_lo
   } while (nest_next(&loops));
 }
 
-// Defines a kernel from a statement that computes the block at `y` from those at `a` and `b`.
-#define DEFINE_BINARY(name, statement)                                                             \
-  static void name##_blocks(const char *a, size_t a_step, const char *b, size_t b_step, char *y,   \
-                            size_t blocks) {                                                       \
-    for (; blocks > 0; blocks--, a += a_step, b += b_step, y += n_bytes()) {                       \
+// Both take a statement that computes the block at `y` from those at `a` and `b`.
+#define DEFINE_BLOCK_LOOP(name, statement)                                                         \
+  static void name(const char *first, size_t a_step, const char *second, size_t b_step, char *to,  \
+                   size_t blocks) {                                                                \
+    for (; blocks > 0; blocks--, first += a_step, second += b_step, to += n_bytes()) {             \
+      const void *a = first;                                                                       \
+      const void *b = second;                                                                      \
+      void *y = to;                                                                                \
       statement;                                                                                   \
     }                                                                                              \
-  }                                                                                                \
+  }
+
+#define DEFINE_BINARY(name, statement)                                                             \
+  DEFINE_BLOCK_LOOP(name##_blocks, statement)                                                      \
   void name(const ulpb_call *call) { binary_walk(call, name, name##_blocks); }

@@ -26,6 +26,20 @@ INLINE vf32 round_to_bf16(vf32 v) {
   return v_bits_shift_right(v_select(v_unordered(v, v), v_bits_set(0x7fc00000), rounded), 16);
 }
 
+// Two vectors of bf16 as their even and odd elements, which need no shuffle.
+INLINE void load_bf16_pairs(const float *p, vf32 *even, vf32 *odd) {
+  *even = v_bits_shift_left(v_load(p), 16);
+  *odd = v_bits_and(v_load(p), v_bits_set(0xffff0000));
+}
+
+// For inexact results computed from bf16 alone. Their ties may as well round away from zero, and
+// their NaNs, an input's or the default one, have no low bits that could carry.
+INLINE void store_bf16_pairs(float *p, vf32 even, vf32 odd) {
+  const vf32 half = v_bits_set(0x8000);
+  v_store(p, v_bits_or(v_bits_shift_right(v_bits_add(even, half), 16),
+                       v_bits_and(v_bits_add(odd, half), v_bits_set(0xffff0000))));
+}
+
 // Adding 1.5 * 2^23 rounds, and leaves the integer in the low bits. NaN becomes 0.
 INLINE vf32 round_to_byte(vf32 v, float least, float most) {
   const vf32 number = v_select(v_equal(v, v), v, v_set(0));

@@ -43,7 +43,7 @@ static void exp_f64(const ulpb_call *call) {
 
 static const char *f64_prepare(const ulpb_call *call, size_t *scratch_bytes) {
   const size_t length = axis_length(call);
-  const size_t lines = length ? element_count(call->inputs[0]) / length : 0;
+  const size_t lines = line_count(call);
   const bool contiguous =
       call->inputs[0]->stride[call->axis] == 1 && call->outputs[0]->stride[call->axis] == 1;
   *scratch_per_thread(call) = contiguous ? 0 : length * at_most(lines, F64_LINES) * sizeof(double);
@@ -92,14 +92,10 @@ static void normalise_f64(row_function *run, const ulpb_call *call) {
   }
 }
 
-static void softmax_f64(const ulpb_call *call) {
-  if (!split_across_threads(call, call->axis, softmax_f64)) {
-    normalise_f64(softmax_row_f64, call);
-  }
-}
+static void softmax_part_f64(const ulpb_call *call) { normalise_f64(softmax_row_f64, call); }
+static void softmax_f64(const ulpb_call *call) { run_in_parts(call, softmax_part_f64); }
 
-static void log_softmax_f64(const ulpb_call *call) {
-  if (!split_across_threads(call, call->axis, log_softmax_f64)) {
-    normalise_f64(log_softmax_row_f64, call);
-  }
+static void log_softmax_part_f64(const ulpb_call *call) {
+  normalise_f64(log_softmax_row_f64, call);
 }
+static void log_softmax_f64(const ulpb_call *call) { run_in_parts(call, log_softmax_part_f64); }

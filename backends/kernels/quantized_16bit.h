@@ -80,8 +80,8 @@ INLINE vint halfword_term(const void *state, vint gap) {
   const vint drop = i_shift_right(i_sub(half, product), plan->right_shift);
 
   // The mask serves lanes past the row's end, whose shift may overflow.
-  const vint held = i_and(i_min(drop, i_set(UINT16_MAX)), i_set(UINT16_MAX));
-  return interpolated(plan->exp, i_xor(held, i_set(UINT16_MAX)));
+  const vint held = n_and(i_min(drop, i_set(UINT16_MAX)), i_set(UINT16_MAX));
+  return interpolated(plan->exp, n_xor(held, i_set(UINT16_MAX)));
 }
 
 INLINE vint halfword_reciprocal(const void *plan, vint fraction) {
@@ -128,7 +128,7 @@ static void batch_that_may_be_steep(quantized_batch *group) {
   size_t rows = group->rows;
   for (group->rows = 1; rows > 0; rows--) {
     if (!steep_row(group->plan, (const int16_t *)group->x, (int16_t *)group->y, group->length)) {
-      i_store(group->fraction, i_set(1 << 30));
+      n_store(group->fraction, i_set(1 << 30));
       batch_by_tables(group);
     }
     group->x += group->length * sizeof(int16_t);

@@ -27,12 +27,12 @@ _Static_assert(sizeof(byte_plan) <= ULPB_STATE_BYTES, "the plan is the call's st
 
 INLINE vint computed_byte_term(const byte_plan *plan, vint gap) {
   const vint shifted = i_shift_left(i_sub(i_set(0), gap), plan->gain.shift);
-  return i_and(exp_q31(i_mul_q31(shifted, i_set(plan->gain.multiplier))),
+  return n_and(exp_q31(i_mul_q31(shifted, i_set(plan->gain.multiplier))),
                where_less(gap, i_set(plan->widest_gap + 1)));
 }
 
 INLINE vint byte_term(const void *plan, vint gap) {
-#if I_HAS_LOOKUP
+#if I_HAS_FLOATS // and so i_lookup
   return i_lookup(((const byte_plan *)plan)->terms, GAPS, gap);
 #else
   return computed_byte_term(plan, gap);
@@ -53,7 +53,7 @@ static const char *quantized_8bit_prepare(const ulpb_call *call, size_t *scratch
   plan->widest_gap = (31 << 26) >> plan->gain.shift;
   for (size_t gap = 0; gap < GAPS; gap += i_lanes()) {
     const vint term = computed_byte_term(plan, i_add(i_indices(), i_set((int32_t)gap)));
-    i_store(plan->terms + gap, term);
+    n_store(plan->terms + gap, term);
     for (int byte = 0; byte < TERM_BYTES; byte++) {
       i_store_u8(plan->term_bytes[byte] + gap, i_shift_right(round_off(term, 12), 8 * byte));
     }
@@ -135,7 +135,7 @@ INLINE void look_up_outputs(const quantized_batch *group, size_t row, vbyte peak
   __builtin_memset(table.bytes, 0, y_width * GAPS);
   for (size_t gap = 0; gap < table.live; gap += i_lanes()) {
     const vint steps =
-        scaled_term(i_load(plan->terms + gap), i_set(by.reciprocal), i_set(by.shift), 1, y_width);
+        scaled_term(n_load(plan->terms + gap), i_set(by.reciprocal), i_set(by.shift), 1, y_width);
     for (size_t byte = 0; byte < y_width; byte++) {
       i_store_u8(table.bytes[byte] + gap, i_shift_right(steps, 8 * (int)byte));
     }

@@ -1,7 +1,7 @@
 // The fixed-point functions of TensorFlow Lite's softmax, bit for bit. Qm.n has n fraction bits.
 #pragma once
 
-#include "backends/simd/fixed_point.h"
+#include "backends/simd/integers.h"
 
 // A positive number, as multiplier / 2^31 * 2^shift with the multiplier's bit 30 set.
 typedef struct {
@@ -39,7 +39,7 @@ INLINE vint round_off(vint v, int count) {
 
 // All ones where a < b, if a - b does not overflow.
 INLINE vint where_less(vint a, vint b) { return i_shift_right(i_sub(a, b), 31); }
-INLINE vint blend(vint where, vint yes, vint no) { return i_xor(no, i_and(where, i_xor(yes, no))); }
+INLINE vint blend(vint where, vint yes, vint no) { return n_xor(no, n_and(where, n_xor(yes, no))); }
 
 // e^a in Q0.31 for a <= 0 in Q5.26. With a = x - 1/8 - k/4, it is e^(-1/8) times the series of e^x
 // to degree 4, times e^(-2^j / 4) for each bit j of k.
@@ -47,7 +47,7 @@ INLINE vint exp_q31(vint a) {
   static const int32_t EXP_OF_BIT[] = {1672461947, 1302514674, 790015084, 290630308,
                                        39332535,   720401,     242};
   const vint at_centre = i_set(1895147668);
-  const vint x = i_sub(i_shift_left(i_and(a, i_set(0xffffff)), 5), i_set(1 << 28));
+  const vint x = i_sub(i_shift_left(n_and(a, i_set(0xffffff)), 5), i_set(1 << 28));
   const vint x2 = i_mul_q31(x, x);
   const vint cubic = i_add(round_off(i_mul_q31(x2, x2), 2), i_mul_q31(x2, x));
   const vint series = i_add(x, round_off(i_add(i_mul_q31(cubic, i_set(715827883)), x2), 1));
@@ -75,6 +75,6 @@ enum { SEGMENTS = 512, SEGMENT_BITS = 7 };
 
 // The value at `place`, which counts 65536ths of the table, given the segment that holds it.
 INLINE vint along_segment(vint segment, vint place) {
-  const vint rise = i_mul(i_shift_right(segment, 16), i_and(place, i_set((1 << SEGMENT_BITS) - 1)));
-  return i_add(i_and(segment, i_set(0xffff)), round_off(rise, SEGMENT_BITS));
+  const vint rise = i_mul(i_shift_right(segment, 16), n_and(place, i_set((1 << SEGMENT_BITS) - 1)));
+  return i_add(n_and(segment, i_set(0xffff)), round_off(rise, SEGMENT_BITS));
 }

@@ -4,6 +4,7 @@
 // Elements are handled as unsigned, with the sign bit flipped. A gap is the row's maximum less x.
 #pragma once
 
+#include "backends/kernels/few_bytes.h"
 #include "backends/kernels/quantized_math.h"
 #include "backends/kernels/split.h"
 
@@ -66,7 +67,7 @@ INLINE void for_each_batch(const ulpb_call *call, int32_t x_flip, int32_t y_flip
     group.x = element_of(call->inputs[0], (ptrdiff_t)(row * group.length));
     group.y = element_of(call->outputs[0], (ptrdiff_t)(row * group.length));
     group.rows = at_most(rows - row, most);
-    i_store(group.fraction + in_whole_vectors(group.rows) - i_lanes(), i_set(1 << 30));
+    n_store(group.fraction + in_whole_vectors(group.rows) - i_lanes(), i_set(1 << 30));
     run(&group);
   }
 }
@@ -74,18 +75,6 @@ INLINE void for_each_batch(const ulpb_call *call, int32_t x_flip, int32_t y_flip
 INLINE void note_sum(quantized_batch *group, size_t row, uint64_t sum) {
   group->top_bit[row] = highest_bit(sum);
   group->fraction[row] = (int32_t)(sum << (63 - group->top_bit[row]) >> 33);
-}
-
-// Less than a vector of 16-bit elements.
-INLINE void copy_few(uint8_t *to, const uint8_t *from, size_t bytes) {
-#pragma GCC unroll 8
-  for (size_t piece = I_MAX_LANES; piece > 0; piece /= 2) {
-    if (bytes & piece) {
-      __builtin_memcpy(to, from, piece);
-      to += piece;
-      from += piece;
-    }
-  }
 }
 
 INLINE vint load_narrow(const uint8_t *p, size_t width) {
@@ -105,8 +94,8 @@ INLINE vint load_within(const uint8_t *p, size_t width, size_t room) {
   if (room >= i_lanes()) {
     return load_narrow(p, width);
   }
-  uint16_t padded[I_MAX_LANES] = {0};
-  copy_few((uint8_t *)padded, p, room * width);
+  uint16_t padded[N_MAX_BYTES / 2] = {0};
+  copy_few_bytes(padded, p, room * width);
   return load_narrow((const uint8_t *)padded, width);
 }
 
@@ -115,9 +104,9 @@ INLINE void store_within(uint8_t *p, size_t width, size_t room, vint v) {
     store_narrow(p, width, v);
     return;
   }
-  uint16_t padded[I_MAX_LANES];
+  uint16_t padded[N_MAX_BYTES / 2];
   store_narrow((uint8_t *)padded, width, v);
-  copy_few(p, (const uint8_t *)padded, room * width);
+  copy_few_bytes(p, padded, room * width);
 }
 
 // From a gap to its term, or from a sum's fraction to its reciprocal.
@@ -139,22 +128,22 @@ INLINE void sum_terms(quantized_batch *group, size_t width, planned_function *te
   int32_t *terms = group->terms;
   for (size_t row = 0, rows = group->rows; row < rows;
        row++, x += length * width, terms += body + i_lanes()) {
-    const vint last = i_and(
-        i_xor(load_within(x + body * width, width, (rows - row) * length - body), flip), in_row);
+    const vint last = n_and(
+        n_xor(load_within(x + body * width, width, (rows - row) * length - body), flip), in_row);
     vint peak = last;
     for (size_t at = 0; at < body; at += i_lanes()) {
-      peak = i_max(peak, i_xor(load_narrow(x + at * width, width), flip));
+      peak = i_max(peak, n_xor(load_narrow(x + at * width, width), flip));
     }
     peak = i_set(i_reduce_max(peak));
-    vint term = i_and(term_of(plan, i_sub(peak, last)), in_row);
-    i_store(terms + body, term);
+    vint term = n_and(term_of(plan, i_sub(peak, last)), in_row);
+    n_store(terms + body, term);
     vint partial = add_term(i_set(0), term, width);
     uint64_t sum = 0;
     size_t at = 0;
     do {
       for (const size_t end = at_most(at + TERMS_PER_SUM, body); at < end; at += i_lanes()) {
-        term = term_of(plan, i_sub(peak, i_xor(load_narrow(x + at * width, width), flip)));
-        i_store(terms + at, term);
+        term = term_of(plan, i_sub(peak, n_xor(load_narrow(x + at * width, width), flip)));
+        n_store(terms + at, term);
         partial = add_term(partial, term, width);
       }
       sum += (uint32_t)i_reduce_add(partial);
@@ -167,7 +156,7 @@ INLINE void sum_terms(quantized_batch *group, size_t width, planned_function *te
 // The second pass.
 INLINE void invert_sums(quantized_batch *group, planned_function *reciprocal_of) {
   for (size_t row = 0; row < group->rows; row += i_lanes()) {
-    i_store(group->fraction + row, reciprocal_of(group->plan, i_load(group->fraction + row)));
+    n_store(group->fraction + row, reciprocal_of(group->plan, n_load(group->fraction + row)));
   }
 }
 
@@ -207,11 +196,11 @@ INLINE void scale_terms(const quantized_batch *group, size_t x_width, size_t y_w
     const vint reciprocal = i_set(by.reciprocal);
     const vint shift = i_set(by.shift);
     for (size_t at = 0; at < body; at += i_lanes()) {
-      const vint steps = scaled_term(i_load(terms + at), reciprocal, shift, x_width, y_width);
-      store_narrow(y + at * y_width, y_width, i_xor(steps, flip));
+      const vint steps = scaled_term(n_load(terms + at), reciprocal, shift, x_width, y_width);
+      store_narrow(y + at * y_width, y_width, n_xor(steps, flip));
     }
-    const vint steps = scaled_term(i_load(terms + body), reciprocal, shift, x_width, y_width);
-    store_within(y + body * y_width, y_width, (rows - row) * length - body, i_xor(steps, flip));
+    const vint steps = scaled_term(n_load(terms + body), reciprocal, shift, x_width, y_width);
+    store_within(y + body * y_width, y_width, (rows - row) * length - body, n_xor(steps, flip));
   }
 }
 
@@ -224,12 +213,12 @@ INLINE void softmax_of_columns(const quantized_batch *group, int32_t *column, si
   const vint y_flip = i_set(group->y_flip);
   vint peak = i_set(0);
   for (const int32_t *at = column; at < end; at += QUANTIZED_BATCH_ROWS) {
-    peak = i_max(peak, i_xor(i_load(at), x_flip));
+    peak = i_max(peak, n_xor(n_load(at), x_flip));
   }
   vint sum = i_set(0);
   for (int32_t *at = column; at < end; at += QUANTIZED_BATCH_ROWS) {
-    const vint term = term_of(group->plan, i_sub(peak, i_xor(i_load(at), x_flip)));
-    i_store(at, term);
+    const vint term = term_of(group->plan, i_sub(peak, n_xor(n_load(at), x_flip)));
+    n_store(at, term);
     sum = add_term(sum, term, x_width);
   }
   vint shift = i_set(30 + extra_shift(x_width, y_width));
@@ -237,11 +226,11 @@ INLINE void softmax_of_columns(const quantized_batch *group, int32_t *column, si
   for (int bits = 16; bits > 0; bits /= 2) { // brings the top bit to 30
     const vint has_room = where_less(sum, i_set(1 << (31 - bits)));
     sum = blend(has_room, i_shift_left(sum, bits), sum);
-    shift = i_sub(shift, i_and(has_room, i_set(bits)));
+    shift = i_sub(shift, n_and(has_room, i_set(bits)));
   }
   const vint reciprocal = reciprocal_of(group->plan, sum);
   for (int32_t *at = column; at < end; at += QUANTIZED_BATCH_ROWS) {
-    i_store(at, i_xor(scaled_term(i_load(at), reciprocal, shift, x_width, y_width), y_flip));
+    n_store(at, n_xor(scaled_term(n_load(at), reciprocal, shift, x_width, y_width), y_flip));
   }
 }
 
@@ -253,7 +242,7 @@ INLINE void batch_across_lanes(const quantized_batch *group, size_t x_width, siz
   for (size_t i = 0; i < length; i++) {
     int32_t *column = group->terms + i * QUANTIZED_BATCH_ROWS;
     const uint8_t *x = group->x + i * x_width;
-    i_store(column + in_whole_vectors(rows) - i_lanes(), i_set(0));
+    n_store(column + in_whole_vectors(rows) - i_lanes(), i_set(0));
 #pragma GCC unroll 8
     for (size_t row = 0; row < rows; row++, x += length * x_width) {
       column[row] = x_width == 1 ? *x : *(const uint16_t *)x;

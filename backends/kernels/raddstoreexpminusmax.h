@@ -3,6 +3,7 @@
 
 #include "backends/kernels/exp_core.h"
 #include "backends/kernels/split.h"
+#include "backends/kernels/table_row.h"
 
 // Accumulators are emptied into a double after this many vectors, so error stays flat with length.
 enum { SUM_BLOCK = 64 };
@@ -90,18 +91,10 @@ INLINE void raddstoreexpminusmax(const sum_recipe *recipe, const ulpb_call *call
     }                                                                                              \
   }
 
-// FEATURES is the including table's.
 #define SUM_ROW(name, function, bound, accumulators)                                               \
-  {.op = "raddstoreexpminusmax",                                                                   \
-   .types = "f32",                                                                                 \
-   .variant = (name),                                                                              \
-   .features = FEATURES,                                                                           \
-   .claim = &(const ulpb_claim){.size = sizeof(ulpb_claim),                                        \
-                                .flags = ULPB_IN_PLACE | ULPB_FLUSHES_SUBNORMALS |                 \
-                                         ULPB_ROUNDS_DIFFERENCE,                                   \
-                                .max_ulp = (bound),                                                \
-                                .sum_depth = SUM_DEPTH(accumulators)},                             \
-   .run = (function)},
+  TABLE_ROW("raddstoreexpminusmax", "f32", name, function, NULL,                                   \
+            .flags = ULPB_IN_PLACE | ULPB_FLUSHES_SUBNORMALS | ULPB_ROUNDS_DIFFERENCE,             \
+            .max_ulp = (bound), .sum_depth = SUM_DEPTH(accumulators))
 
 #define SUM_VARIANT_ROW(algorithm, method, max_ulp, unroll, accumulators)                          \
   SUM_ROW(#algorithm "_u" #unroll "_acc" #accumulators, algorithm##_u##unroll##_acc##accumulators, \

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/kernels/softmax_folded.h"
+#include "backends/kernels/softmax_threads.h"
 
 typedef void panel_function(const panel *lines);
 
@@ -117,7 +118,7 @@ INLINE void softmax_lone_row(const softmax_recipe *recipe, panel_function *rows,
   _Alignas(64) float terms[BUFFER_TERMS];
   line_state state;
   state.sum[0] = 0; // GCC cannot see that the sum is written first
-  const batch row = {{(float *)x, 1}, {terms, 1}, {y, 1}, length, 1, .state = &state};
+  batch row = {{(float *)x, 1}, {terms, 1}, {y, 1}, length, 1, .state = &state};
   const float centre = recipe->precise ? FAR : guess_centre(ROW, &row);
   if (__builtin_expect(
           __builtin_fabsf(centre) < FAR && sum_by_guess(recipe, ROW, &row, NULL, centre), 1)) {
@@ -144,7 +145,7 @@ INLINE void softmax_panel(const softmax_walks *walks, const ulpb_call *call, con
     walks->lone_row(p->x.base, p->y.base, p->length);
   } else if (contiguous && is_worth_sharing(call, p->length)) {
     share_rows(walks, call, p);
-  } else if (side_by_side && p->count > 1 && is_foldable(p)) {
+  } else if (side_by_side && p->count > 1 && fold_of(p) > 1) {
     walks->folded(p);
   } else if (side_by_side && p->count > 1 && 6 * p->count >= v_lanes()) {
     walks->columns(p);

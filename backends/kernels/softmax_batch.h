@@ -33,8 +33,7 @@ typedef struct {
   _Alignas(64) float centre[BATCH_LINES + V_MAX_LANES]; // the maximum, where it was not guessed
   _Alignas(64) float peak[BATCH_LINES + V_MAX_LANES];   // the maximum, as log_softmax finds it
   _Alignas(64) float first[BATCH_LINES + V_MAX_LANES];
-  _Alignas(
-      64) float second[BATCH_LINES + V_MAX_LANES]; // holds the ties until the sums are complete
+  _Alignas(64) float second[BATCH_LINES + V_MAX_LANES]; // the ties, until the sums are complete
   _Alignas(64) double sum[BATCH_LINES + V_MAX_LANES];
 } line_state;
 
@@ -44,6 +43,8 @@ typedef struct {
   size_t segment; // columns: how far down each strip goes before the one beside it takes its turn
   line_state *state;
   float scale;
+  float spare;  // as in a strip
+  size_t first; // columns: how many elements of each an earlier batch has covered
 } batch;
 
 INLINE float *grid_at(grid g, size_t element, size_t line) {
@@ -69,7 +70,8 @@ INLINE strip strip_of(const batch *b, grid from, grid to, window w) {
                  b->count - w.line,
                  from.narrow_type,
                  to.narrow_type,
-                 to.streams};
+                 to.streams,
+                 b->spare};
 }
 
 INLINE vf32 state_load(window w, const float *entries) {
@@ -148,7 +150,7 @@ INLINE void output_strip(const softmax_recipe *recipe, const batch *b, window w)
   do {                                                                                             \
     const size_t depth = is_row(kind) ? (b)->length : (b)->segment;                                \
     const size_t width = is_row(kind) ? 1 : v_lanes();                                             \
-    for (size_t start = 0; start < (b)->length; start += depth) {                                  \
+    for (size_t start = is_row(kind) ? 0 : (b)->first; start < (b)->length; start += depth) {      \
       window w = {kind, 0, is_row(kind) ? 0 : start, at_most((b)->length - start, depth)};         \
       for (; w.line + width <= (b)->count; w.line += width) {                                      \
         visit(__VA_ARGS__, w);                                                                     \
@@ -188,6 +190,14 @@ INLINE vf32 finish_vector(const softmax_recipe *recipe, walk kind, const frame *
   return measure;
 }
 
+// So that the lanes past the last line compute on harmless values.
+INLINE void pad_lines(line_state *state, size_t count) {
+  w_store(state->sum + count, w_set(0x1p80), w_set(0x1p80));
+  v_store(state->centre + count, v_set(0));
+  v_store(state->peak + count, v_set(0));
+  v_store(state->second + count, v_set(0));
+}
+
 // Returns whether the frame suited every line.
 INLINE bool finish_lines(const softmax_recipe *recipe, walk kind, const frame *guess,
                          const batch *b) {
@@ -200,11 +210,8 @@ INLINE bool finish_lines(const softmax_recipe *recipe, walk kind, const frame *g
     }
     return suited;
   }
-  if (is_row(kind)) { // so that the lanes past the last line compute on harmless values
-    w_store(state->sum + b->count, w_set(0x1p80), w_set(0x1p80));
-    v_store(state->centre + b->count, v_set(0));
-    v_store(state->peak + b->count, v_set(0));
-    v_store(state->second + b->count, v_set(0));
+  if (is_row(kind)) {
+    pad_lines(state, b->count);
   }
   for (size_t line = 0; line < b->count; line += v_lanes()) {
     vf32 measure = finish_vector(recipe, kind, guess, b, line);
@@ -240,8 +247,9 @@ INLINE float guess_centre(walk kind, const batch *b) {
 }
 
 // Saves the pass for the maximum, unless the guess turns out wrong. Outputs `earlier` on the way.
-INLINE bool sum_by_guess(const softmax_recipe *recipe, walk kind, const batch *b,
-                         const batch *earlier, float centre) {
+INLINE bool sum_by_guess(const softmax_recipe *recipe, walk kind, batch *b, const batch *earlier,
+                         float centre) {
+  b->spare = centre; // which is in range
   DECLARE_FRAME(guess, recipe, false, v_set(centre));
   if (kind == ROW && earlier) {
     for (size_t line = 0; line < b->count; line++) {
@@ -251,6 +259,11 @@ INLINE bool sum_by_guess(const softmax_recipe *recipe, walk kind, const batch *b
     SWEEP(kind, b, sum_strip, recipe, guess, b, NULL);
   }
   return finish_lines(recipe, kind, &guess, b);
+}
+
+// A wrong guess must leave x intact. `terms` is where they wait for the output.
+INLINE bool may_guess(const softmax_recipe *recipe, const float *x, const float *terms) {
+  return !recipe->precise && (recipe->logarithm || x != terms);
 }
 
 // Such an output cannot hold the terms on the way.
@@ -291,10 +304,8 @@ INLINE void softmax_lines(const softmax_recipe *recipe, walk kind, uint32_t narr
   const batch whole = next;
   const size_t lines = plan_batches(recipe, kind, p, &next, buffer);
   const bool buffered = is_write_only(next.y) | (next.terms.base == buffer);
-  // A wrong guess must leave x intact. After one, ever more batches go without.
-  const bool may_guess =
-      !recipe->precise && !p->must_not_guess && (buffered || p->x.base != p->y.base);
-  size_t misses = 0;
+  const bool can_guess = !p->must_not_guess && may_guess(recipe, p->x.base, next.terms.base);
+  size_t misses = 0; // after each, ever more batches go without a guess
   size_t pause = 0;
   batch earlier = next;
   earlier.count = 0;
@@ -303,7 +314,7 @@ INLINE void softmax_lines(const softmax_recipe *recipe, walk kind, uint32_t narr
     next.x.base = next.count ? grid_at(whole.x, 0, line) : NULL;
     next.y.base = next.count ? grid_at(whole.y, 0, line) : NULL;
     next.terms.base = buffered ? next.terms.base : next.y.base;
-    const float centre = next.count && may_guess && !pause ? guess_centre(kind, &next) : FAR;
+    const float centre = next.count && can_guess && !pause ? guess_centre(kind, &next) : FAR;
     const bool guesses = __builtin_fabsf(centre) < FAR;
     const bool rides = kind == ROW && guesses && earlier.count == next.count;
     if (!rides) {

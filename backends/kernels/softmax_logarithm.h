@@ -17,20 +17,27 @@ INLINE vf64 log_of_ratio(vf64 rest, vf64 top, vf64 k, vf64 two_to_k) {
   return w_add(w_mul(series, z), w_mul(k, w_set(0x1.62e42fefa39efp-1)));
 }
 
+// The term of x without its last rounding. Returns it rounded too.
+INLINE vf32 wide_term(const softmax_recipe *recipe, frame f, vf32 x, vf64 *low, vf64 *high) {
+  vf32 power;
+  const vf32 excess = term_split(recipe, f, frame_shift(f, x), &power);
+  const vf32 small = v_mul(power, excess);
+  *low = w_add(v_widen_low(power), v_widen_low(small));
+  *high = w_add(v_widen_high(power), v_widen_high(small));
+  return v_add(power, small);
+}
+
 // Replaces the sum of the lesser terms by ln(all terms / top term). `ties` is how many more
 // elements equal `peak`, and were left out too. Returns the top term.
 INLINE vf32 take_logarithm(const softmax_recipe *recipe, frame f, vf32 peak, vf32 ties, vf64 *low,
                            vf64 *high) {
-  vf32 power;
-  const vf32 excess = term_split(recipe, f, frame_shift(f, peak), &power);
-  const vf32 small = v_mul(power, excess);
-  const vf64 top_low = w_add(v_widen_low(power), v_widen_low(small));
-  const vf64 top_high = w_add(v_widen_high(power), v_widen_high(small));
+  vf64 top_low, top_high;
+  const vf32 top = wide_term(recipe, f, peak, &top_low, &top_high);
   const vf64 rest_low = w_add(*low, w_mul(top_low, v_widen_low(ties)));
   const vf64 rest_high = w_add(*high, w_mul(top_high, v_widen_high(ties)));
 
   // The difference of two floats' bits is their ratio's log2, times 2^23, within 0.09.
-  const vf32 top = v_add(power, small);
+
   const vf32 octaves = v_bits_to_float(v_bits_sub(v_add(v_narrow(rest_low, rest_high), top), top));
   const vf32 anchor = v_set(exp_anchor(&EXP_P5, 0));
   const vf32 t = v_fma(octaves, v_set(0x1p-23f), anchor);

@@ -59,7 +59,19 @@ INLINE void output_rest(const softmax_recipe *recipe, summed_strip by) {
   }
 }
 
+// Streaming needs whole aligned vectors, so the elements before the first of them go on their own.
+INLINE void align_output(const softmax_recipe *recipe, summed_strip *by) {
+  if (by->s.streams) {
+    summed_strip head = *by;
+    head.s.length = -(uintptr_t)by->s.y / sizeof(float) % v_lanes();
+    output_rest(recipe, head);
+    strip_skip(&by->s, head.s.length);
+    by->s.length -= head.s.length;
+  }
+}
+
 INLINE void output_pass(const softmax_recipe *recipe, summed_strip by) {
+  align_output(recipe, &by);
   const size_t four = 4 * strip_advance(by.s);
   for (size_t fours = by.s.length / four; fours; fours--) {
     output_four(recipe, by);
@@ -110,7 +122,7 @@ INLINE void keep_four(const softmax_recipe *recipe, tally sum, strip s, vf32 a, 
     strip_store4(s, 0, a, b, c, d);
   }
   if (!tallies_late(recipe)) {
-    tally_add_pairs(recipe, sum, v_add(a, b), v_add(c, d));
+    tally_add_pairs(sum, recipe->adds_pairs, v_add(a, b), v_add(c, d));
   } else {
     tally_add(sum, *sum.pending);
     *sum.pending = v_add(v_add(a, b), v_add(c, d));
@@ -147,10 +159,16 @@ INLINE void sum_four(const softmax_recipe *recipe, frame f, tally sum, strip s) 
 INLINE void sum_pass(const softmax_recipe *recipe, frame f, tally sum, strip s,
                      summed_strip earlier, int *at_peak) {
   const size_t advance = strip_advance(s);
+  align_output(recipe, &earlier);
   for (size_t fours = s.length / (4 * advance); fours; fours--) {
-    if (earlier.exists) {
+    if (earlier.s.streams &&
+        earlier.s.length < 4 * advance) { // aligning it took from the last four
+      output_rest(recipe, earlier);
+      earlier.s.length = 0;
+    } else if (earlier.exists) {
       output_four(recipe, earlier);
       strip_skip(&earlier.s, 4 * advance);
+      earlier.s.length -= 4 * advance;
     }
     sum_four(recipe, f, sum, s);
     strip_skip(&s, 4 * advance);
@@ -158,7 +176,7 @@ INLINE void sum_pass(const softmax_recipe *recipe, frame f, tally sum, strip s,
   if (tallies_late(recipe) && s.length >= 4 * advance) {
     tally_add(sum, *sum.pending);
   }
-  earlier.s.length -= s.length - s.length % (4 * advance);
+
   s.length %= 4 * advance;
   if (earlier.exists) {
     output_rest(recipe, earlier);
@@ -184,5 +202,5 @@ INLINE void sum_pass(const softmax_recipe *recipe, frame f, tally sum, strip s,
   } else if (strip_tail(s)) {
     rest = v_add(rest, term_at(recipe, f, sum, s, at, true));
   }
-  tally_add_pairs(recipe, sum, pair, rest);
+  tally_add_pairs(sum, recipe->adds_pairs, pair, rest);
 }

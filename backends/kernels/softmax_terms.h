@@ -85,8 +85,8 @@ INLINE void tally_add(tally sum, vf32 v) {
   *sum.high = w_add(*sum.high, v_widen_high(v));
 }
 
-INLINE void tally_add_pairs(const softmax_recipe *recipe, tally sum, vf32 pair, vf32 other_pair) {
-  if (recipe->adds_pairs) {
+INLINE void tally_add_pairs(tally sum, bool apart, vf32 pair, vf32 other_pair) {
+  if (apart) {
     tally_add(sum, pair);
     tally_add(sum, other_pair);
   } else {

@@ -108,20 +108,20 @@ static inline size_t axis_length(const ulpb_call *call) {
   return call->inputs[0]->rank ? call->inputs[0]->shape[call->axis] : 1;
 }
 
+static inline size_t line_count(const ulpb_call *call) {
+  return axis_length(call) ? element_count(call->inputs[0]) / axis_length(call) : 0;
+}
+
 static inline size_t buffer_floats(const ulpb_call *call) {
-  const size_t length = axis_length(call);
-  const size_t lines = length ? element_count(call->inputs[0]) / length : 0;
-  const size_t most =
-      length * (call->outputs[0]->stride[call->axis] == 1 ? 1 : at_most(lines, v_lanes()));
+  const bool rows = call->outputs[0]->stride[call->axis] == 1;
+  const size_t most = axis_length(call) * (rows ? 1 : at_most(line_count(call), v_lanes()));
   return ((most > STAGE_ELEMENTS ? most : STAGE_ELEMENTS) + 2 * V_MAX_LANES) & -(size_t)V_MAX_LANES;
 }
 
 // For `prepare`.
 static inline size_t ask_for_buffers(const ulpb_call *call, size_t buffers) {
-  const size_t length = axis_length(call);
   *scratch_per_thread(call) = buffers * buffer_floats(call) * sizeof(float);
-  return *scratch_per_thread(call) *
-         at_most(call->threads, length ? element_count(call->inputs[0]) / length : 0);
+  return *scratch_per_thread(call) * at_most(call->threads, line_count(call));
 }
 
 static void stage_nest(const ulpb_call *call, size_t room, staged_function *run) {
@@ -192,8 +192,12 @@ static void stage_call(const ulpb_call *call, size_t buffers, staged_function *r
   }
 }
 
-// After all parts of a call are done, since a part within one block no longer knows of it.
-static inline void finish_blocks(const ulpb_call *call) {
+// Runs `part` on the whole call, or on a part of it per thread. Padding comes last, since a part
+// within one block no longer knows of it.
+INLINE void run_in_parts(const ulpb_call *call, kernel_function *part) {
+  if (!split_across_threads(call, call->axis, part)) {
+    part(call);
+  }
   if (call->outputs[0]->block) {
     zero_padding(call);
   }

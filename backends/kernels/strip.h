@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/kernels/convert.h"
+#include "backends/kernels/few_bytes.h"
 
 typedef enum {
   ROW,         // one contiguous line; the lanes are neighbours on it
@@ -18,7 +19,8 @@ typedef struct {
   size_t length;
   size_t width;
   uint32_t x_type, y_type; // of a ROW of narrow elements, at least a vector long; else 0
-  bool streams;            // y is an aligned ROW of floats that no cache could hold
+  bool streams;            // y is a ROW of floats that no cache could hold; see align_output
+  float spare;             // what the lanes past FEW_COLUMNS read
 } strip;
 
 // `p` is a pointer to floats only in name if there is a narrow type.
@@ -52,7 +54,7 @@ INLINE vf32 strip_load_or(strip s, size_t at, bool tail, float fill) {
     return v_gather(p, s.x_step, tail ? strip_tail(s) : v_lanes(), fill);
   }
   if (s.kind == FEW_COLUMNS) {
-    return v_load_first(p, s.width, 0);
+    return v_load_first(p, s.width, s.spare);
   }
   return tail ? v_load_first(p, strip_tail(s), fill) : v_load(p);
 }
@@ -60,17 +62,6 @@ INLINE vf32 strip_load_or(strip s, size_t at, bool tail, float fill) {
 // -inf adds nothing to a maximum or to a sum of exponentials.
 INLINE vf32 strip_load(strip s, size_t at, bool tail) {
   return strip_load_or(s, at, tail, -V_INFINITY);
-}
-
-// Fewer than a vector of halves, in pieces of constant size.
-static inline void copy_few_bytes(void *to, const void *from, size_t bytes) {
-#pragma GCC unroll 8
-  for (size_t piece = V_MAX_LANES; piece; piece /= 2) {
-    if (bytes & piece) {
-      __builtin_memcpy((char *)to + (bytes & -2 * piece), (const char *)from + (bytes & -2 * piece),
-                       piece);
-    }
-  }
 }
 
 INLINE void strip_store(strip s, size_t at, bool tail, vf32 v) {
@@ -98,10 +89,16 @@ INLINE void strip_skip(strip *s, size_t count) {
   s->y = advanced(s->y, s->y_type, (ptrdiff_t)count * (s->kind == ROW ? 1 : s->y_step));
 }
 
-// Loads the whole vector at `at` and the three after it.
+// Loads the whole vector at `at` and the three after it. bf16 comes in another order, which
+// strip_store4 undoes.
 INLINE void strip_load4(strip s, size_t at, vf32 *a, vf32 *b, vf32 *c, vf32 *d) {
   if (s.kind == ROW && !s.x_type) {
     v_load4(s.x + at, a, b, c, d);
+    return;
+  }
+  if (s.x_type == ULPB_BF16) {
+    load_bf16_pairs(advanced(s.x, ULPB_BF16, (ptrdiff_t)at), a, b);
+    load_bf16_pairs(advanced(s.x, ULPB_BF16, (ptrdiff_t)(at + 2 * v_lanes())), c, d);
     return;
   }
   *a = strip_load(s, at, false);
@@ -113,6 +110,11 @@ INLINE void strip_load4(strip s, size_t at, vf32 *a, vf32 *b, vf32 *c, vf32 *d) 
 INLINE void strip_store4(strip s, size_t at, vf32 a, vf32 b, vf32 c, vf32 d) {
   if (s.kind == ROW && !s.y_type && !s.streams) {
     v_store4(s.y + at, a, b, c, d);
+    return;
+  }
+  if (s.y_type == ULPB_BF16) {
+    store_bf16_pairs(advanced(s.y, ULPB_BF16, (ptrdiff_t)at), a, b);
+    store_bf16_pairs(advanced(s.y, ULPB_BF16, (ptrdiff_t)(at + 2 * v_lanes())), c, d);
     return;
   }
   strip_store(s, at, false, a);

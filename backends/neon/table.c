@@ -1,4 +1,4 @@
-#include "backends/kernels/shared_rows.h"
+#include "backends/kernels/shared_table.h"
 
 #define FEATURES "neon"
 

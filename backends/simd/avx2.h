@@ -6,7 +6,6 @@
 #define V_MAX_LANES 8
 #define V_FAST_LOOKUP 1
 #define V_MAX_KEEPS_NAN 0
-#define V_F16_TIES_TO_EVEN 0 // the hardware does, but Bochs 2.7 does not
 
 #include "backends/simd/fixed_width.h"
 
@@ -111,6 +110,4 @@ static inline void v_store_f16(uint16_t *p, vf32 v) {
   _mm_storeu_si128((__m128i *)p, _mm256_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
 }
 
-static inline vintn n_pack_flags(vintn low, vintn high) {
-  return (vintn)_mm256_permute4x64_epi64(_mm256_packs_epi16((__m256i)low, (__m256i)high), 0xd8);
-}
+#include "backends/simd/avx2_integers.h"

@@ -6,7 +6,6 @@
 #define V_MAX_LANES 16
 #define V_FAST_LOOKUP 1
 #define V_MAX_KEEPS_NAN 0
-#define V_F16_TIES_TO_EVEN 0 // the hardware does, but Bochs 2.7 does not
 
 #include "backends/simd/fixed_width.h"
 
@@ -95,7 +94,4 @@ static inline void v_store_f16(uint16_t *p, vf32 v) {
   _mm256_storeu_si256((__m256i *)p, _mm512_cvtps_ph(v, _MM_FROUND_TO_NEAREST_INT));
 }
 
-static inline vintn n_pack_flags(vintn low, vintn high) {
-  return (vintn)_mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7),
-                                         _mm512_packs_epi16((__m512i)low, (__m512i)high));
-}
+#include "backends/simd/avx512_integers.h"

@@ -5,7 +5,7 @@ typedef float vf32 __attribute__((vector_size(4 * V_MAX_LANES)));
 typedef uint32_t vu32 __attribute__((vector_size(4 * V_MAX_LANES)));
 typedef int32_t vs32 __attribute__((vector_size(4 * V_MAX_LANES)));
 typedef double vf64 __attribute__((vector_size(V_MAX_LANES > 1 ? 4 * V_MAX_LANES : 8)));
-typedef vf32 vf32_in_memory __attribute__((aligned(4), may_alias));
+typedef vf32 vf32_in_memory __attribute__((aligned(2), may_alias));
 typedef vf64 vf64_in_memory __attribute__((aligned(8), may_alias));
 
 static inline size_t v_lanes(void) { return V_MAX_LANES; }
@@ -108,16 +108,4 @@ static inline double w_reduce_max(vf64 v) {
     largest = v[i] > largest ? v[i] : largest;
   }
   return largest;
-}
-
-#define N_MAX_BYTES (4 * V_MAX_LANES)
-#include "backends/simd/fixed_integers.h"
-
-static inline vintn n_bits_of(vf32 v) { return (vintn)v; }
-
-// A quotient of 32-bit integers that is not whole is too far from that for a double to round to it.
-static inline vintn n_divide(vintn a, vintn b) {
-  typedef double doubles __attribute__((vector_size(8 * V_MAX_LANES)));
-  return __builtin_convertvector(
-      __builtin_convertvector(a, doubles) / __builtin_convertvector(b, doubles), vintn);
 }

@@ -40,6 +40,7 @@ HVX_INLINE words rotate_lanes(words a, int by) { return Q6_V_vror_VR(a, by * (in
 HVX_INLINE words load_words(const float *from) { return *(const unaligned_words *)from; }
 HVX_INLINE void store_words(float *to, words a) { *(unaligned_words *)to = a; }
 
+// Never for a local smaller than a vector: the compiler knows that no vector can overlap one.
 HVX_INLINE HVX_Vector *vector_holding(const float *element) {
   return (HVX_Vector *)((uintptr_t)element & -(uintptr_t)VECTOR_BYTES);
 }

@@ -6,7 +6,6 @@
 #define V_MAX_LANES 4
 #define V_FAST_LOOKUP 0
 #define V_MAX_KEEPS_NAN 1
-#define V_F16_TIES_TO_EVEN 1
 
 #include "backends/simd/fixed_width.h"
 
@@ -82,6 +81,4 @@ static inline void v_store_f16(uint16_t *p, vf32 v) {
   vst1_u16(p, vreinterpret_u16_f16(vcvt_f16_f32(v)));
 }
 
-static inline vintn n_pack_flags(vintn low, vintn high) {
-  return (vintn)vuzp1q_u8((uint8x16_t)low, (uint8x16_t)high);
-}
+#include "backends/simd/neon_integers.h"

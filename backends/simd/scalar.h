@@ -4,7 +4,6 @@
 #define V_MAX_LANES 1
 #define V_FAST_LOOKUP 1
 #define V_MAX_KEEPS_NAN 0
-#define V_F16_TIES_TO_EVEN 1
 
 #include "backends/simd/fixed_width.h"
 #include "backends/simd/gathered_quads.h"
@@ -72,7 +71,4 @@ static inline void v_store_f16(uint16_t *p, vf32 v) {
   *p = (uint16_t)((v_unordered(v, v) ? 0x7e00 : bits) | (((vu32)v)[0] >> 16 & 0x8000));
 }
 
-// The middle two bytes hold one of each half's.
-static inline vintn n_pack_flags(vintn low, vintn high) {
-  return (vintn)(((vu32)low >> 8 & 0xffff) | ((vu32)high >> 8 << 16));
-}
+#include "backends/simd/scalar_integers.h"

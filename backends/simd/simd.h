@@ -5,10 +5,9 @@
 //   V_MAX_LANES             a constant that v_lanes() never exceeds
 //   V_FAST_LOOKUP           1 if v_lookup8 costs about as much as an addition
 //   V_MAX_KEEPS_NAN         1 if v_max and v_reduce_max return NaN for any NaN operand
-//   V_F16_TIES_TO_EVEN      1 if v_store_f16 can be trusted with a tie, under emulators too
 //
 //   v_lanes()               floats per vector, a power of two
-//   v_set(x)  v_load(p)  v_store(p, v)                    p needs only a float's alignment
+//   v_set(x)  v_load(p)  v_store(p, v)                    p needs only 2 bytes' alignment
 //   v_load4(p, &a..&d)  v_store4(p, a..d)                 optional: four vectors in a row
 //   v_stream(p, v)  v_stream_end()                        optional: aligned, and past the caches
 //   v_load_first(p, n, fill)  v_store_first(p, n, v)      touch n < v_lanes() floats and no more
@@ -42,7 +41,7 @@
 //   wmask  w_load_one  w_store_one  w_max  w_min  w_less  w_equal  w_select  w_reduce_max
 //   w_bits_shift_left  w_mul_add(a, b, c), which may round the product
 //
-// It also defines the integers of every width that integers.h describes.
+// It also defines the integers that integers.h describes.
 #pragma once
 
 #include <stdbool.h>

@@ -6,7 +6,6 @@
 #define V_MAX_LANES 64
 #define V_FAST_LOOKUP 0
 #define V_MAX_KEEPS_NAN 1
-#define V_F16_TIES_TO_EVEN 1
 
 typedef svfloat32_t vf32;
 typedef svfloat64_t vf64;
@@ -159,43 +158,4 @@ static inline vf64 w_bits_shift_left(vf64 v, int count) {
   return svreinterpret_f64(svlsl_x(svptrue_b64(), svreinterpret_u64(v), (uint64_t)count));
 }
 
-#define N_MAX_BYTES (4 * V_MAX_LANES)
-typedef svint8_t vintn;
-
-INLINE size_t n_bytes(void) { return svcntb(); }
-INLINE vintn n_load(const void *p) { return svld1_s8(svptrue_b8(), p); }
-INLINE void n_store(void *p, vintn v) { svst1_s8(svptrue_b8(), p, v); }
-INLINE vintn n_and(vintn a, vintn b) { return svand_x(svptrue_b8(), a, b); }
-INLINE vintn n_or(vintn a, vintn b) { return svorr_x(svptrue_b8(), a, b); }
-INLINE vintn n_xor(vintn a, vintn b) { return sveor_x(svptrue_b8(), a, b); }
-
-// Applies step(bits of a lane, ...) for the lanes of `width` bytes.
-#define BY_WIDTH(step, ...)                                                                        \
-  (width == 1 ? step(8, __VA_ARGS__)                                                               \
-              : (width == 2 ? svreinterpret_s8(step(16, __VA_ARGS__))                              \
-                            : svreinterpret_s8(step(32, __VA_ARGS__))))
-#define SPREAD(bits, x) svdup_s##bits((int##bits##_t)(x))
-#define LANEWISE(bits, instruction, a, b)                                                          \
-  instruction(svptrue_b##bits(), svreinterpret_s##bits(a), svreinterpret_s##bits(b))
-#define FLAGS(bits, instruction, a, b) svdup_s##bits##_z(LANEWISE(bits, instruction, a, b), -1)
-
-INLINE vintn n_set(size_t width, uint32_t x) { return BY_WIDTH(SPREAD, x); }
-INLINE vintn n_add(size_t width, vintn a, vintn b) { return BY_WIDTH(LANEWISE, svadd_x, a, b); }
-INLINE vintn n_sub(size_t width, vintn a, vintn b) { return BY_WIDTH(LANEWISE, svsub_x, a, b); }
-INLINE vintn n_mul(size_t width, vintn a, vintn b) { return BY_WIDTH(LANEWISE, svmul_x, a, b); }
-INLINE vintn n_max(size_t width, vintn a, vintn b) { return BY_WIDTH(LANEWISE, svmax_x, a, b); }
-INLINE vintn n_min(size_t width, vintn a, vintn b) { return BY_WIDTH(LANEWISE, svmin_x, a, b); }
-INLINE vintn n_equal(size_t width, vintn a, vintn b) { return BY_WIDTH(FLAGS, svcmpeq, a, b); }
-INLINE vintn n_greater(size_t width, vintn a, vintn b) { return BY_WIDTH(FLAGS, svcmpgt, a, b); }
-INLINE vintn n_select(size_t width, vintn flags, vintn yes, vintn no) {
-  (void)width;
-  return svsel(svcmpne(svptrue_b8(), flags, 0), yes, no);
-}
-INLINE vintn n_pack_flags(vintn low, vintn high) { return svuzp1(low, high); }
-INLINE vintn n_divide(vintn a, vintn b) { return svreinterpret_s8(LANEWISE(32, svdiv_x, a, b)); }
-INLINE vintn n_bits_of(vf32 v) { return svreinterpret_s8(v); }
-
-#undef BY_WIDTH
-#undef SPREAD
-#undef LANEWISE
-#undef FLAGS
+#include "backends/simd/sve_integers.h"

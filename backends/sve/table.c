@@ -2,7 +2,7 @@
 
 // FEXPA's table costs 1 ULP more than the shared exponentials; adding in pairs gives it back.
 #define DEFAULT_SOFTMAX .method = &EXP_FEXPA, .adds_pairs = true
-#include "backends/kernels/shared_rows.h"
+#include "backends/kernels/shared_table.h"
 
 #define FEATURES "sve"
 

@@ -8,4 +8,5 @@ bool platform_parallel_for(uint32_t threads, ulpb_task *task, void *context, siz
   return false;
 }
 
+void platform_spread_threads(void) {}
 void platform_rest_threads(void) {}

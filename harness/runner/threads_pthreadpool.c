@@ -1,6 +1,9 @@
 // pthreadpool is loaded at run time, so that a runner still starts on a board that lacks it.
+#include <dirent.h>
 #include <dlfcn.h>
 #include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "harness/runner/platform.h"
 
@@ -32,6 +35,26 @@ static bool is_spinning;
 static void do_nothing(void *context, size_t index) {
   (void)context;
   (void)index;
+}
+
+void platform_spread_threads(void) {
+  cpu_set_t here;
+  cpu_set_t elsewhere = processors;
+  const int processor = sched_getcpu();
+  CPU_ZERO(&here);
+  CPU_SET(processor, &here);
+  CPU_CLR(processor, &elsewhere);
+  DIR *threads = CPU_COUNT(&elsewhere) ? opendir("/proc/self/task") : NULL;
+  if (!threads) {
+    return;
+  }
+  for (const struct dirent *entry = readdir(threads); entry; entry = readdir(threads)) {
+    const pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
+    if (thread) {
+      sched_setaffinity(thread, sizeof here, thread == gettid() ? &here : &elsewhere);
+    }
+  }
+  closedir(threads);
 }
 
 void platform_rest_threads(void) {

@@ -1,7 +1,7 @@
 // The binary kernels, and their rows for a table that has defined FEATURES.
 #pragma once
 
-#include <ulpbench/backend.h>
+#include "backends/kernels/table_row.h"
 
 // Each list calls X(operation, type, the row's types, the bound in ULP).
 // clang-format off
@@ -34,11 +34,5 @@
 BINARY_KERNELS(DECLARE_BINARY)
 
 #define BINARY_ROW(operation, type, type_names, bound)                                             \
-  {.op = #operation,                                                                               \
-   .types = (type_names),                                                                          \
-   .variant = "default",                                                                           \
-   .features = FEATURES,                                                                           \
-   .claim = &(const ulpb_claim){.size = sizeof(ulpb_claim),                                        \
-                                .flags = ULPB_IN_PLACE | ULPB_STRIDED,                             \
-                                .max_ulp = (bound)},                                               \
-   .run = binary_##operation##_##type},
+  TABLE_ROW(#operation, type_names, "default", binary_##operation##_##type, NULL,                  \
+            .flags = ANY_LAYOUT, .max_ulp = (bound))

@@ -3,14 +3,14 @@
 #pragma once
 
 #include "backends/kernels/backward.h"
-#include "backends/kernels/binary_rows.h"
+#include "backends/kernels/binary_table.h"
 #include "backends/kernels/exp.h"
 #include "backends/kernels/f64.h"
 #include "backends/kernels/quantized_16bit.h"
 #include "backends/kernels/quantized_8bit.h"
 #include "backends/kernels/raddstoreexpminusmax.h"
 #include "backends/kernels/rmax.h"
-#include "backends/kernels/softmax_staged.h"
+#include "backends/kernels/softmax_entry.h"
 
 #ifndef DEFAULT_SOFTMAX
 #define DEFAULT_SOFTMAX .method = &EXP_IN_PROPORTION // NOLINT(bugprone-macro-parentheses)
@@ -35,19 +35,12 @@ SHARED_SUM_VARIANTS(DEFINE_SUM_VARIANT)
 #endif
 
 #define ROW_OF(operation, type_names, name, function, preparation, bound, promises)                \
-  {.op = (operation),                                                                              \
-   .types = (type_names),                                                                          \
-   .variant = (name),                                                                              \
-   .features = FEATURES,                                                                           \
-   .claim =                                                                                        \
-       &(const ulpb_claim){.size = sizeof(ulpb_claim), .flags = (promises), .max_ulp = (bound)},   \
-   .run = (function),                                                                              \
-   .prepare = (preparation)},
+  TABLE_ROW(operation, type_names, name, function, preparation, .flags = (promises),               \
+            .max_ulp = (bound))
 
 #define F32_ROW(operation, name, function, bound, promises)                                        \
   ROW_OF(operation, "f32", name, function, NULL, bound, promises)
 
-#define ANY_LAYOUT (ULPB_IN_PLACE | ULPB_STRIDED)
 #define ANY_SOFTMAX (ANY_LAYOUT | ULPB_BLOCKED | ULPB_OPTIONAL_PARAMS)
 #define FLUSHES ULPB_FLUSHES_SUBNORMALS
 

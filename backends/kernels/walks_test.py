@@ -1,0 +1,51 @@
+"""Shapes that reach each special walk of the shared kernels, on all of `verify`'s hard inputs."""
+
+import numpy as np
+import pytest
+
+FORWARD = ["--op=softmax", "--op=log_softmax", "--types=f32"]
+VECTOR_BACKENDS = ["avx2", "avx512", "neon", "sve"]
+
+
+def passes(release, backend, *selection):
+    results = release("verify", f"--backend={backend}", *selection).results
+    return results and all(r["verdict"] == "pass" for r in results)
+
+
+@pytest.mark.parametrize("backend", VECTOR_BACKENDS)
+def test_folded_columns(release, backend):
+    shapes = ["2x32x2", "2x33x2", "2x101x3", "1x35x4", "2x50x5", "1x47x7", "1x259x8", "1x263x11"]
+    assert passes(release, backend, *FORWARD, "--axis=1", *(f"--shape={s}" for s in shapes))
+
+
+@pytest.mark.parametrize("threads", [2, 3])
+def test_a_row_shared_by_threads(release, threads):
+    assert passes(release, "scalar", *FORWARD, "--shape=1x16411", f"--threads={threads}")
+
+
+@pytest.mark.parametrize("op", ["softmax", "log_softmax"])
+@pytest.mark.parametrize("length", [128, 131, 4160, 50257])
+def test_streamed_rows(release, op, length):
+    """Padding puts the rows at every alignment."""
+    shape = f"{2**22 // length + 1}x{length}"
+    case = (
+        f"op={op},types=f32,backend=avx2,variant=default,shape={shape},layout=padded,pattern=normal"
+    )
+    release("replay", case)
+
+
+@pytest.mark.parametrize("backend", ["scalar", *VECTOR_BACKENDS])
+@pytest.mark.parametrize("length", [50, 1000])
+def test_backward_with_products_out_of_range(release, backend, length):
+    selection = [f"--backend={backend}", "--op=softmax_backward", "--types=f32"]
+
+    # Each product rounds to 0 as a float, but their total does not.
+    y, dy = np.full(length, 0.25), np.full(length, 2.0**-149)
+    y[0], dy[0] = 1, 0
+    dx = release.compute(*selection, inputs=[np.float32(y), np.float32(dy)])
+    assert dx[0] == np.float32(-(length - 1) * 2.0**-151)
+
+    # Pairs of products overflow as floats, but the total is 0.
+    dy = np.float32(np.repeat([3e38, -3e38], length // 2))
+    dx = release.compute(*selection, inputs=[np.ones(length, np.float32), dy])
+    assert np.array_equal(dx, dy)
