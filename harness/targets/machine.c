@@ -68,12 +68,24 @@ bool machine_has(const char *features) {
   return !missing;
 }
 
+// Reports tell machines apart by this. On Arm, cpuinfo names only the chips of phones and boards.
+static void put_cpu_name(json_t *machine) {
+  const char *name = cpuinfo_get_package(0)->name;
+#if defined(__aarch64__)
+  if (!*name || g_str_has_prefix(name, "Unknown")) {
+    put_format(machine, "cpu", "Arm MIDR 0x%08x", cpuinfo_get_core(0)->midr);
+    return;
+  }
+#endif
+  put_text(machine, "cpu", name);
+}
+
 json_t *machine_describe(void) {
   g_autofree char *features = present_features();
   struct utsname system;
   uname(&system);
   json_t *machine = json_object();
-  put_text(machine, "cpu", cpuinfo_get_package(0)->name);
+  put_cpu_name(machine);
   put_text(machine, "architecture", system.machine);
   put_count(machine, "processors", g_get_num_processors());
   put_text(machine, "features", features);

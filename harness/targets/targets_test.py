@@ -1,6 +1,7 @@
 """Emulators and launchers, and whose fault it is when something goes wrong on them."""
 
 import getpass
+import json
 import os
 import platform
 import shlex
@@ -102,12 +103,22 @@ def test_bochs_is_neither_timed_nor_counted(ulpbench):
     assert result["verdict"] == "skip" and "ns_per_element" not in result
 
 
-@pytest.mark.skipif(HOST != "x86_64", reason="only an x86-64 harness has the choice")
-def test_cpu_without_avx512_goes_to_bochs(release):
-    command = ["qemu-x86_64", "-cpu", "Haswell", release.program, "list", *SMALL[:3]]
+def test_what_an_older_cpu_lacks_goes_to_an_emulator(release):
+    cpu, backend, emulator = {
+        "x86_64": ("Haswell", "avx512", "bochs"),
+        "aarch64": ("neoverse-n1", "sve", "qemu-aarch64"),
+    }[HOST]
+    command = [f"qemu-{HOST}", "-cpu", cpu, release.program, "list", *SMALL[:3]]
     listing = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    [line] = [line for line in listing.splitlines() if line.startswith("avx512")]
-    assert "emulated: bochs" in line
+    [line] = [line for line in listing.splitlines() if line.startswith(backend)]
+    assert f"emulated: {emulator}" in line
+
+
+def test_this_cpu_is_named(ulpbench):
+    """Reports keep the times of different machines apart by this name."""
+    ulpbench("list", "--backend=scalar", *SMALL[:3], "--json=list.json")
+    machine = json.loads((ulpbench.folder / "list.json").read_text())["machine"]
+    assert machine["architecture"] == HOST and machine["cpu"] not in ("", "Unknown")
 
 
 def test_emulator_as_launcher_is_seen_through(ulpbench):
