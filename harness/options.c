@@ -4,7 +4,13 @@
 #include "harness/io/files.h"
 #include "reference/operation.h"
 
-enum { DEFAULT_TIMEOUT = 5, DEFAULT_MOST_JOBS = 8, MOST_JOBS = 256, MOST_SHARDS = 4096 };
+enum {
+  DEFAULT_TIMEOUT = 5,
+  DEFAULT_MOST_JOBS = 8,
+  MOST_JOBS = 256,
+  MOST_SHARDS = 4096,
+  MOST_OFFSET = 63
+};
 
 // Text is taken as file names are, byte for byte, so that the locale does not matter.
 #define TEXT G_OPTION_ARG_FILENAME
@@ -50,6 +56,10 @@ static void add_entries(GOptionContext *context, unsigned takes, options *o, cha
        "Problems at once (one per core, up to 8)"},
       {TAKES_BENCH, "suite", TEXT, &o->suite, "NAME",
        "The shapes and inputs: quick (the default), models, sizes or lengths"},
+      {TAKES_PLACEMENT, "layout", TEXT, &o->layout, "IN[:OUT]",
+       "dense, padded, stepped, transposed, reversed, blocked8 or blocked16"},
+      {TAKES_PLACEMENT, "offset", G_OPTION_ARG_INT, &o->offset, "N",
+       "Start each tensor N elements past a cache line"},
       {TAKES_EXPORT, "benchmark-json", TEXT, &o->benchmark_json, "FILE",
        "Also write the times in Google Benchmark's format"},
       {TAKES_GATE, "threshold", TEXT, &o->threshold, "PERCENT", "The slowdown that fails (3)"},
@@ -127,6 +137,9 @@ static void check(const command *which, const options *given) {
   if (given->overread < -1 || given->overread > MOST_OVERREAD) {
     die("--overread takes a number of bytes up to %d", MOST_OVERREAD);
   }
+  if (given->offset < 0 || given->offset > MOST_OFFSET) {
+    die("--offset takes a number of elements from 0 to %d", MOST_OFFSET);
+  }
   if (given->timeout < 1) {
     die("--timeout takes a number of seconds, 1 or more");
   }
@@ -184,9 +197,9 @@ void options_free(options *given) {
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
     g_strfreev(lists[i]);
   }
-  char *texts[] = {given->axis,      given->launcher,   given->json,          given->suite,
-                   given->signature, given->shape_file, given->shard,         given->job,
-                   given->threshold, given->policy,     given->benchmark_json};
+  char *texts[] = {given->axis,      given->launcher,   given->json,           given->suite,
+                   given->signature, given->shape_file, given->shard,          given->job,
+                   given->threshold, given->policy,     given->benchmark_json, given->layout};
   for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
     g_free(texts[i]);
   }

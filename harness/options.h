@@ -32,6 +32,8 @@ typedef struct {
   gint64 seed;
   int jobs;
   char *suite;
+  char *layout;
+  int offset;
   char *benchmark_json;
   char *threshold, *policy;
 
@@ -53,6 +55,7 @@ enum {
   TAKES_SHARD = 1 << 10,
   TAKES_GATE = 1 << 11,
   TAKES_EXPORT = 1 << 12,
+  TAKES_PLACEMENT = 1 << 13,
 };
 
 typedef struct {

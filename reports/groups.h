@@ -6,7 +6,7 @@
 // Lists of fields, for FIELDS.
 #define KERNEL_FIELDS "backend", "op", "types", "variant"
 #define SITE_FIELDS "execution", "target", "vector_bits"
-#define PROBLEM_FIELDS "input", "shape", "axis", "params", "threads"
+#define PROBLEM_FIELDS "input", "shape", "axis", "layout", "offset", "params", "threads"
 #define FIELDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 // The same text for any two results that agree in these fields.

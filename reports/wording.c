@@ -16,9 +16,17 @@ char *execution_text(const json_t *result) {
 }
 
 char *shape_text_of(const json_t *result) {
-  const double axis = number_at(result, "axis");
-  return isnan(axis) ? g_strdup(text_at(result, "shape"))
-                     : g_strdup_printf("%s, axis %g", text_at(result, "shape"), axis);
+  GString *text = g_string_new(text_at(result, "shape"));
+  if (number_at(result, "axis") >= 0) {
+    g_string_append_printf(text, ", axis %g", number_at(result, "axis"));
+  }
+  if (*text_at(result, "layout")) {
+    g_string_append_printf(text, ", %s", text_at(result, "layout"));
+  }
+  if (number_at(result, "offset") > 0) {
+    g_string_append_printf(text, ", offset %g", number_at(result, "offset"));
+  }
+  return g_string_free(text, FALSE);
 }
 
 char *subject_text(const json_t *result) {

@@ -22,6 +22,7 @@ RELEASE = Path(__file__).resolve().parent.parent / "out" / "release"
 BEST_FIRST = ["avx512", "avx2", "sve", "neon", "scalar"]
 AT_THE_LIMIT = 1.15  # times the time to copy the bytes
 WORST_SHOWN = 3
+PLACING = ("axis", "layout", "offset")
 
 
 def select(**options: str) -> Arguments:
@@ -105,6 +106,18 @@ ROWS = {
         2.0,
         1.2,
     ),
+    "placed": Row(
+        "f32 on misaligned and strided data",
+        [
+            FORWARD + select(shape="2048x7 256x64 32x1024 1x32768", offset="1"),
+            *(
+                FORWARD + select(shape="2048x7 256x64 32x1024", layout=f"{layout}:dense")
+                for layout in ("padded", "stepped", "transposed")
+            ),
+        ],
+        2.0,
+        1.2,
+    ),
 }
 
 
@@ -126,9 +139,7 @@ class Case:
 
     @property
     def at_the_limit(self) -> bool:
-        # The copy runs on one thread, which more threads could beat.
-        copy = self.ours["copy_ns_per_element"] / self.ours.get("threads", 1)
-        return bool(self.ours["ns_per_element"] <= AT_THE_LIMIT * copy)
+        return bool(self.ours["ns_per_element"] <= AT_THE_LIMIT * self.ours["copy_ns_per_element"])
 
 
 def stop(message: str) -> NoReturn:
@@ -150,8 +161,8 @@ def ulpbench(*arguments: str) -> Result:
 
 
 def case_name(result: Result) -> str:
-    axis = f", axis {result['axis']}" if "axis" in result else ""
-    return f"{result['op']} {result['types']} {result['shape']}{axis} {result['input']}"
+    placing = "".join(f", {key} {result[key]}" for key in PLACING if key in result)
+    return f"{result['op']} {result['types']} {result['shape']}{placing} {result['input']}"
 
 
 def cases_of(row: Row, results: Iterable[Result]) -> list[Case]:

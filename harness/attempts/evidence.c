@@ -80,6 +80,13 @@ void put_problem(json_t *result, const char *input, const problem *which, bool w
   if (with_shape && which->axis != shape_last_axis(&which->extents)) {
     put_count(result, "axis", which->axis);
   }
+  if (with_shape && (which->where.input || which->where.output)) {
+    put_format(result, "layout", "%s:%s", LAYOUT_NAMES[which->where.input],
+               LAYOUT_NAMES[which->where.output]);
+  }
+  if (with_shape && which->where.offset) {
+    put_count(result, "offset", which->where.offset);
+  }
   put_text(result, "params", which->params);
   if (which->where.threads > 1) {
     put_count(result, "threads", which->where.threads);

@@ -77,7 +77,7 @@ static void place_tensor(stage *s, size_t slot, region r, const shape *extents, 
   r.bytes = r.elements.span * r.element_bytes;
   s->regions[slot] = r;
   // From the start, each slot keeps a distance of its own, so that their addresses do not alias.
-  const size_t skew = slot < sent_inputs(s->data) ? 0 : s->where.skew;
+  const size_t skew = s->where.offset + (slot < sent_inputs(s->data) ? 0 : s->where.skew);
   const size_t gap = (s->where.gap * (s->where.at_start ? slot + 1 : 1) + skew) * r.element_bytes;
   settle(s, slot, s->where.at_start, gap + (s->where.at_start ? 0 : overread),
          MAX(s->subject->row->claim.alignment, r.element_bytes));

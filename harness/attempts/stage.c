@@ -131,11 +131,15 @@ gboolean stage_time(stage *s, uint64_t calls, uint64_t *nanoseconds, GError **er
   return TRUE;
 }
 
-void stage_set_copy(stage *s, const kernel *beside, session *runner, dataset *data, int timeout) {
-  enum { DISPLACEMENT = 2048 }; // keeps loads and stores apart within their pages
+void stage_set_copy(stage *s, const kernel *beside, session *runner, dataset *data, size_t threads,
+                    int timeout) {
+  enum { DISPLACEMENT = 2048 };   // keeps loads and stores apart within their pages
+  enum { LEAST_SHARE = 1 << 16 }; // bytes that repay a thread
   const size_t bytes = dataset_bytes_moved(data) / 2;
+  threads = MAX(MIN(threads, bytes / LEAST_SHARE), 1);
   *s = (stage){beside, runner, data, timeout,
-               .request = {WIRE_COPY, .bytes = bytes, .scratch_offset = DISPLACEMENT}};
+               .request = {WIRE_COPY, .threads = (uint16_t)threads, .bytes = bytes / threads,
+                           .scratch_offset = DISPLACEMENT}};
   session_reserve(runner, 0, bytes);
   session_reserve(runner, WIRE_SCRATCH_SLOT, bytes + DISPLACEMENT);
   memset(runner->slots[0].memory, 1, bytes);

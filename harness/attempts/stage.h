@@ -49,4 +49,5 @@ bool stage_left_unwritten(const stage *s, size_t output, size_t index);
 gboolean stage_time(stage *s, uint64_t calls, uint64_t *nanoseconds, GError **error);
 
 // For stage_time, a copy that moves as many bytes as a kernel does. It needs a session to itself.
-void stage_set_copy(stage *s, const kernel *beside, session *runner, dataset *data, int timeout);
+void stage_set_copy(stage *s, const kernel *beside, session *runner, dataset *data, size_t threads,
+                    int timeout);

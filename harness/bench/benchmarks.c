@@ -11,7 +11,7 @@ enum { TIMING_GAP = 320 }; // elements: a whole number of cache lines, and of 16
 static void add_timed(GArray *problems, problem next, const char *inputs) {
   next.where.at_start = true;
   next.where.gap = TIMING_GAP;
-  next.params = next.params ? next.params : g_intern_string(next.op->usual_params);
+  next.params = next.params ? next.params : next.op->usual_params;
   if (next.files[0]) {
     g_array_append_val(problems, next);
     return;

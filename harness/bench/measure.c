@@ -1,5 +1,6 @@
 #include "harness/bench/measure.h"
 
+#include "harness/attempts/admission.h"
 #include "harness/attempts/evidence.h"
 #include "harness/attempts/ledger.h"
 #include "harness/attempts/stage.h"
@@ -111,7 +112,7 @@ static void count_instructions(contest *c, ledger *book) {
 static gboolean set_copy_stage(contest *c, const kernel *beside, stage *staged, GError **error) {
   c->copier = site_borrow(beside->place, error);
   if (c->copier) {
-    stage_set_copy(staged, beside, c->copier, c->data, c->given->timeout);
+    stage_set_copy(staged, beside, c->copier, c->data, c->which->where.threads, c->given->timeout);
   }
   return c->copier != NULL;
 }
@@ -231,9 +232,17 @@ static void time_natives(contest *c, const GPtrArray *books) {
   }
 }
 
-static const char *reason_not_to_measure(const kernel *subject, const problem *which) {
+static const char *reason_not_to_measure(const kernel *subject, const problem *which,
+                                         const dataset *data) {
   if (!shape_elements(&which->extents)) {
     return "the tensor is empty";
+  }
+  const placement taken = placement_for(subject, data, which->where);
+  if (taken.input != which->where.input || taken.output != which->where.output) {
+    return "does not take this layout";
+  }
+  if (which->where.offset && subject->row->claim.alignment > which->types.input->bytes) {
+    return "takes only aligned tensors";
   }
   if (!site_is_emulated(subject->place)) {
     return which->where.threads > 1 && !subject->place->hello.has_threads
@@ -248,12 +257,13 @@ static const char *reason_not_to_measure(const kernel *subject, const problem *w
              : NULL;
 }
 
-static ledger *open_ledger(const options *given, const kernel *subject, const problem *which) {
+static ledger *open_ledger(const options *given, const kernel *subject, const problem *which,
+                           const dataset *data) {
   json_t *result = kernel_result(subject, "bench");
   g_autofree char *input = input_name(which);
   put_problem(result, input, which, true);
   ledger *book = ledger_new(given, subject, which->op, result);
-  const char *reason = reason_not_to_measure(subject, which);
+  const char *reason = reason_not_to_measure(subject, which, data);
   if (reason) {
     fail(&book->obstacle, ERROR_UNAVAILABLE, "%s", reason);
   }
@@ -269,7 +279,7 @@ static void examine(const options *given, const GPtrArray *family, const problem
   contest c = {given, which, data, contenders, sessions, NULL};
   dataset_estimate(data);
   for (guint i = 0; i < family->len; i++) {
-    ledger *book = open_ledger(given, family->pdata[i], which);
+    ledger *book = open_ledger(given, family->pdata[i], which, data);
     g_ptr_array_add(books, book);
     if (!book->obstacle) {
       ledger_try(book, which, data, 0);

@@ -36,8 +36,9 @@ const command BENCH_COMMAND = {
     .examples =
         "  ulpbench bench --op softmax\n"
         "  ulpbench bench --backend avx2 --variant default --suite models --json speed.json\n"
-        "  ulpbench bench --op softmax --shape 8x128x49 --axis 1\n",
+        "  ulpbench bench --op softmax --shape 8x128x49 --axis 1\n"
+        "  ulpbench bench --op softmax --shape 64x1000 --layout padded:dense --offset 1\n",
     .takes = TAKES_KERNELS | TAKES_PROBLEMS | TAKES_GENERATOR | TAKES_BENCH | TAKES_TARGET |
-             TAKES_SHARD | TAKES_EXPORT | TAKES_RESULTS,
+             TAKES_PLACEMENT | TAKES_SHARD | TAKES_EXPORT | TAKES_RESULTS,
     .run = bench,
 };

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shlex
 import subprocess
 
 import numpy as np
@@ -67,6 +68,8 @@ def test_help_has_examples(ulpbench, command):
         ("verify --json no/folder.json", "cannot write"),
         ("verify --backend scalar --op softmax --exhaustive", "elementwise"),
         ("bench --suite huge", "unknown suite 'huge'"),
+        ("bench --layout dense:sparse", "unknown layout 'sparse'"),
+        ("bench --offset 64", "--offset"),
         ("run --op exp", "--input"),
         ("run --op exp --values 1,two", "'two'"),
         ("run --op softmax --values 1,2 --types f64:f32", "does not take the types f64:f32"),
@@ -197,6 +200,25 @@ def test_bench_figures_agree(ulpbench):
     assert result["gb_per_second"] == pytest.approx(8 / result["ns_per_element"])
     assert result["copy_gb_per_second"] == pytest.approx(8 / result["copy_ns_per_element"])
     assert result["spread_percent"] >= 0
+
+
+def test_bench_offsets_every_tensor(ulpbench):
+    check = "if ((size_t)x % 64 != 12 || (size_t)y % 64 != 12) abort();"
+    mine = ["--backend", ulpbench.compile("mine", backend_source(check)), "--shape=3x5"]
+    [result] = ulpbench("bench", *mine, "--offset=3").results
+    assert result["offset"] == 3 and result["ns_per_element"] > 0
+    [result] = ulpbench("bench", *mine, "--offset=4", status=1).results
+    assert result["failure"]["kind"] == "crash"
+    ulpbench(*shlex.split(result["failure"]["replay"])[1:], status=1)
+
+
+def test_bench_times_a_layout_only_where_it_is_taken(ulpbench):
+    library = ulpbench.compile("mine", backend_source(""))
+    outcome = ulpbench("bench", "--backend", library, *EXP, "--shape=3x5", "--layout=Stepped")
+    mine, ours = outcome.results
+    assert (mine["verdict"], mine["reason"]) == ("skip", "does not take this layout")
+    assert ours["layout"] == "stepped:stepped" and ours["ns_per_element"] > 0
+    assert "3x5, stepped:stepped" in outcome.stdout
 
 
 def test_json_on_stdout_is_alone_there(ulpbench):

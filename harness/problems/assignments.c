@@ -10,6 +10,22 @@ static void assignment_free(void *pointer) {
   g_free(each);
 }
 
+static layout layout_or_die(const char *name) {
+  const layout kind = layout_named(name);
+  if (kind == LAYOUT_COUNT) {
+    die("unknown layout '%s'; see ulpbench bench --help", name);
+  }
+  return kind;
+}
+
+static placement placement_asked(const options *given) {
+  const char *names = given->layout ? given->layout : LAYOUT_NAMES[LAYOUT_DENSE];
+  g_autofree char *input = g_strndup(names, strcspn(names, ":"));
+  const char *colon = strchr(names, ':');
+  return (placement){layout_or_die(input), layout_or_die(colon ? colon + 1 : input),
+                     .offset = (size_t)given->offset, .threads = (size_t)given->threads};
+}
+
 assignments *assignments_new(const options *given, bool one_call) {
   if ((given->inputs || given->values) && (given->shapes || given->shape_file)) {
     die("--shape is for generated inputs, so it cannot go with --input or --values");
@@ -111,10 +127,10 @@ void assignments_offer(assignments *list, const operation *op, type_pair types,
                        GPtrArray *kernels) {
   const options *given = list->given;
   assignment *next = g_new(assignment, 1);
-  *next = (assignment){{op, types, list->params, .where.threads = (size_t)given->threads,
-                        .seed = (uint64_t)given->seed},
-                       g_array_new(FALSE, FALSE, sizeof(problem)),
-                       kernels ? g_ptr_array_ref(kernels) : NULL};
+  *next = (assignment){
+      {op, types, list->params, .where = placement_asked(given), .seed = (uint64_t)given->seed},
+      g_array_new(FALSE, FALSE, sizeof(problem)),
+      kernels ? g_ptr_array_ref(kernels) : NULL};
   parameters params = {0};
   char *defect = list->params || list->files->len
                      ? operation_parse_params(op, list->params, types, &params)

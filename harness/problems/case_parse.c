@@ -74,11 +74,9 @@ static void read_placement(reader *r, placement *where) {
   g_auto(GStrv) names = take_list(r, "layout");
   layout *layouts[] = {&where->input, &where->output};
   for (size_t side = 0; side < MIN(g_strv_length(names), 2); side++) {
-    while (*layouts[side] < LAYOUT_COUNT - 1 &&
-           strcmp(LAYOUT_NAMES[*layouts[side]], names[side]) != 0) {
-      ++*layouts[side];
-    }
-    if (strcmp(LAYOUT_NAMES[*layouts[side]], names[side]) != 0) {
+    *layouts[side] = layout_named(names[side]);
+    if (*layouts[side] == LAYOUT_COUNT) {
+      *layouts[side] = LAYOUT_DENSE;
       object_to(r, "layout");
     }
   }
@@ -86,6 +84,7 @@ static void read_placement(reader *r, placement *where) {
   where->at_start = take_count(r, "at_start", 1);
   where->in_turn = take_count(r, "in_turn", 1);
   where->gap = take_count(r, "gap", MOST_GAP);
+  where->offset = take_count(r, "offset", MOST_GAP);
   where->skew = take_count(r, "skew", MOST_GAP);
   where->far_apart = take_count(r, "far_apart", 1);
   where->threads = take_count(r, "threads", MOST_THREADS);

@@ -90,6 +90,7 @@ char *problem_text(const problem *which) {
   append_count(text, "in_place", where->in_place);
   append_count(text, "at_start", where->at_start);
   append_count(text, "gap", where->gap);
+  append_count(text, "offset", where->offset);
   append_count(text, "skew", where->skew);
   append_count(text, "far_apart", where->far_apart);
   append_count(text, "threads", where->threads);

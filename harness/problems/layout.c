@@ -5,6 +5,14 @@
 const char *const LAYOUT_NAMES[LAYOUT_COUNT] = {"dense",    "padded",   "stepped",  "transposed",
                                                 "reversed", "blocked8", "blocked16"};
 
+layout layout_named(const char *name) {
+  layout kind = 0;
+  while (kind < LAYOUT_COUNT && g_ascii_strcasecmp(LAYOUT_NAMES[kind], name) != 0) {
+    kind++;
+  }
+  return kind;
+}
+
 view view_of(const shape *extents, layout kind) {
   view result = {.extents = *extents, .span = 1};
   size_t stride = kind == LAYOUT_STEPPED ? 3 : 1;

@@ -16,6 +16,9 @@ typedef enum {
 
 extern const char *const LAYOUT_NAMES[LAYOUT_COUNT];
 
+// LAYOUT_COUNT if there is none.
+layout layout_named(const char *name);
+
 // All in elements.
 typedef struct {
   shape extents;

@@ -9,6 +9,7 @@ typedef struct {
   size_t in_place; // which input, counting from 1, the first output replaces; or 0
   bool at_start;   // tensors lie against the guard page before them, not the one after
   size_t gap;      // elements between a tensor and that page
+  size_t offset;   // further elements for every tensor
   size_t skew;     // further elements for an output, so that it is aligned unlike the inputs
   bool far_apart;  // steps in dimension 0 grow by 2^30 elements, through untouched memory
   size_t threads;  // 0 is as 1

@@ -35,7 +35,7 @@ enum {
   WIRE_LOAD_IMAGE,    // the same, but the shared object itself follows
   WIRE_PREPARE,       // the reply's `value` is the scratch size
   WIRE_RUN,           // `repeat` calls; the reply's `value` is their time in nanoseconds
-  WIRE_COPY,          // as WIRE_RUN, of a copy of `bytes` from slot 0 to the scratch
+  WIRE_COPY,          // as WIRE_RUN, of a copy from slot 0 to the scratch: `bytes` per thread
 };
 
 // How a bare function is called.

@@ -177,13 +177,29 @@ static ulpb_tensor view_of(const wire_tensor *wire, bool with_data) {
   return view;
 }
 
-static void copy_input(const ulpb_call *call) {
-  __builtin_memcpy(call->scratch, slots[0].memory, *(const size_t *)call->state);
+static void copy_share(void *context, size_t share) {
+  const ulpb_call *call = context;
+  const size_t bytes = *(const size_t *)call->state;
+  __builtin_memcpy((uint8_t *)call->scratch + share * bytes, slots[0].memory + share * bytes,
+                   bytes);
 }
 
-static uint64_t time_calls(void (*run)(const ulpb_call *), const ulpb_call *call, uint64_t repeat) {
+static void copy_input(const ulpb_call *call) {
+  if (call->threads > 1) {
+    parallel_for(call, copy_share, (void *)call, call->threads);
+  } else {
+    copy_share((void *)call, 0);
+  }
+}
+
+static uint64_t time_calls(void (*run)(const ulpb_call *), const ulpb_call *call,
+                           const wire_request *request) {
+  const uint64_t repeat = request->repeat;
   // Hidden from the optimiser, so that the copy too is a real call each time.
   __asm__ volatile("" : "+r"(run));
+  if (call->threads > 1 && !request->checked) {
+    platform_spread_threads();
+  }
   if (call->threads > 1 && repeat > 1) {
     run(call); // wakes the threads
   }
@@ -242,7 +258,7 @@ static void call_kernel(const wire_request *request) {
     cpu_watched = (void (*)(void))run;
     run = (void (*)(const ulpb_call *))cpu_watch;
   }
-  reply(WIRE_DONE, time_calls(run, &call, request->repeat), NULL);
+  reply(WIRE_DONE, time_calls(run, &call, request), NULL);
   send_slots(request);
 }
 

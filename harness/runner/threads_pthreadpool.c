@@ -30,7 +30,7 @@ __attribute__((constructor)) static void load_library(void) {
 
 static pthreadpool *pool;
 static uint32_t pool_threads = 1;
-static bool is_spinning;
+static bool is_spinning, is_spread;
 
 static void do_nothing(void *context, size_t index) {
   (void)context;
@@ -55,6 +55,7 @@ void platform_spread_threads(void) {
     }
   }
   closedir(threads);
+  is_spread = true;
 }
 
 void platform_rest_threads(void) {
@@ -62,7 +63,10 @@ void platform_rest_threads(void) {
   if (is_spinning) {
     library.parallelize_1d(pool, do_nothing, NULL, pool_threads, YIELD_WORKERS);
   }
-  is_spinning = false;
+  if (is_spread) { // or a library's next threads would inherit one processor
+    sched_setaffinity(0, sizeof processors, &processors);
+  }
+  is_spinning = is_spread = false;
 }
 
 bool platform_parallel_for(uint32_t threads, ulpb_task *task, void *context, size_t count) {
