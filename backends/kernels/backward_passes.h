@@ -128,6 +128,12 @@ INLINE void write_gradient(bool logarithm, strip y, strip dy, size_t at, bool ta
 
 INLINE void gradient_pass(bool logarithm, strip y, strip dy, vf32 minus_total) {
   const size_t advance = strip_advance(y);
+  // A tail is part of a whole vector if it can be, which is read before the others are written.
+  const bool overlaps = strip_tail(y) && y.length > advance;
+  const size_t last = y.length - advance;
+  const vf32 end = overlaps ? gradient_of(logarithm, strip_load(y, last, false),
+                                          strip_load(dy, last, false), minus_total)
+                            : v_set(0);
   size_t at = 0;
   for (; at + 4 * advance <= y.length; at += 4 * advance) {
     vf32 ya, yb, yc, yd, a, b, c, d;
@@ -142,7 +148,9 @@ INLINE void gradient_pass(bool logarithm, strip y, strip dy, vf32 minus_total) {
   for (; at + advance <= y.length; at += advance) {
     write_gradient(logarithm, y, dy, at, false, minus_total);
   }
-  if (strip_tail(y)) {
+  if (overlaps) {
+    strip_store(dy, last, false, end);
+  } else if (strip_tail(y)) {
     write_gradient(logarithm, y, dy, at, true, minus_total);
   }
 }

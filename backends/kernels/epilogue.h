@@ -2,10 +2,10 @@
 #pragma once
 
 #include "backends/kernels/exp.h"
-#include "backends/kernels/softmax_logarithm.h"
+#include "backends/kernels/log_core.h"
 #include "backends/kernels/staging.h"
 
-// Through softmax's logarithm of a ratio, with v = 2^k m and m within a factor sqrt 2 of 1.
+// Through the logarithm of a ratio, with v = 2^k m and m within a factor sqrt 2 of 1.
 static vf32 natural_log(vf32 v) {
   const vmask subnormal = v_less(v, v_set(0x1p-126f));
   const vf32 normal = v_mul(v, v_select(subnormal, v_set(0x1p24f), v_set(1)));

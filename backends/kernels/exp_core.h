@@ -10,6 +10,7 @@
 #include "backends/simd/simd.h"
 
 #define LOG2_E 0x1.715476p0f
+#define LN2_EXCESS 0x1.05c61p-29f // of the nearest float over ln 2
 
 // The steps that rely on IEEE rounding, cancellation or underflow. A layer whose v_fma falls short
 // of that supplies its own.
@@ -38,10 +39,13 @@ INLINE vf32 exp_round(const exp_method *method, vf32 x, vf32 anchor) {
   return v_fma_strict(x, v_set(LOG2_E * exp_octave(method)), anchor);
 }
 
-// r, from n in units of exp_octave.
+// r - n LN2_EXCESS, from n in units of exp_octave.
+INLINE vf32 exp_reduce_roughly(const exp_method *method, vf32 x, vf32 n) {
+  return v_fma_strict(n, v_set(-0x1.62e43p-1f / exp_octave(method)), x);
+}
+
 INLINE vf32 exp_reduce(const exp_method *method, vf32 x, vf32 n) {
-  return v_fma(n, v_set(0x1.05c61p-29f / exp_octave(method)),
-               v_fma_strict(n, v_set(-0x1.62e43p-1f / exp_octave(method)), x));
+  return v_fma(n, v_set(LN2_EXCESS / exp_octave(method)), exp_reduce_roughly(method, x, n));
 }
 
 // e^x 2^k = *power (1 + the result), for |x| < 2^11.

@@ -63,7 +63,20 @@ static inline void row_end_write(row_end *end, double *y, vf64 v) {
 static void exp_row_f64(const double *x, double *y, size_t length) {
   row_end end;
   row_end_read(&end, x, length);
-  for (size_t at = 0; at < end.whole; at += w_lanes()) {
+  size_t at = 0;
+  for (; at + 2 * w_lanes() <= end.whole; at += 2 * w_lanes()) {
+    const vf64 a = w_load_one(x + at);
+    const vf64 b = w_load_one(x + at + w_lanes());
+    const bool ordinary = w_all(w_less(w_mul_add(a, a, w_mul(b, b)), w_set(700 * 700)));
+    if (__builtin_expect(ordinary, 1)) {
+      w_store_one(y + at, w_exp_scaled(a, w_set(-0.0), w_set(W_ANCHOR)));
+      w_store_one(y + at + w_lanes(), w_exp_scaled(b, w_set(-0.0), w_set(W_ANCHOR)));
+    } else {
+      w_store_one(y + at, w_exp_anywhere(a));
+      w_store_one(y + at + w_lanes(), w_exp_anywhere(b));
+    }
+  }
+  if (at < end.whole) {
     w_store_one(y + at, w_exp_anywhere(w_load_one(x + at)));
   }
   row_end_write(&end, y, w_exp_anywhere(w_load_one(end.values)));

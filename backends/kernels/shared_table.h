@@ -19,7 +19,7 @@
 DEFINE_EXP(exp_accurate, EXP_RECIPE(EXP_PRECISE))
 DEFINE_SOFTMAX(softmax_default, DEFAULT_SOFTMAX)
 DEFINE_SOFTMAX_TO_F32(softmax_accurate, .method = &EXP_PRECISE, .precise = true)
-DEFINE_SOFTMAX(log_softmax_default, DEFAULT_SOFTMAX, .logarithm = true)
+DEFINE_SOFTMAX(log_softmax_default, DEFAULT_SOFTMAX, .logarithm = true, .tilted = true)
 DEFINE_SOFTMAX_TO_F32(log_softmax_accurate, .method = &EXP_PRECISE, .logarithm = true,
                       .precise = true)
 

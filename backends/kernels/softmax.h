@@ -2,115 +2,17 @@
 #pragma once
 
 #include "backends/kernels/softmax_folded.h"
+#include "backends/kernels/softmax_packed.h"
 #include "backends/kernels/softmax_threads.h"
-
-typedef void panel_function(const panel *lines);
+#include "backends/kernels/softmax_tiles.h"
 
 typedef struct {
+  const softmax_recipe *recipe;
   panel_function *rows, *spread_rows, *columns, *folded;
+  packed_function *packed_rows, *packed_columns; // NULL if precise
   void (*lone_row)(const float *x, float *y, size_t length);
   void (*shared_row)(const ulpb_call *call, const panel *row);
 } softmax_walks;
-
-enum { TILE_ELEMENTS = 4096, TILE_LINES = 128 };
-
-// Lines up to this long are turned into columns. Contiguous ones soon fill vectors as they are.
-static inline size_t longest_tiled(bool contiguous) {
-  return contiguous ? at_most(2 * v_lanes() + 8, 32) : TILE_ELEMENTS / v_lanes() / 2;
-}
-
-// Copies up to a vector's worth of lines into columns of the tile, or back out of it.
-INLINE void transpose(bool inward, grid g, size_t length, size_t lanes, float *tile, size_t pitch) {
-  const bool by_quads = g.along == 1 && length >= 4 && lanes == v_lanes();
-  for (size_t next = 0; by_quads && next < length; next += 4) {
-    const size_t at = at_most(next, length - 4); // the last quad overlaps the one before
-    const strip s = {COLUMNS, tile, tile, (ptrdiff_t)pitch, (ptrdiff_t)pitch, length, lanes};
-    vf32 a, b, c, d;
-    if (inward) {
-      v_load_quads(g.base + at, g.across, &a, &b, &c, &d);
-      strip_store4(s, at, a, b, c, d);
-    } else {
-      strip_load4(s, at, &a, &b, &c, &d);
-      v_store_quads(g.base + at, g.across, a, b, c, d);
-    }
-  }
-  for (size_t at = 0; !by_quads && at < length; at++) {
-    if (inward) { // spare lanes repeat the first line, which suits any guess that it does
-      v_store(tile + at * pitch, v_gather(grid_at(g, at, 0), g.across, lanes, *grid_at(g, at, 0)));
-    } else {
-      v_scatter(grid_at(g, at, 0), g.across, lanes, v_load(tile + at * pitch));
-    }
-  }
-}
-
-// Returns the number of lines, rounded up to whole vectors.
-INLINE size_t transpose_lines(bool inward, grid g, size_t length, size_t first, size_t count,
-                              float *tile, size_t pitch) {
-  size_t line = 0;
-  for (; line < count; line += v_lanes()) {
-    const grid part = {grid_at(g, 0, first + line), g.along, g.across};
-    transpose(inward, part, length, at_most(count - line, v_lanes()), tile + line, pitch);
-  }
-  return line;
-}
-
-static void through_tiles(panel_function *columns, const panel *p) {
-  _Alignas(64) float tile[TILE_ELEMENTS];
-  const size_t pitch = at_most(TILE_ELEMENTS / p->length, TILE_LINES) & -v_lanes();
-  const grid in_tile = {tile, (ptrdiff_t)pitch, 1};
-  for (size_t first = 0; first < p->count; first += pitch) {
-    const size_t count = at_most(p->count - first, pitch);
-    columns(&(panel){in_tile, in_tile, p->length,
-                     transpose_lines(true, p->x, p->length, first, count, tile, pitch)});
-    transpose_lines(false, p->y, p->length, first, count, tile, pitch);
-  }
-}
-
-INLINE void copy_floats(float *to, const float *from, size_t count) {
-  if (count < v_lanes()) {
-    v_store_first(to, count, v_load_first(from, count, 0));
-    return;
-  }
-  for (size_t next = 0; next < count; next += v_lanes()) {
-    const size_t at = at_most(next, count - v_lanes());
-    v_store(to + at, v_load(from + at));
-  }
-}
-
-// Panels of a few short columns, which would each cost more to start than to compute.
-static inline bool has_tiny_panels(const nest *loops) {
-  const loop across = loops->around[0];
-  return loops->depth > 1 && across.step[0] == 1 && across.step[1] == 1 &&
-         3 * across.count > v_lanes() && across.count <= TILE_LINES / 4 &&
-         loops->along.count <= TILE_ELEMENTS / TILE_LINES &&
-         loops->along.count * across.count <= 16 * v_lanes();
-}
-
-// Lays tiny panels side by side in a tile.
-static void through_shared_tiles(panel_function *columns, const ulpb_call *call, nest *loops) {
-  _Alignas(64) float tile[TILE_ELEMENTS];
-  float *outputs[TILE_LINES];
-  const grid in_tile = {tile, TILE_LINES, 1};
-  const loop along = loops->along;
-  const size_t width = loops->around[0].count;
-  for (bool more = true; more;) {
-    size_t panels = 0;
-    for (; more && (panels + 1) * width <= TILE_LINES; panels++, more = nest_next(loops)) {
-      const float *x = (const float *)call->inputs[0]->data + loops->offset[0];
-      outputs[panels] = (float *)call->outputs[0]->data + loops->offset[1];
-      for (size_t at = 0; at < along.count; at++) {
-        copy_floats(grid_at(in_tile, at, panels * width), x + (ptrdiff_t)at * along.step[0], width);
-      }
-    }
-    columns(&(panel){in_tile, in_tile, along.count, panels * width});
-    for (size_t i = 0; i < panels; i++) {
-      for (size_t at = 0; at < along.count; at++) {
-        copy_floats(outputs[i] + (ptrdiff_t)at * along.step[1], grid_at(in_tile, at, i * width),
-                    width);
-      }
-    }
-  }
-}
 
 // With one short row the set-up shows, so this is the usual case alone, with nothing to plan.
 INLINE void softmax_lone_row(const softmax_recipe *recipe, panel_function *rows, const float *x,
@@ -136,18 +38,12 @@ static void share_rows(const softmax_walks *walks, const ulpb_call *call, const 
   }
 }
 
-// `call` lends its threads.
-INLINE void softmax_panel(const softmax_walks *walks, const ulpb_call *call, const panel *p) {
+static void softmax_unpacked(const softmax_walks *walks, const panel *p) {
   const bool contiguous = p->x.along == 1 && p->y.along == 1;
-  const bool side_by_side = p->x.across == 1 && p->y.across == 1;
-
-  if (contiguous && p->count == 1 && p->length <= BUFFER_TERMS) {
-    walks->lone_row(p->x.base, p->y.base, p->length);
-  } else if (contiguous && is_worth_sharing(call, p->length)) {
-    share_rows(walks, call, p);
-  } else if (side_by_side && p->count > 1 && fold_of(p) > 1) {
+  const bool side_by_side = p->x.across == 1 && p->y.across == 1 && p->count > 1;
+  if (side_by_side && fold_of(p) > 1) {
     walks->folded(p);
-  } else if (side_by_side && p->count > 1 && 6 * p->count >= v_lanes()) {
+  } else if (side_by_side && 6 * p->count >= v_lanes()) {
     walks->columns(p);
   } else if (v_lanes() > 1 && p->length <= longest_tiled(contiguous) && p->count >= v_lanes()) {
     through_tiles(walks->columns, p);
@@ -156,27 +52,101 @@ INLINE void softmax_panel(const softmax_walks *walks, const ulpb_call *call, con
   }
 }
 
+// Moves `p` to the loops' current panel; they start from `x` and `y`.
+static inline const panel *panel_at(panel *p, const nest *loops, const float *x, float *y) {
+  p->x = (grid){(float *)x + loops->offset[0], loops->along.step[0], loops->around[0].step[0]};
+  p->y = (grid){y + loops->offset[1], loops->along.step[1], loops->around[0].step[1]};
+  p->length = loops->along.count;
+  p->count = loops->around[0].count;
+  return p;
+}
+
+// Returns whether the panels were tiny, and are done. If not, it may still reorder the loops.
+static bool gather_tiny_panels(const softmax_walks *walks, const panel *first, nest *loops) {
+  if (has_tiny_panels(loops)) {
+    through_shared_tiles(walks->columns, first, loops);
+    return true;
+  }
+  if (3 * loops->around[0].count <= v_lanes() && loops->along.count <= longest_tiled(false)) {
+    nest_put_longest_first(loops);
+  }
+  return false;
+}
+
+static void unpacked_without_guess(const softmax_walks *walks, packed_batch b) {
+  const ptrdiff_t size = (ptrdiff_t)(b.length * b.width);
+  nest loops = {{b.length, {b.x_step, b.y_step}}, {{b.width, {1, 1}}, {b.slabs, {size, size}}}, 2};
+  if (b.width == 1) {
+    loops = (nest){{b.length, {1, 1}}, {{b.slabs, {b.x_step, b.y_step}}}, 1};
+  }
+  panel p = {.must_not_guess = true};
+  for (bool more = !gather_tiny_panels(walks, panel_at(&p, &loops, b.x, b.y), &loops); more;
+       more = nest_next(&loops)) {
+    softmax_unpacked(walks, panel_at(&p, &loops, b.x, b.y));
+  }
+}
+
+// Returns false, having done nothing, if packed batches do not suit the lines.
+static bool softmax_packed(const softmax_walks *walks, const packed_batch *whole) {
+  packed_function *run = whole->width == 1 ? walks->packed_rows : walks->packed_columns;
+  const batch_size most = run ? packed_batch_size(walks->recipe, whole) : (batch_size){0};
+  guess_record guesses = {0};
+  for (size_t slab = 0; most.slabs && slab < whole->slabs; slab += most.slabs) {
+    for (size_t column = 0; column < whole->width;) {
+      const packed_batch part = packed_part(whole, most, slab, column);
+      const bool tries = guesses.pause == 0;
+      if (!tries || !run(&part)) {
+        note_no_guess(&guesses, tries);
+        unpacked_without_guess(walks, part);
+      }
+      column += part.width;
+    }
+  }
+  return most.slabs > 0;
+}
+
+// `call` lends its threads.
+INLINE void softmax_panel(const softmax_walks *walks, const ulpb_call *call, const panel *p) {
+  const bool contiguous = p->x.along == 1 && p->y.along == 1;
+  const bool side_by_side = p->x.across == 1 && p->y.across == 1 && p->count > 1;
+  if (contiguous && p->count == 1 && p->length <= BUFFER_TERMS) {
+    walks->lone_row(p->x.base, p->y.base, p->length);
+  } else if (contiguous && is_worth_sharing(call, p->length)) {
+    share_rows(walks, call, p);
+  } else if (!(contiguous &&
+               softmax_packed(walks, &(packed_batch){p->x.base, p->y.base, p->count, p->length, 1,
+                                                     p->x.across, p->y.across})) &&
+             !(side_by_side &&
+               softmax_packed(walks, &(packed_batch){p->x.base, p->y.base, 1, p->length, p->count,
+                                                     p->x.along, p->y.along}))) {
+    softmax_unpacked(walks, p);
+  }
+}
+
+// Whether the loops are those of two dense tensors, with an axis that is not the last.
+static inline bool is_dense_in_slabs(const nest *loops) {
+  const loop element = {1, {1, 1}};
+  return loops->depth == 2 && loop_continues(&element, &loops->around[0], 2) &&
+         loop_continues(&loops->around[0], &loops->along, 2) &&
+         loop_continues(&loops->along, &loops->around[1], 2);
+}
+
 static void softmax_nest(const softmax_walks *walks, const ulpb_call *call) {
+  const float *x = call->inputs[0]->data;
+  float *y = call->outputs[0]->data;
   nest loops;
-  if (!nest_open(&loops, call, call->axis, 1, 1)) {
+  if (!nest_open(&loops, call, call->axis, 1, 1) ||
+      (is_dense_in_slabs(&loops) &&
+       softmax_packed(walks, &(packed_batch){x, y, loops.around[1].count, loops.along.count,
+                                             loops.around[0].count, loops.along.step[0],
+                                             loops.along.step[1]}))) {
     return;
   }
-  if (has_tiny_panels(&loops)) {
-    through_shared_tiles(walks->columns, call, &loops);
-    return;
+  panel p = {0};
+  for (bool more = !gather_tiny_panels(walks, panel_at(&p, &loops, x, y), &loops); more;
+       more = nest_next(&loops)) {
+    softmax_panel(walks, call, panel_at(&p, &loops, x, y));
   }
-  if (3 * loops.around[0].count <= v_lanes() && loops.along.count <= longest_tiled(false)) {
-    nest_put_longest_first(&loops);
-  }
-  const ptrdiff_t *along = loops.along.step;
-  const ptrdiff_t *across = loops.around[0].step;
-  do {
-    softmax_panel(walks, call,
-                  &(panel){{(float *)call->inputs[0]->data + loops.offset[0], along[0], across[0]},
-                           {(float *)call->outputs[0]->data + loops.offset[1], along[1], across[1]},
-                           loops.along.count,
-                           loops.around[0].count});
-  } while (nest_next(&loops));
 }
 
 // A matrix skips the general analysis, which would cost as much as a short row.
@@ -198,9 +168,16 @@ INLINE void softmax_plain(const softmax_walks *walks, const ulpb_call *call) {
 #define DEFINE_SOFTMAX_WALK(name, kind, recipe)                                                    \
   static void name(const panel *lines) { softmax_lines(&(recipe), kind, 0, false, lines); }
 
-// Defines name##_walks. The arguments after the name initialise a softmax_recipe.
-#define DEFINE_SOFTMAX_WALKS(name, ...)                                                            \
-  static const softmax_recipe name##_recipe = {__VA_ARGS__};                                       \
+#define DEFINE_PACKED_WALKS(name)                                                                  \
+  static bool name##_packed_rows(const packed_batch *b) {                                          \
+    return softmax_packed_rows(&name##_recipe, *b);                                                \
+  }                                                                                                \
+  static bool name##_packed_columns(const packed_batch *b) {                                       \
+    return softmax_packed_columns(&name##_recipe, *b);                                             \
+  }
+
+// Defines name##_walks, from name##_recipe.
+#define DEFINE_SOFTMAX_WALKS(name, packed_rows, packed_columns)                                    \
   DEFINE_SOFTMAX_WALK(name##_rows, ROW, name##_recipe)                                             \
   DEFINE_SOFTMAX_WALK(name##_spread_rows, SPREAD_ROW, name##_recipe)                               \
   DEFINE_SOFTMAX_WALK(name##_columns, COLUMNS, name##_recipe)                                      \
@@ -212,6 +189,6 @@ INLINE void softmax_plain(const softmax_walks *walks, const ulpb_call *call) {
   static void name##_shared_row(const ulpb_call *call, const panel *row) {                         \
     share_row(&name##_recipe, name##_piece, call, row);                                            \
   }                                                                                                \
-  static const softmax_walks name##_walks = {                                                      \
-      name##_rows,   name##_spread_rows, name##_columns,                                           \
-      name##_folded, name##_lone_row,    name##_shared_row};
+  static const softmax_walks name##_walks = {&name##_recipe, name##_rows,     name##_spread_rows,  \
+                                             name##_columns, name##_folded,   packed_rows,         \
+                                             packed_columns, name##_lone_row, name##_shared_row};

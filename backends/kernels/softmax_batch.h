@@ -3,13 +3,10 @@
 #pragma once
 
 #include "backends/kernels/nest.h"
-#include "backends/kernels/softmax_logarithm.h"
+#include "backends/kernels/softmax_finish.h"
 #include "backends/kernels/softmax_passes.h"
 
-enum {
-  BATCH_LINES = 256,
-  BUFFER_TERMS = 4096, // half of a small first-level cache
-};
+enum { BUFFER_TERMS = 4096 }; // half of a small first-level cache
 
 // Element i of line j is at base[i * along + j * across].
 typedef struct {
@@ -26,16 +23,10 @@ typedef struct {
   float *scratch; // for the terms of a long row, if y is narrow or streamed
   float scale;    // of 8-bit results
   bool must_not_guess;
+
 } panel;
 
-// One entry per line, and room for a whole vector at the last.
-typedef struct {
-  _Alignas(64) float centre[BATCH_LINES + V_MAX_LANES]; // the maximum, where it was not guessed
-  _Alignas(64) float peak[BATCH_LINES + V_MAX_LANES];   // the maximum, as log_softmax finds it
-  _Alignas(64) float first[BATCH_LINES + V_MAX_LANES];
-  _Alignas(64) float second[BATCH_LINES + V_MAX_LANES]; // the ties, until the sums are complete
-  _Alignas(64) double sum[BATCH_LINES + V_MAX_LANES];
-} line_state;
+typedef void panel_function(const panel *lines);
 
 typedef struct {
   grid x, terms, y;
@@ -97,8 +88,9 @@ INLINE void sum_strip(const softmax_recipe *recipe, frame f, const batch *b, con
   vf64 low = w_set(0);
   vf64 high = w_set(0);
   vf32 held = v_set(0);
-  vf32 pending = v_set(0);
-  const tally sum = {&low, &high, &held, &pending};
+  _Alignas(64) float pending[V_MAX_LANES];
+  v_store(pending, v_set(0));
+  const tally sum = {&low, &high, &held, pending};
   if (w.start) {
     w_load(state->sum + w.line, &low, &high);
     held = recipe->logarithm ? v_load(state->peak + w.line) : held;
@@ -161,74 +153,10 @@ INLINE void output_strip(const softmax_recipe *recipe, const batch *b, window w)
     }                                                                                              \
   } while (0)
 
-// Turns the sums of a vector of lines into reciprocals or logarithms. Returns a measure of each
-// line's terms that is between LEAST_SUM and MOST_SUM if the frame suited it.
-INLINE vf32 finish_vector(const softmax_recipe *recipe, walk kind, const frame *guess,
-                          const batch *b, size_t line) {
-  line_state *state = b->state;
-  vf64 low, high;
-  w_load(state->sum + line, &low, &high);
-  vf32 measure = v_narrow(low, high);
-  if (recipe->logarithm) {
-    DECLARE_FRAME(exact, recipe, true, guess ? v_set(0) : v_load(state->centre + line));
-    const vf32 ties = is_row(kind) ? v_load(state->second + line) : v_set(0);
-    const vf32 top = take_logarithm(recipe, guess ? *guess : exact, v_load(state->peak + line),
-                                    ties, &low, &high);
-    const vf32 length = v_set((float)b->length); // every term may be at the floor, or at the top
-    measure = v_select(v_less(v_mul(top, length), v_set(MOST_SUM)),
-                       v_mul(top, v_set(1 / (float)b->length)), v_set(0));
-  } else {
-    low = w_div(w_set(recipe->precise ? PRECISE_LIFT : 1), low);
-    high = w_div(w_set(recipe->precise ? PRECISE_LIFT : 1), high);
-  }
-  const vf32 first = v_narrow(low, high);
-  v_store(state->first + line, first);
-  if (recipe->precise) {
-    v_store(state->second + line,
-            v_narrow(w_sub(low, v_widen_low(first)), w_sub(high, v_widen_high(first))));
-  }
-  return measure;
-}
-
-// So that the lanes past the last line compute on harmless values.
-INLINE void pad_lines(line_state *state, size_t count) {
-  w_store(state->sum + count, w_set(0x1p80), w_set(0x1p80));
-  v_store(state->centre + count, v_set(0));
-  v_store(state->peak + count, v_set(0));
-  v_store(state->second + count, v_set(0));
-}
-
-// Returns whether the frame suited every line.
-INLINE bool finish_lines(const softmax_recipe *recipe, walk kind, const frame *guess,
-                         const batch *b) {
-  line_state *state = b->state;
-  bool suited = true;
-  if (keeps_terms(recipe) && is_row(kind) && 2 * b->count < v_lanes()) {
-    for (size_t line = 0; line < b->count; line++) {
-      state->first[line] = (float)(1 / state->sum[line]);
-      suited &= state->sum[line] > LEAST_SUM && state->sum[line] < MOST_SUM;
-    }
-    return suited;
-  }
-  if (is_row(kind)) {
-    pad_lines(state, b->count);
-  }
-  for (size_t line = 0; line < b->count; line += v_lanes()) {
-    vf32 measure = finish_vector(recipe, kind, guess, b, line);
-    measure = v_select(v_less(measure, v_set(MOST_SUM)), measure, v_set(0));
-    if (line + v_lanes() > b->count) {
-      v_store(state->centre + BATCH_LINES, measure);
-      measure = v_load_first(state->centre + BATCH_LINES, b->count - line, 2 * LEAST_SUM);
-    }
-    suited &= !v_any(v_less(measure, v_set(LEAST_SUM)));
-  }
-  return suited;
-}
-
 INLINE void sum_exactly(const softmax_recipe *recipe, walk kind, const batch *b) {
   SWEEP(kind, b, max_strip, b);
   SWEEP(kind, b, exact_sum_strip, recipe, b);
-  finish_lines(recipe, kind, NULL, b);
+  finish_lines(recipe, is_row(kind), NULL, b->state, b->count, b->length);
 }
 
 // The largest of the batch's first few elements.
@@ -258,12 +186,21 @@ INLINE bool sum_by_guess(const softmax_recipe *recipe, walk kind, batch *b, cons
   } else {
     SWEEP(kind, b, sum_strip, recipe, guess, b, NULL);
   }
-  return finish_lines(recipe, kind, &guess, b);
+  return finish_lines(recipe, is_row(kind), &guess, b->state, b->count, b->length);
 }
 
 // A wrong guess must leave x intact. `terms` is where they wait for the output.
 INLINE bool may_guess(const softmax_recipe *recipe, const float *x, const float *terms) {
   return !recipe->precise && (recipe->logarithm || x != terms);
+}
+
+// After each miss, ever more batches go without a guess.
+typedef struct {
+  size_t misses, pause;
+} guess_record;
+
+static inline void note_no_guess(guess_record *guesses, bool missed) {
+  guesses->pause = missed ? 2 * guesses->misses++ : guesses->pause - (guesses->pause > 0);
 }
 
 // Such an output cannot hold the terms on the way.
@@ -305,8 +242,7 @@ INLINE void softmax_lines(const softmax_recipe *recipe, walk kind, uint32_t narr
   const size_t lines = plan_batches(recipe, kind, p, &next, buffer);
   const bool buffered = is_write_only(next.y) | (next.terms.base == buffer);
   const bool can_guess = !p->must_not_guess && may_guess(recipe, p->x.base, next.terms.base);
-  size_t misses = 0; // after each, ever more batches go without a guess
-  size_t pause = 0;
+  guess_record record = {0};
   batch earlier = next;
   earlier.count = 0;
   for (size_t line = 0;; line += next.count) {
@@ -314,7 +250,7 @@ INLINE void softmax_lines(const softmax_recipe *recipe, walk kind, uint32_t narr
     next.x.base = next.count ? grid_at(whole.x, 0, line) : NULL;
     next.y.base = next.count ? grid_at(whole.y, 0, line) : NULL;
     next.terms.base = buffered ? next.terms.base : next.y.base;
-    const float centre = next.count && can_guess && !pause ? guess_centre(kind, &next) : FAR;
+    const float centre = next.count && can_guess && !record.pause ? guess_centre(kind, &next) : FAR;
     const bool guesses = __builtin_fabsf(centre) < FAR;
     const bool rides = kind == ROW && guesses && earlier.count == next.count;
     if (!rides) {
@@ -324,7 +260,7 @@ INLINE void softmax_lines(const softmax_recipe *recipe, walk kind, uint32_t narr
       return;
     }
     if (!guesses || !sum_by_guess(recipe, kind, &next, rides ? &earlier : NULL, centre)) {
-      pause = guesses ? 2 * misses++ : pause - (pause > 0);
+      note_no_guess(&record, guesses);
       sum_exactly(recipe, kind, &next);
     }
     earlier = next;

@@ -82,13 +82,17 @@ INLINE void softmax_part(const softmax_walks *walks, panel_function *const direc
   }                                                                                                \
   static void name(const ulpb_call *call) { run_in_parts(call, name##_part); }
 
-// The arguments after the name initialise a softmax_recipe. The first form gives only f32.
+// The arguments after the name initialise a softmax_recipe. The first form, for precise ones, gives
+// only f32.
 #define DEFINE_SOFTMAX_TO_F32(name, ...)                                                           \
-  DEFINE_SOFTMAX_WALKS(name, __VA_ARGS__)                                                          \
+  static const softmax_recipe name##_recipe = {__VA_ARGS__};                                       \
+  DEFINE_SOFTMAX_WALKS(name, NULL, NULL)                                                           \
   DEFINE_SOFTMAX_ENTRY(name, NULL)
 
 #define DEFINE_SOFTMAX(name, ...)                                                                  \
-  DEFINE_SOFTMAX_WALKS(name, __VA_ARGS__)                                                          \
+  static const softmax_recipe name##_recipe = {__VA_ARGS__};                                       \
+  DEFINE_PACKED_WALKS(name)                                                                        \
+  DEFINE_SOFTMAX_WALKS(name, name##_packed_rows, name##_packed_columns)                            \
   DEFINE_DIRECT_ROWS(name, F32, 0)                                                                 \
   DEFINE_DIRECT_ROWS(name, F16, ULPB_F16)                                                          \
   DEFINE_DIRECT_ROWS(name, BF16, ULPB_BF16)                                                        \

@@ -33,7 +33,8 @@ INLINE void softmax_folded(const softmax_recipe *recipe, const panel *p) {
   batch parts[] = {{x, y, y, rows, shares, 64, &state},
                    {x, y, y, rows + 1, p->length % fold * p->count, 1, &state, .spare = -V_INFINITY,
                     .first = rows}};
-  const float centre = may_guess(recipe, x.base, y.base) ? guess_centre(COLUMNS, parts) : FAR;
+  const float centre =
+      !p->must_not_guess && may_guess(recipe, x.base, y.base) ? guess_centre(COLUMNS, parts) : FAR;
   bool suited = __builtin_fabsf(centre) < FAR;
   if (suited) {
     DECLARE_FRAME(guess, recipe, false, v_set(centre));

@@ -4,9 +4,6 @@
 #include "backends/kernels/softmax_terms.h"
 #include "backends/kernels/strip.h"
 
-// Precise softmax works at 2^96 times the result, where no part of it is subnormal.
-#define PRECISE_LIFT 0x1p96f
-
 // A strip that awaits its output. `first + second` is the logarithm or the reciprocal of its sum.
 typedef struct {
   bool exists;
@@ -70,7 +67,24 @@ INLINE void align_output(const softmax_recipe *recipe, summed_strip *by) {
   }
 }
 
+// Starts where the sum has just been, and has left the data in the cache.
+INLINE void output_backward(const softmax_recipe *recipe, summed_strip by) {
+  const size_t four = 4 * v_lanes();
+  size_t fours = by.s.length / four;
+  strip_skip(&by.s, fours * four);
+  by.s.length %= four;
+  output_rest(recipe, by);
+  for (; fours; fours--) {
+    strip_skip(&by.s, -four);
+    output_four(recipe, by);
+  }
+}
+
 INLINE void output_pass(const softmax_recipe *recipe, summed_strip by) {
+  if (by.s.kind == ROW && !by.s.streams) {
+    output_backward(recipe, by);
+    return;
+  }
   align_output(recipe, &by);
   const size_t four = 4 * strip_advance(by.s);
   for (size_t fours = by.s.length / four; fours; fours--) {
@@ -110,8 +124,8 @@ INLINE vf32 release_held(const softmax_recipe *recipe, frame f, tally sum, int *
   return term_join(recipe, sum, v_select(largest, v_set(0), power), excess);
 }
 
-// Widening a wide vector is slow, so doing it a turn late shortens the chain that the processor
-// must look past.
+// x86 widens a vector at half the cost if it comes from memory, so it waits there for a turn. That
+// also shortens the chain that the processor must look past.
 INLINE bool tallies_late(const softmax_recipe *recipe) {
   return V_MAX_LANES >= 8 && !recipe->adds_pairs;
 }
@@ -124,8 +138,9 @@ INLINE void keep_four(const softmax_recipe *recipe, tally sum, strip s, vf32 a, 
   if (!tallies_late(recipe)) {
     tally_add_pairs(sum, recipe->adds_pairs, v_add(a, b), v_add(c, d));
   } else {
-    tally_add(sum, *sum.pending);
-    *sum.pending = v_add(v_add(a, b), v_add(c, d));
+    tally_add(sum, v_load(sum.pending));
+    v_store(sum.pending, v_add(v_add(a, b), v_add(c, d)));
+    __asm__("" : "+m"(*(float(*)[V_MAX_LANES])sum.pending)); // keeps them in memory
   }
 }
 
@@ -174,7 +189,7 @@ INLINE void sum_pass(const softmax_recipe *recipe, frame f, tally sum, strip s,
     strip_skip(&s, 4 * advance);
   }
   if (tallies_late(recipe) && s.length >= 4 * advance) {
-    tally_add(sum, *sum.pending);
+    tally_add(sum, v_load(sum.pending));
   }
 
   s.length %= 4 * advance;

@@ -11,10 +11,20 @@ static inline void spread_entries(float *entries, size_t lines, size_t shares) {
   }
 }
 
-static inline void share_maxima(float *entries, size_t lines, size_t shares) {
+static inline void add_shares(double *sums, size_t lines, size_t shares) {
+  for (size_t i = shares; i-- > lines;) {
+    sums[i - lines] += sums[i];
+  }
+}
+
+static inline void join_maxima(float *entries, size_t lines, size_t shares) {
   for (size_t i = shares; i-- > lines;) {
     entries[i - lines] = entries[i] > entries[i - lines] ? entries[i] : entries[i - lines];
   }
+}
+
+static inline void share_maxima(float *entries, size_t lines, size_t shares) {
+  join_maxima(entries, lines, shares);
   spread_entries(entries, lines, shares);
 }
 
@@ -24,19 +34,21 @@ INLINE void release_shares(const softmax_recipe *recipe, walk kind, const frame 
                            const batch *b, size_t lines) {
   line_state *state = b->state;
   float *held = state->first; // not yet in use
-  pad_lines(state, b->count);
+  pad_lines(recipe, guess, state, b->count);
   for (size_t i = 0; i < b->count; i += v_lanes()) {
     v_store(held + i, v_load(state->peak + i));
   }
   share_maxima(state->peak, lines, b->count);
   for (size_t i = 0; i < b->count; i += v_lanes()) {
-    DECLARE_FRAME(exact, recipe, true, guess ? v_set(0) : v_load(state->centre + i));
-    const frame f = guess ? *guess : exact;
     const vmask largest = v_equal(v_load(held + i), v_load(state->peak + i));
     const vf32 count = v_add(is_row(kind) ? v_load(state->second + i) : v_set(0), v_set(1));
     const vf32 released = v_select(largest, v_set(0), count);
-    vf64 low, high, term_low, term_high;
-    wide_term(recipe, f, v_load(held + i), &term_low, &term_high);
+    vf32 power;
+    const vf32 excess = split_in_lines(recipe, guess, state, i, v_load(held + i), &power);
+    const vf32 small = v_mul(power, excess);
+    const vf64 term_low = w_add(v_widen_low(power), v_widen_low(small));
+    const vf64 term_high = w_add(v_widen_high(power), v_widen_high(small));
+    vf64 low, high;
     w_load(state->sum + i, &low, &high);
     w_store(state->sum + i, w_mul_add(term_low, v_widen_low(released), low),
             w_mul_add(term_high, v_widen_high(released), high));
@@ -51,17 +63,14 @@ INLINE bool finish_shares(const softmax_recipe *recipe, walk kind, const frame *
   if (recipe->logarithm) {
     release_shares(recipe, kind, guess, b, lines);
   }
-  for (size_t i = b->count; i-- > lines;) {
-    state->sum[i - lines] += state->sum[i];
-    if (recipe->logarithm) {
-      state->second[i - lines] += state->second[i];
-    }
+  add_shares(state->sum, lines, b->count);
+  for (size_t i = b->count; recipe->logarithm && i-- > lines;) {
+    state->second[i - lines] += state->second[i];
   }
   for (size_t i = 0; recipe->logarithm && i < lines; i++) {
     state->second[i] -= 1; // the ties
   }
-  const bool suited =
-      finish_lines(recipe, ROW, guess, &(batch){.length = length, .count = lines, .state = state});
+  const bool suited = finish_lines(recipe, true, guess, state, lines, length);
   spread_entries(state->first, lines, b->count);
   if (!keeps_terms(recipe)) {
     spread_entries(recipe->logarithm ? state->peak : state->centre, lines, b->count);

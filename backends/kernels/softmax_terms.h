@@ -18,7 +18,11 @@ typedef struct {
   bool logarithm;
   bool precise;    // keeps each term in two parts, and rounds once at the end
   bool adds_pairs; // not fours, and so loses only 1 u
+  bool tilted;     // see term_parts; only for a logarithm
 } softmax_recipe;
+
+// Precise softmax works at 2^96 times the result, where no part of it is subnormal.
+#define PRECISE_LIFT 0x1p96f
 
 // Plain softmax keeps its terms and scales them; the others return to x.
 INLINE bool keeps_terms(const softmax_recipe *recipe) {
@@ -60,6 +64,17 @@ INLINE vf32 frame_floor(const softmax_recipe *recipe, frame f) {
   return v_sub(*f.centre, v_set(recipe->precise ? 128 : 141));
 }
 
+// A tilted term saves a step, and so falls short by 0.032 u for each octave of its size. The
+// logarithm makes up for that between the sum and the top term. What is left is 0.032 u for each
+// bit of the line's entropy.
+INLINE vf32 term_parts(const softmax_recipe *recipe, frame f, vf32 x, vf32 t, vf32 *power) {
+  if (!recipe->tilted) {
+    return exp_split(recipe->method, x, t, *f.anchor, power);
+  }
+  *power = recipe->method->power(t);
+  return recipe->method->excess(exp_reduce_roughly(recipe->method, x, v_sub(t, *f.anchor)), t);
+}
+
 // The term of any shifted x is *power (1 + the result). Below the floor it is exactly 0, since a
 // product that underflows is slow. At the ceiling, which only a guessed centre lets x reach, it is
 // finite but past MOST_SUM.
@@ -67,8 +82,7 @@ INLINE vf32 term_split(const softmax_recipe *recipe, frame f, vf32 x, vf32 *powe
   const vf32 floor = frame_floor(recipe, f);
   const vmask vanishes = v_less(x, floor);
   x = v_max(floor, f.shifts ? x : v_min(v_add(*f.centre, v_set(32.5f)), x));
-  const vf32 excess =
-      exp_split(recipe->method, x, exp_round(recipe->method, x, *f.anchor), *f.anchor, power);
+  const vf32 excess = term_parts(recipe, f, x, exp_round(recipe->method, x, *f.anchor), power);
   *power = v_select(vanishes, v_set(0), *power);
   return excess;
 }
@@ -77,7 +91,7 @@ INLINE vf32 term_split(const softmax_recipe *recipe, frame f, vf32 x, vf32 *powe
 typedef struct {
   vf64 *low, *high;
   vf32 *held;
-  vf32 *pending; // four terms that are not in it yet
+  float *pending; // a vector of four terms each, that are not in it yet
 } tally;
 
 INLINE void tally_add(tally sum, vf32 v) {
@@ -121,7 +135,7 @@ INLINE vf32 term_anywhere(const softmax_recipe *recipe, frame f, tally sum, vf32
 
 INLINE vf32 term_in_range(const softmax_recipe *recipe, frame f, tally sum, vf32 x, vf32 t) {
   vf32 power;
-  const vf32 excess = exp_split(recipe->method, x, t, *f.anchor, &power);
+  const vf32 excess = term_parts(recipe, f, x, t, &power);
   return term_join(recipe, sum, power, excess);
 }
 

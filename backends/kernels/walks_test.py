@@ -18,6 +18,42 @@ def test_folded_columns(release, backend):
     assert passes(release, backend, *FORWARD, "--axis=1", *(f"--shape={s}" for s in shapes))
 
 
+@pytest.mark.parametrize("backend", VECTOR_BACKENDS)
+def test_packed_batches(release, backend):
+    """Rows in several batches; narrow slabs; wide ones; and the columns of one slab in parts."""
+    shapes = ["270x17", "19x255", "90x11x3", "9x13x7", "17x3x17", "1x88x49", "2x5x259"]
+    assert passes(release, backend, *FORWARD, "--axis=1", *(f"--shape={s}" for s in shapes))
+
+
+@pytest.mark.parametrize("backend", ["scalar", *VECTOR_BACKENDS])
+@pytest.mark.parametrize("shape", [(400, 19), (40, 19, 3), (8, 19, 21), (100, 300)])
+def test_a_peak_far_above_its_line(release, backend, shape):
+    """The peak's result is then the other terms' share, and shows any error that grows with the gap."""
+    random = np.random.default_rng(5)
+    gaps = random.uniform(5, 80, (shape[0], 1, *shape[2:]))
+    x = np.float32(random.uniform(-1, 0, shape) - gaps)
+    x[:, 0] = 0
+    selection = [f"--backend={backend}", "--op=log_softmax", "--variant=default", "--axis=1"]
+    y = release.compute(*selection, inputs=[x])
+    exact = -np.log1p(np.exp(np.float64(x[:, 1:])).sum(axis=1))
+    error = (y[:, 0] / exact - 1) * 2**24
+    assert np.abs(error).max() < 3
+    assert abs(error[gaps[:, 0] > 50].mean()) < 0.7
+
+
+@pytest.mark.parametrize("op", ["softmax", "log_softmax"])
+@pytest.mark.parametrize("shape", [(3000, 19), (900, 11, 3), (500, 3, 17), (1, 5, 3000)])
+def test_guesses_that_fail_now_and_then(release, op, shape):
+    random = np.random.default_rng(6)
+    lines = (shape[0], 1, *shape[2:])
+    x = random.normal(0, 4, shape) + 300 * (random.random(lines) < 0.002)
+    selection = ["--backend=avx2", f"--op={op}", "--types=f32", "--variant=default", "--axis=1"]
+    [result] = release(
+        "verify", *selection, "--input", release.save("x.npy", np.float32(x))
+    ).results
+    assert result["verdict"] == "pass"
+
+
 @pytest.mark.parametrize("threads", [2, 3])
 def test_a_row_shared_by_threads(release, threads):
     assert passes(release, "scalar", *FORWARD, "--shape=1x16411", f"--threads={threads}")

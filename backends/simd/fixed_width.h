@@ -95,6 +95,14 @@ static inline vf64 w_load_one(const double *p) { return *(const vf64_in_memory *
 static inline void w_store_one(double *p, vf64 v) { *(vf64_in_memory *)p = v; }
 static inline wmask w_less(vf64 a, vf64 b) { return (wmask)(a < b); }
 static inline wmask w_equal(vf64 a, vf64 b) { return (wmask)(a == b); }
+static inline bool w_all(wmask mask) {
+  int64_t all = -1;
+#pragma GCC unroll 8
+  for (size_t i = 0; i < w_lanes(); i++) {
+    all &= mask[i];
+  }
+  return all != 0;
+}
 static inline vf64 w_select(wmask mask, vf64 yes, vf64 no) {
   return (vf64)((mask & (wmask)yes) | (~mask & (wmask)no));
 }

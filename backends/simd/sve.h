@@ -149,6 +149,9 @@ static inline vf64 w_load_one(const double *p) { return svld1(svptrue_b64(), p);
 static inline void w_store_one(double *p, vf64 v) { svst1(svptrue_b64(), p, v); }
 static inline wmask w_less(vf64 a, vf64 b) { return svcmplt(svptrue_b64(), a, b); }
 static inline wmask w_equal(vf64 a, vf64 b) { return svcmpeq(svptrue_b64(), a, b); }
+static inline bool w_all(wmask mask) {
+  return !svptest_any(svptrue_b64(), svnot_z(svptrue_b64(), mask));
+}
 static inline vf64 w_select(wmask mask, vf64 yes, vf64 no) { return svsel(mask, yes, no); }
 static inline vf64 w_max(vf64 a, vf64 b) { return svmax_x(svptrue_b64(), a, b); }
 static inline vf64 w_min(vf64 a, vf64 b) { return svmin_x(svptrue_b64(), a, b); }

@@ -31,6 +31,7 @@ static bool try_position(shrinker *s, bool at_start, size_t gap, size_t skew) {
   placement where = s->best.where;
   where.at_start = at_start;
   where.gap = gap;
+  where.offset = 0;
   where.skew = skew;
   return TRY_WITH(s, where, where);
 }
