@@ -41,7 +41,9 @@ INLINE void backward_strip(bool logarithm, walk kind, uint32_t type, bool writes
   }
 }
 
-INLINE void backward_pass(bool logarithm, bool writes, const gradients *g, double *totals) {
+INLINE void backward_pass(bool logarithm, bool writes, const gradients *given, double *totals) {
+  const gradients copy = *given; // which no store can change, and so stays in registers
+  const gradients *g = &copy;
   const bool rows = g->y.along == 1 && g->dy.along == 1 && g->dx.along == 1;
   size_t line = 0;
   for (; g->y.narrow_type == ULPB_F16 && line < g->count; line++) {

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "backends/kernels/softmax_folded.h"
-#include "backends/kernels/softmax_packed.h"
+#include "backends/kernels/softmax_packed_columns.h"
+#include "backends/kernels/softmax_packed_rows.h"
 #include "backends/kernels/softmax_threads.h"
 #include "backends/kernels/softmax_tiles.h"
 
@@ -94,8 +95,9 @@ static bool softmax_packed(const softmax_walks *walks, const packed_batch *whole
   for (size_t slab = 0; most.slabs && slab < whole->slabs; slab += most.slabs) {
     for (size_t column = 0; column < whole->width;) {
       const packed_batch part = packed_part(whole, most, slab, column);
-      const bool tries = guesses.pause == 0;
-      if (!tries || !run(&part)) {
+      const float centre = guesses.pause ? FAR : v_reduce_max(v_load(part.x));
+      const bool tries = __builtin_fabsf(centre) < FAR;
+      if (!tries || !run(&part, centre)) {
         note_no_guess(&guesses, tries);
         unpacked_without_guess(walks, part);
       }
@@ -169,11 +171,11 @@ INLINE void softmax_plain(const softmax_walks *walks, const ulpb_call *call) {
   static void name(const panel *lines) { softmax_lines(&(recipe), kind, 0, false, lines); }
 
 #define DEFINE_PACKED_WALKS(name)                                                                  \
-  static bool name##_packed_rows(const packed_batch *b) {                                          \
-    return softmax_packed_rows(&name##_recipe, *b);                                                \
+  static bool name##_packed_rows(const packed_batch *b, float centre) {                            \
+    return softmax_packed_rows(&name##_recipe, *b, centre);                                        \
   }                                                                                                \
-  static bool name##_packed_columns(const packed_batch *b) {                                       \
-    return softmax_packed_columns(&name##_recipe, *b);                                             \
+  static bool name##_packed_columns(const packed_batch *b, float centre) {                         \
+    return softmax_packed_columns(&name##_recipe, *b, centre);                                     \
   }
 
 // Defines name##_walks, from name##_recipe.

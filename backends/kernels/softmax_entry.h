@@ -72,7 +72,9 @@ INLINE void softmax_part(const softmax_walks *walks, panel_function *const direc
 
 #define DEFINE_DIRECT_ROWS(name, type, narrow_type)                                                \
   static void name##_##type(const panel *lines) {                                                  \
-    softmax_lines(&name##_recipe, ROW, narrow_type, !(narrow_type), lines);                        \
+    softmax_recipe recipe = name##_recipe;                                                         \
+    recipe.tilted |= (narrow_type) != 0;                                                           \
+    softmax_lines(&recipe, ROW, narrow_type, !(narrow_type), lines);                               \
   }
 
 #define DEFINE_SOFTMAX_ENTRY(name, direct_rows)                                                    \

@@ -138,16 +138,22 @@ INLINE void keep_four(const softmax_recipe *recipe, tally sum, strip s, vf32 a, 
   if (!tallies_late(recipe)) {
     tally_add_pairs(sum, recipe->adds_pairs, v_add(a, b), v_add(c, d));
   } else {
+    __asm__("" : "+m"(*(float(*)[V_MAX_LANES])sum.pending)); // keeps them in memory
     tally_add(sum, v_load(sum.pending));
     v_store(sum.pending, v_add(v_add(a, b), v_add(c, d)));
-    __asm__("" : "+m"(*(float(*)[V_MAX_LANES])sum.pending)); // keeps them in memory
   }
 }
 
 // One test stands in for eight clamps, and vectors that are wholly masked cost no exponential.
-INLINE void sum_four(const softmax_recipe *recipe, frame f, tally sum, strip s) {
+// Returns whether they were: the next then likely are, and log_softmax need not even admit them.
+INLINE bool sum_four(const softmax_recipe *recipe, frame f, tally sum, strip s, bool after_mask) {
   vf32 a, b, c, d;
   strip_load4(s, 0, &a, &b, &c, &d);
+  if (recipe->logarithm && __builtin_expect(after_mask, 0) &&
+      all_vanish(frame_floor(recipe, f), frame_shift(f, a), frame_shift(f, b), frame_shift(f, c),
+                 frame_shift(f, d))) {
+    return true;
+  }
   a = tally_admit(recipe, f, sum, a);
   b = tally_admit(recipe, f, sum, b);
   c = tally_admit(recipe, f, sum, c);
@@ -161,12 +167,16 @@ INLINE void sum_four(const softmax_recipe *recipe, frame f, tally sum, strip s) 
     keep_four(recipe, sum, s, term_in_range(recipe, f, sum, a, ta),
               term_in_range(recipe, f, sum, b, tb), term_in_range(recipe, f, sum, c, tc),
               term_in_range(recipe, f, sum, d, td));
-  } else if (!all_vanish(frame_floor(recipe, f), a, b, c, d)) {
+  } else if (all_vanish(frame_floor(recipe, f), a, b, c, d)) {
+    if (keeps_terms(recipe)) {
+      strip_store4(s, 0, v_set(0), v_set(0), v_set(0), v_set(0));
+    }
+    return true;
+  } else {
     keep_four(recipe, sum, s, term_anywhere(recipe, f, sum, a), term_anywhere(recipe, f, sum, b),
               term_anywhere(recipe, f, sum, c), term_anywhere(recipe, f, sum, d));
-  } else if (keeps_terms(recipe)) {
-    strip_store4(s, 0, v_set(0), v_set(0), v_set(0), v_set(0));
   }
+  return false;
 }
 
 // The output of an `earlier` strip of the same length rides along: its loads and stores fit in the
@@ -175,6 +185,7 @@ INLINE void sum_pass(const softmax_recipe *recipe, frame f, tally sum, strip s,
                      summed_strip earlier, int *at_peak) {
   const size_t advance = strip_advance(s);
   align_output(recipe, &earlier);
+  bool masked = false;
   for (size_t fours = s.length / (4 * advance); fours; fours--) {
     if (earlier.s.streams &&
         earlier.s.length < 4 * advance) { // aligning it took from the last four
@@ -185,7 +196,7 @@ INLINE void sum_pass(const softmax_recipe *recipe, frame f, tally sum, strip s,
       strip_skip(&earlier.s, 4 * advance);
       earlier.s.length -= 4 * advance;
     }
-    sum_four(recipe, f, sum, s);
+    masked = sum_four(recipe, f, sum, s, masked);
     strip_skip(&s, 4 * advance);
   }
   if (tallies_late(recipe) && s.length >= 4 * advance) {

@@ -18,7 +18,7 @@ typedef struct {
   bool logarithm;
   bool precise;    // keeps each term in two parts, and rounds once at the end
   bool adds_pairs; // not fours, and so loses only 1 u
-  bool tilted;     // see term_parts; only for a logarithm
+  bool tilted;     // see term_parts; for a logarithm, or a result of 16 bits or fewer
 } softmax_recipe;
 
 // Precise softmax works at 2^96 times the result, where no part of it is subnormal.
