@@ -1,6 +1,5 @@
 #include "backends/peers/adapter.h"
 
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,12 +31,6 @@ static struct {
   const void *bound[PEER_MOST_OPERANDS];
 } current;
 
-static cpu_set_t processors; // that the process started with
-
-__attribute__((constructor)) static void note_processors(void) {
-  sched_getaffinity(0, sizeof processors, &processors);
-}
-
 static problem problem_of(enum peer_op op, const ulpb_call *call) {
   problem result = {op, call->axis, call->threads, call->input_count,
                     .param_count = call->param_count};
@@ -62,9 +55,6 @@ static const char *prepare(enum peer_op op, const ulpb_call *call) {
   const problem wanted = problem_of(op, call);
   if (memcmp(&wanted, &current.solves, sizeof wanted) != 0) {
     plan_close();
-    if (call->threads > 1) { // the library's threads would inherit a single processor
-      sched_setaffinity(0, sizeof processors, &processors);
-    }
     current.solves = wanted;
     current.serial++;
     memset((void *)current.bound, 0, sizeof current.bound);

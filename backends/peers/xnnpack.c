@@ -116,7 +116,6 @@ static const ulpb_kernel ROWS[] = {
     FLOAT_ROWS("f16"),
     PEER_ROW(exp, "bf16", UNARY),
     PEER_ARITHMETIC_ROWS("s32", BINARY),
-
     PEER_ROW(squared_diff, "s32", BINARY),
     PEER_ROW(quantized_softmax, "u8", UNARY),
 };

@@ -221,6 +221,14 @@ def test_bench_times_a_layout_only_where_it_is_taken(ulpbench):
     assert "3x5, stepped:stepped" in outcome.stdout
 
 
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="takes two processors")
+def test_a_backends_own_threads_get_every_processor(ulpbench):
+    source = "#define _GNU_SOURCE\n#include <sched.h>\n" + backend_source(
+        "cpu_set_t set; sched_getaffinity(0, sizeof set, &set); if (CPU_COUNT(&set) < 2) abort();"
+    )
+    ulpbench("verify", "--backend", ulpbench.compile("mine", source), "--shape=9", "--threads=2")
+
+
 def test_json_on_stdout_is_alone_there(ulpbench):
     document = json.loads(ulpbench("verify", *EXP, "--shape=5", "--json", "-").stdout)
     assert document["format"] == 1 and document["complete"] and document["machine"]["processors"]

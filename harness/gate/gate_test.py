@@ -137,6 +137,13 @@ def test_shapes_from_a_pipe_are_read_once(ulpbench):
     assert [(r["check"], r["shape"]) for r in results] == [("accuracy", "2x200"), ("time", "2x200")]
 
 
+def test_rounding_is_told_once(ulpbench):
+    selection = ["--op=exp", "--types=f32", "--variant=default"]
+    doubles = ulpbench.save("x.npy", [0.1, 0.2])
+    outcome = ulpbench("gate", "scalar", "scalar", *selection, f"--input={doubles}", status=None)
+    assert outcome.stderr.count("rounded to f32") == 1
+
+
 def test_folders_pair_by_name(ulpbench):
     for folder in ("old", "new"):
         (ulpbench.folder / folder).mkdir()

@@ -162,7 +162,7 @@ static gboolean is_for(const void *each, const void *op) {
   return ((const assignment *)each)->base.op == op;
 }
 
-void assignments_check(const assignments *list) {
+void assignments_check(assignments *list) {
   const options *given = list->given;
   for (const operation *const *op = all_operations(); *op; op++) {
     const char *defect = g_hash_table_lookup(list->defects, *op);
@@ -180,8 +180,9 @@ void assignments_check(const assignments *list) {
       die("%s holds %s, which no selected kernel takes here; --types converts it", file->name,
           file->type->name);
     }
-    if (used_as != file->type && file->argument) {
+    if (used_as != file->type && file->argument && !list->was_checked) {
       tell("%s holds %s, which is rounded to %s", file->name, file->type->name, used_as->name);
     }
   }
+  list->was_checked = true;
 }

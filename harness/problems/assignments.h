@@ -20,6 +20,7 @@ typedef struct {
   GHashTable *defects; // by operation: why it does not take what was brought
   GHashTable *used;    // by file: the type that it is read as
   bool one_call; // all the files are the inputs of one call, derived ones too if they are there
+  bool was_checked;
 } assignments;
 
 // Reads the files and shapes, or dies.
@@ -34,8 +35,8 @@ void assignments_offer(assignments *list, const operation *op, type_pair types, 
 void assignments_withdraw(assignments *list);
 
 // Dies with the reason if a file, or an operation that was named, found no match. Tells of files
-// whose values will be rounded.
-void assignments_check(const assignments *list);
+// whose values will be rounded, the first time.
+void assignments_check(assignments *list);
 
 static inline bool brings_problems(const options *given) {
   return given->inputs || given->values || given->shapes || given->shape_file;

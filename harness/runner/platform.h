@@ -19,7 +19,10 @@ bool platform_allow_execution(void *memory, size_t bytes);
 // Runs the tasks on `threads` threads. False, having run none, where there are no threads.
 bool platform_parallel_for(uint32_t threads, ulpb_task *task, void *context, size_t count);
 
-// Gives the calling thread its processor to itself, until they rest. The process's other threads,
+// The calling thread may have been kept to one processor, which new threads would inherit.
+void platform_use_all_processors(void);
+
+// Gives the calling thread its processor to itself. The process's other threads,
 // a library's too, keep off it: two that spin on one processor would take turns of milliseconds.
 void platform_spread_threads(void);
 

@@ -236,6 +236,9 @@ static void call_kernel(const wire_request *request) {
       .state = state,
       .parallel_for = request->in_turn ? in_turn : parallel_for,
   };
+  if (call.threads > 1 && !request->in_turn) {
+    platform_use_all_processors();
+  }
   platform_set_deadline(request->deadline_seconds);
   size_t bytes = 0;
   if (!running) {

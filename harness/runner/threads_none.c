@@ -8,5 +8,6 @@ bool platform_parallel_for(uint32_t threads, ulpb_task *task, void *context, siz
   return false;
 }
 
+void platform_use_all_processors(void) {}
 void platform_spread_threads(void) {}
 void platform_rest_threads(void) {}

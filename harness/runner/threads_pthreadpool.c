@@ -30,12 +30,14 @@ __attribute__((constructor)) static void load_library(void) {
 
 static pthreadpool *pool;
 static uint32_t pool_threads = 1;
-static bool is_spinning, is_spread;
+static bool is_spinning;
 
 static void do_nothing(void *context, size_t index) {
   (void)context;
   (void)index;
 }
+
+void platform_use_all_processors(void) { sched_setaffinity(0, sizeof processors, &processors); }
 
 void platform_spread_threads(void) {
   cpu_set_t here;
@@ -55,7 +57,6 @@ void platform_spread_threads(void) {
     }
   }
   closedir(threads);
-  is_spread = true;
 }
 
 void platform_rest_threads(void) {
@@ -63,10 +64,7 @@ void platform_rest_threads(void) {
   if (is_spinning) {
     library.parallelize_1d(pool, do_nothing, NULL, pool_threads, YIELD_WORKERS);
   }
-  if (is_spread) { // or a library's next threads would inherit one processor
-    sched_setaffinity(0, sizeof processors, &processors);
-  }
-  is_spinning = is_spread = false;
+  is_spinning = false;
 }
 
 bool platform_parallel_for(uint32_t threads, ulpb_task *task, void *context, size_t count) {
@@ -75,7 +73,6 @@ bool platform_parallel_for(uint32_t threads, ulpb_task *task, void *context, siz
   }
   if (threads != pool_threads) {
     library.destroy(pool);
-    sched_setaffinity(0, sizeof processors, &processors); // the harness may have narrowed it
     pool = library.create(threads);
     pool_threads = threads;
   }

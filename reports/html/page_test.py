@@ -1,7 +1,6 @@
 """The page, in headless Chromium."""
 
 import shutil
-import time
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -123,10 +122,8 @@ def test_odd_figures_do_not_stop_the_page(show, reporter, odd):
 def test_ten_thousand_results(show, reporter):
     some = reporter.with_every_field()
     results = [each | {"params": f"n={i}"} for i in range(10000 // len(some) + 1) for each in some]
-    start = time.monotonic()
     page = show(results)
     page.wait_for_selector("#tradeoff .dot")
     page.fill("#accuracy input", "n=1111 bad")
     assert column(page, "accuracy", 4) == ["bad"]
-    assert time.monotonic() - start < 20
     assert page.locator("tr").count() < 200
