@@ -281,6 +281,16 @@ def test_judge_finds_one_wrong_element(ulpbench, factor, kind):
     assert (result["failure"]["kind"], result["failure"]["element"]) == (kind, "y[3, 1, 17]")
 
 
+@pytest.mark.parametrize(("steps", "status"), [(1, 0), (6, 1)])
+def test_a_gradient_that_cancels_in_double_need_not_be_zero(release, steps, status):
+    """The first is -1e-70, and its terms are subnormal."""
+    tensors = {"y": [1, 1e-30], "dy": [1e-40, 1e-40], "dx": [-steps * 2.0**-149, 0]}
+    y, dy, dx = (release.save(f"{name}.npy", np.float32(v)) for name, v in tensors.items())
+    files = [f"--input={y}", f"--input={dy}", f"--output={dx}"]
+    outcome = release("judge", "--op=softmax_backward", "--max-ulp=4", *files, status=status)
+    assert outcome.results[0]["mean_ulp"] == pytest.approx(steps / 2)
+
+
 def test_judge_wants_one_convention_for_masked_rows(ulpbench):
     x = np.full((2, 3), -np.inf, "f4")
     right = np.array([[0.5, 0.5, 0]], "f4")

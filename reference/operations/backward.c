@@ -94,7 +94,10 @@ static bool allow(const line *in, const allowance *bounds) {
         bound * type_spacing(type, sizes[i]) + FLT_MIN * gradient; // e^y may be flushed
     // Beside an infinite term, a weight that underflows makes NaN of an infinity.
     const bool open = isinf(estimate) || fabs(fabs(estimate) - type->highest) < error;
-    bounds->ulps[i] = open && !isnan(estimate) ? -1 : error / type_spacing(type, estimate);
+    const double ulps = error / type_spacing(type, estimate);
+    // Terms that cancel here may not truly. A bound of its own, by a hair, spares it an exact 0.
+    const bool cancels = estimate == 0 && sizes[i] != 0;
+    bounds->ulps[i] = open && !isnan(estimate) ? -1 : ulps * (cancels ? 1 + DBL_EPSILON : 1);
   }
   return true;
 }
