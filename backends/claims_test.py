@@ -85,20 +85,3 @@ def test_every_16_bit_input_of_exp(release):
     results = release("verify", "--op=exp", "--types=f16", "--types=bf16", "--exhaustive").results
     assert {(r["verdict"], r["elements"]) for r in results} == {("pass", 2**16)}
     assert len(results) == 2 * len(FLOAT_BACKENDS)
-
-
-@pytest.mark.parametrize("operation", ["softmax", "log_softmax"])
-def test_tensors_large_enough_to_be_streamed(release, operation):
-    shapes = ["--shape=4100x1024", "--shape=4200x1001"]  # rows aligned, and not
-    outcome = release(
-        "verify", "--backend=avx2", f"--op={operation}", "--types=f32", "--variant=default", *shapes
-    )
-    assert [result["verdict"] for result in outcome.results] == ["pass", "pass"]
-
-
-@pytest.mark.parametrize("backend", FLOAT_BACKENDS)
-def test_many_tiny_panels(release, backend):
-    selection = ["--op=softmax", "--op=log_softmax", "--types=f32", "--axis=1"]
-    shapes = ["--shape=40x3x17", "--shape=45x8x7", "--shape=70x2x3"]
-    results = release("verify", "--backend", backend, *selection, *shapes).results
-    assert {result["verdict"] for result in results} == {"pass"}

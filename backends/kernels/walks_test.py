@@ -1,10 +1,13 @@
 """Shapes that reach each special walk of the shared kernels, on all of `verify`'s hard inputs."""
 
+import platform
+
 import numpy as np
 import pytest
 
 FORWARD = ["--op=softmax", "--op=log_softmax", "--types=f32"]
 VECTOR_BACKENDS = ["avx2", "avx512", "neon", "sve"]
+x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="too large for an emulator")
 
 
 def passes(release, backend, *selection):
@@ -54,11 +57,18 @@ def test_guesses_that_fail_now_and_then(release, op, shape):
     assert result["verdict"] == "pass"
 
 
+@pytest.mark.parametrize("backend", ["scalar", *VECTOR_BACKENDS])
+def test_many_tiny_panels(release, backend):
+    shapes = ["40x3x17", "45x8x7", "70x2x3"]
+    assert passes(release, backend, *FORWARD, "--axis=1", *(f"--shape={s}" for s in shapes))
+
+
 @pytest.mark.parametrize("threads", [2, 3])
 def test_a_row_shared_by_threads(release, threads):
     assert passes(release, "scalar", *FORWARD, "--shape=1x16411", f"--threads={threads}")
 
 
+@x86_only
 @pytest.mark.parametrize("op", ["softmax", "log_softmax"])
 @pytest.mark.parametrize("length", [128, 131, 4160, 50257])
 def test_streamed_rows(release, op, length):
@@ -68,6 +78,12 @@ def test_streamed_rows(release, op, length):
         f"op={op},types=f32,backend=avx2,variant=default,shape={shape},layout=padded,pattern=normal"
     )
     release("replay", case)
+
+
+@x86_only
+def test_streamed_rows_of_hard_inputs(release):
+    shapes = ["--shape=4100x1024", "--shape=4200x1001"]  # aligned, and not
+    assert passes(release, "avx2", *FORWARD, "--variant=default", *shapes)
 
 
 @pytest.mark.parametrize("backend", ["scalar", *VECTOR_BACKENDS])
