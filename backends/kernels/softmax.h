@@ -20,7 +20,7 @@ INLINE void softmax_lone_row(const softmax_recipe *recipe, panel_function *rows,
                              float *y, size_t length) {
   _Alignas(64) float terms[BUFFER_TERMS];
   line_state state;
-  state.sum[0] = 0; // GCC cannot see that the sum is written first
+  state.sum[0] = state.peak[0] = 0; // GCC cannot see that they are written first
   batch row = {{(float *)x, 1}, {terms, 1}, {y, 1}, length, 1, .state = &state};
   const float centre = recipe->precise ? FAR : guess_centre(ROW, &row);
   if (__builtin_expect(
@@ -54,6 +54,7 @@ static void softmax_unpacked(const softmax_walks *walks, const panel *p) {
 }
 
 // Moves `p` to the loops' current panel; they start from `x` and `y`.
+// NOLINTNEXTLINE(readability-non-const-parameter): it is written through the panel
 static inline const panel *panel_at(panel *p, const nest *loops, const float *x, float *y) {
   p->x = (grid){(float *)x + loops->offset[0], loops->along.step[0], loops->around[0].step[0]};
   p->y = (grid){y + loops->offset[1], loops->along.step[1], loops->around[0].step[1]};

@@ -75,6 +75,7 @@ INLINE void output_narrow_slab(const softmax_recipe *recipe, packed_batch b, con
 INLINE bool softmax_packed_columns(const softmax_recipe *recipe, packed_batch b, float centre) {
   _Alignas(64) float terms[MOST_PACKED_TERMS];
   line_state state;
+  state.sum[0] = state.peak[0] = 0; // GCC cannot see that there is a slab to write them
   DECLARE_FRAME(guess, recipe, false, v_set(centre));
   const size_t size = b.length * b.width;
   const bool gapless = b.x_step == (ptrdiff_t)b.width;

@@ -34,6 +34,7 @@ INLINE void output_packed_rows(const softmax_recipe *recipe, packed_batch b, siz
 INLINE bool softmax_packed_rows(const softmax_recipe *recipe, packed_batch b, float centre) {
   _Alignas(64) float terms[BUFFER_TERMS];
   line_state state;
+  state.sum[0] = state.peak[0] = 0; // GCC cannot see that there is a row to write them
   DECLARE_FRAME(guess, recipe, false, v_set(centre));
   make_terms(recipe, guess, b.x, terms, b.slabs * b.length);
   BY_LENGTH(sum_packed_rows, recipe, b, terms, &state);

@@ -31,7 +31,7 @@ def test_packed_batches(release, backend):
 @pytest.mark.parametrize("backend", ["scalar", *VECTOR_BACKENDS])
 @pytest.mark.parametrize("shape", [(400, 19), (40, 19, 3), (8, 19, 21), (100, 300)])
 def test_a_peak_far_above_its_line(release, backend, shape):
-    """The peak's result is then the other terms' share, and shows any error that grows with the gap."""
+    """Its result is the other terms' share, and shows any error that grows with the gap."""
     random = np.random.default_rng(5)
     gaps = random.uniform(5, 80, (shape[0], 1, *shape[2:]))
     x = np.float32(random.uniform(-1, 0, shape) - gaps)
