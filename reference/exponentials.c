@@ -54,21 +54,21 @@ static inline __attribute__((always_inline)) double exponential(double d) {
 
 // Most floats are tiny or huge, and a sweep meets them in runs.
 VECTORISED static void fill_exponentials(const double *x, double shift, double *y, size_t count) {
-  int64_t least = INT64_MAX; // sizes sort as their bits do, with NaN last
-  int64_t most = 0;
-#pragma omp simd reduction(min : least) reduction(max : most)
+  int64_t tiny = 1;
+  int64_t huge = 1;
+#pragma omp simd reduction(& : tiny, huge)
   for (size_t i = 0; i < count; i++) {
-    const int64_t size = (int64_t)bits_of_double(fabs(x[i] - shift));
-    least = MIN(least, size);
-    most = MAX(most, size);
+    const double size = fabs(x[i] - shift);
+    tiny &= size < 0x1p-17;
+    huge &= (size > LARGEST_ARGUMENT) & (size <= DBL_MAX);
   }
-  if (double_of_bits(most) < 0x1p-17) {
+  if (tiny) {
 #pragma omp simd
     for (size_t i = 0; i < count; i++) {
       const double d = x[i] - shift;
       y[i] = below_one_if_negative(d, 1 + (d + 0.5 * d * d));
     }
-  } else if (double_of_bits(least) > LARGEST_ARGUMENT && double_of_bits(most) <= DBL_MAX) {
+  } else if (huge) {
     const double low = exponential(-LARGEST_ARGUMENT);
     const double high = exponential(LARGEST_ARGUMENT);
 #pragma omp simd

@@ -131,13 +131,17 @@ static void keep_if_nearer_bound(finding *kept, const finding *element) {
   }
 }
 
-static void examine_elements(trial *t, const block *b) {
+// Passes over errors below `least`.
+static void examine_elements(trial *t, const block *b, double least) {
   judgement *result = &t->result;
   const bool filtered = t->data->op->exact;
   const double margin = filtered ? filter_margin(t->data->types.output) : 0;
   double nearest = share_of_bound(&result->closest);
   for (size_t i = 0; i < b->count; i++) {
     const double error = b->errors[i];
+    if (error < least) {
+      continue;
+    }
     const double bound = raw_bound_at(t, b->start + i) / amplification_at(t, b->start + i);
     const double most = filtered && ulp_binade_is_doubtful(b->estimates[i]) ? 2 * error : error;
     const bool suspect = error > 0 && most > bound - margin;
@@ -207,7 +211,8 @@ static void judge_block(trial *t, block *b) {
   }
   if (t->allowed || largest > t->result.worst.ulp || largest > bound ||
       (2 * largest > bound && has_doubtful_binade(b, bound))) {
-    examine_elements(t, b);
+    // Under one bound, only the largest error and any that may break it are of interest.
+    examine_elements(t, b, t->allowed ? 0 : MIN(largest, bound / 2));
   }
 }
 

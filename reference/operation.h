@@ -69,6 +69,7 @@ typedef struct {
   bool last_axis_only;
   bool flushes;      // a result below the least normal number must be 0
   bool signed_zeros; // a zero must have the exact value's sign, unless there are parameters
+  bool is_monotonic; // of its one input, which lets a sweep judge a flat run by its ends
   bool scales_error; // where `allow` widens a claim, errors are reported narrowed in proportion
   bool blocked;      // may be given blocked layouts
   bool logarithm;    // tells the log_ form from the plain one, whose functions it shares

@@ -4,6 +4,7 @@
 
 #include "harness/attempts/stage.h"
 #include "harness/errors.h"
+#include "reference/flat_run.h"
 
 enum { MOST_DIGESTED_ELEMENTS = 4096 };
 
@@ -49,7 +50,13 @@ outcome appraise(standard *held_to, const problem *which, dataset *data,
                  const void *const outputs[], known_errors known) {
   const judge_request request = {held_to->is_textbook ? NULL : &held_to->bound, known.ulp,
                                  known.raw_ulp, which->is_sweep};
-  outcome result = {.judged = true, .verdict = judge_outputs(data, &request, outputs)};
+  outcome result = {.judged = true};
+  if (!which->is_sweep || !judge_flat_run(data, &request, outputs[0], &result.verdict)) {
+    if (!data->estimate[0]) {
+      dataset_estimate(data);
+    }
+    result.verdict = judge_outputs(data, &request, outputs);
+  }
   result.digest =
       data->lines * data->length <= MOST_DIGESTED_ELEMENTS ? digest_of(data, outputs) : 0;
   if (result.verdict.violation.found) {

@@ -34,7 +34,7 @@ typedef struct {
 
 #define NOTHING_KNOWN ((known_errors){-1, 0})
 
-// `data` holds the problem's inputs and truth.
+// `data` holds the problem's inputs, and gets their truth if it is needed and not yet there.
 outcome attempt(const kernel *subject, standard *held_to, const problem *which, dataset *data,
                 known_errors known);
 

@@ -102,10 +102,7 @@ static void run_job(const workload *work, guint order) {
     if (next->searcher) {
       search_worst_case(book, &which, depth_for(work, book), order);
     } else if (ledger_wants(book, order)) {
-      if (!data) {
-        data = problem_inputs(&which);
-        dataset_estimate(data);
-      }
+      data = data ? data : problem_inputs(&which);
       ledger_try(book, &which, data, order);
     }
     g_mutex_lock(&book->lock);

@@ -8,6 +8,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 FIGURES = [
@@ -106,3 +107,20 @@ def test_thousands_of_drawn_parameters_leak_nothing(ulpbench):
     selection = ["--backend=scalar", "--op=quantized_softmax", "--types=s8", "--variant=default"]
     [result] = ulpbench("verify", *selection).results
     assert result["problems"] > 3000
+
+
+@pytest.mark.parametrize("wrong", [1, 2**15])
+def test_a_sweep_misses_nothing_where_exp_is_flat(release, wrong):
+    """One wrong element inside a run, or a whole run that is wrong alike."""
+    run = 9 * 1024  # of 2^15 inputs; the first shard has it
+    first = (run << 15) + (wrong == 1) * 777
+    source = f"""#include <math.h>
+        float my_expf(float x) {{
+          union {{ float value; unsigned bits; }} in = {{x}};
+          return in.bits - {first} < {wrong} ? 1.000001f : expf(x);
+        }}"""
+    function = [f"--backend={release.compile('mine', source)}:my_expf", "--signature=scalar"]
+    [result] = release("verify", *function, "--exhaustive", "--shard=1/1024", status=1).results
+    assert result["elements"] == 2**22
+    assert sum(bin["count"] for bin in result["histogram"][2:]) == wrong
+    assert np.float32(float.fromhex(result["worst"]["input"])).view("u4") == first

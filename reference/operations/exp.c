@@ -52,6 +52,7 @@ static const char *diagnose(const line *in, size_t index, double got, double tru
 static const operation EXP = {
     .name = "exp",
     .signed_zeros = true,
+    .is_monotonic = true,
     .input_count = 1,
     .output_count = 1,
     .inputs = {{.name = "x"}},
