@@ -194,15 +194,17 @@ INLINE void sum_pass(const softmax_recipe *recipe, frame f, tally sum, strip s,
     } else if (earlier.exists) {
       output_four(recipe, earlier);
       strip_skip(&earlier.s, 4 * advance);
-      earlier.s.length -= 4 * advance;
+      earlier.s.length -= earlier.s.streams ? 4 * advance : 0; // or else after the loop
     }
-    masked = sum_four(recipe, f, sum, s, masked);
+    const strip four = s;
     strip_skip(&s, 4 * advance);
+    masked = sum_four(recipe, f, sum, four, masked);
   }
   if (tallies_late(recipe) && s.length >= 4 * advance) {
     tally_add(sum, v_load(sum.pending));
   }
 
+  earlier.s.length -= earlier.s.streams ? 0 : s.length - s.length % (4 * advance);
   s.length %= 4 * advance;
   if (earlier.exists) {
     output_rest(recipe, earlier);
