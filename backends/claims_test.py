@@ -22,7 +22,10 @@ def test_generated_inputs(release, backend):
 
 
 def test_avx512_under_bochs(release):
-    results = release("verify", "--backend=avx512", "--emulate").results
+    """Where this CPU lacks AVX-512, test_generated_inputs has already run it all there."""
+    native = release("list", "--backend=avx512").results[0]["execution"] == "native"
+    selection = [] if native else ["--types=f32", "--op=exp"]
+    results = release("verify", "--backend=avx512", "--emulate", *selection).results
     assert {(r["verdict"], r["execution"], r["target"]) for r in results} == {
         ("pass", "emulated", "bochs")
     }

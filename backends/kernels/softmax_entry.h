@@ -60,7 +60,8 @@ static void softmax_directly(panel_function *rows, const ulpb_call *call, float 
 // The direct rows run on one thread, so a lone row that is worth sharing goes another way.
 INLINE void softmax_part(const softmax_walks *walks, panel_function *const direct_rows[],
                          staged_function *staged, const ulpb_call *call) {
-  const softmax_plan *plan = call->state;
+  static const softmax_plan UNPREPARED = {.plain = true}; // as a direct caller may leave f32
+  const softmax_plan *plan = call->state ? call->state : &UNPREPARED;
   if (direct_rows && plan->direct && !is_worth_sharing(call, axis_length(call))) {
     softmax_directly(direct_rows[call->inputs[0]->type], call, plan->scale);
   } else if (plan->plain) {

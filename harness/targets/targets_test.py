@@ -42,9 +42,13 @@ def test_faults_on_this_cpu(ulpbench):
     assert_faults_are_caught(ulpbench, HOST)
 
 
-@pytest.mark.parametrize("architecture", ["x86_64", "aarch64", "hexagon"])
-def test_faults_under_emulation(ulpbench, architecture):
+@pytest.mark.parametrize("architecture", ["aarch64", "hexagon"])
+def test_faults_under_qemu(ulpbench, architecture):
     assert_faults_are_caught(ulpbench, architecture, "--emulate")
+
+
+def test_faults_under_bochs(release):
+    assert_faults_are_caught(release, "x86_64", "--emulate")
 
 
 @pytest.mark.parametrize("script", [None, "#!/bin/sh\necho 'out of order' >&2\nexit 3\n"])
@@ -157,6 +161,7 @@ def ssh(tmp_path_factory):
         f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nPidFile none\nStrictModes no\n"
         f"AuthorizedKeysFile {folder}/user.pub\nAuthenticationMethods publickey\nUsePAM yes\n"
         f"SetEnv TMPDIR={folder}/uploads\n"
+        "KexAlgorithms curve25519-sha256\n"  # the default takes most of a login's time
     )
     if os.geteuid() == 0:
         os.makedirs("/run/sshd", exist_ok=True)
