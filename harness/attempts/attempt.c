@@ -156,7 +156,6 @@ static bool call_before(const kernel *subject, standard *held_to, const problem 
       which->op, which->types,     which->params,          {2, {4, which->after}},
       1,         .source = source, .seed = which->seed + 1};
   g_autoptr(dataset) data = problem_inputs(&before);
-  dataset_estimate(data);
   g_autoptr(GError) error =
       attempt_once(subject, held_to, &before, data, (known_errors){INFINITY, INFINITY}).error;
   return !is_misconduct(error);

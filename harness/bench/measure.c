@@ -277,7 +277,6 @@ static void examine(const options *given, const GPtrArray *family, const problem
   g_autoptr(GArray) contenders = g_array_new(FALSE, FALSE, sizeof(contender));
   g_autoptr(GHashTable) sessions = g_hash_table_new(NULL, NULL);
   contest c = {given, which, data, contenders, sessions, NULL};
-  dataset_estimate(data);
   for (guint i = 0; i < family->len; i++) {
     ledger *book = open_ledger(given, family->pdata[i], which, data);
     g_ptr_array_add(books, book);

@@ -71,7 +71,6 @@ static void judge_slab(ledger *book, const problem *slab, const GPtrArray *files
   for (guint i = 0; i < files->len; i++) {
     g_ptr_array_add(outputs, read_output(slab, data, files->pdata[i], i));
   }
-  dataset_estimate(data);
   outcome result =
       appraise(&book->held_to, slab, data, (const void *const *)outputs->pdata, book->largest);
   ledger_record(book, slab, data, &result, order);

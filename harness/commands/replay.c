@@ -66,7 +66,6 @@ static int replay(const options *asked_for) {
   put_problem(result, "replayed", &parsed.what, true);
   ledger *book = ledger_new(given, subject, subject->op, result);
   g_autoptr(dataset) data = problem_inputs(&parsed.what);
-  dataset_estimate(data);
   ledger_try(book, &parsed.what, data, 0);
   json_array_append_new(document_results(document), ledger_close(book));
   ledger_free(book);

@@ -185,11 +185,7 @@ static void copy_share(void *context, size_t share) {
 }
 
 static void copy_input(const ulpb_call *call) {
-  if (call->threads > 1) {
-    parallel_for(call, copy_share, (void *)call, call->threads);
-  } else {
-    copy_share((void *)call, 0);
-  }
+  parallel_for(call, copy_share, (void *)call, call->threads);
 }
 
 static uint64_t time_calls(void (*run)(const ulpb_call *), const ulpb_call *call,

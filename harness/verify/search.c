@@ -67,7 +67,6 @@ static void climb_at_length(climb *c, size_t length, int generations) {
   for (int i = 0; i < generations; i++) {
     breed(c, parent, lines, length);
     g_autoptr(dataset) data = problem_inputs(&c->generation);
-    dataset_estimate(data);
     const finding best = ledger_try(c->book, &c->generation, data, c->order);
     if (!best.found || best.ulp > best.allowed) {
       return;
