@@ -5,7 +5,10 @@
 
 // No peer states a bound for its whole range, so each is held to the textbook budget.
 #define PEER_CLAIM(claimed, bytes_overread)                                                        \
-  {sizeof(ulpb_claim), claimed, ULPB_NO_BOUND, 0, 0, 0, bytes_overread, 0}
+  {.size = sizeof(ulpb_claim),                                                                     \
+   .flags = (claimed),                                                                             \
+   .max_ulp = ULPB_NO_BOUND,                                                                       \
+   .overread = (bytes_overread)}
 
 #define PEER_EXPORT(rows, version)                                                                 \
   const ulpb_backend ulpbench_backend = {.size = sizeof(ulpb_backend),                             \

@@ -58,4 +58,4 @@ typedef struct {
   ulpb_claim claim;
 } wire_row;
 
-_Static_assert(sizeof(wire_row) == 504, "one layout everywhere");
+_Static_assert(sizeof(wire_row) == 520, "one layout everywhere");

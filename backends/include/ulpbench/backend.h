@@ -91,6 +91,14 @@ typedef struct ulpb_call {
 #define ULPB_INPUT_SCALE 0
 #define ULPB_BETA 1
 
+// attention_softmax always has these three.
+#define ULPB_ATTENTION_SCALE 0
+#define ULPB_SOFTCAP 1 // 0 for none
+#define ULPB_CAUSAL 2  // 0 or 1
+
+// rms_norm and layer_norm always have this one.
+#define ULPB_EPSILON 0
+
 // Claim flags.
 #define ULPB_IN_PLACE 0x1u           // the first output may be an input of its shape and width
 #define ULPB_STRIDED 0x2u            // any strides and axis; otherwise dense, along the last axis
@@ -100,6 +108,8 @@ typedef struct ulpb_call {
 #define ULPB_OPTIONAL_PARAMS 0x20u   // takes parameters that an operation can do without
 #define ULPB_BLOCKED 0x40u           // takes blocked layouts
 #define ULPB_SAME_BITS 0x80u         // is meant to give the same bits as other variants
+#define ULPB_FLUSHES_INPUTS 0x100u   // a subnormal input may be taken as 0
+#define ULPB_NO_NAN 0x200u           // promises nothing where an input is NaN
 
 // For max_ulp: the flags hold, but the error is held to the textbook budget.
 #define ULPB_NO_BOUND (-1.0)
@@ -111,9 +121,11 @@ typedef struct ulpb_claim {
   double max_ulp; // in LSB for integer outputs
   double input_min;
   double input_max;
-  uint32_t alignment; // of each tensor's data, in bytes: a power of two, or 0 for an element's
-  uint32_t overread;  // bytes that it may read past the end of an input
-  uint32_t sum_depth; // of a returned sum: the most rounded additions that one term goes through
+  uint32_t alignment;  // of each tensor's data, in bytes: a power of two, or 0 for an element's
+  uint32_t overread;   // bytes that it may read past the end of an input
+  uint32_t sum_depth;  // of a returned sum: the most rounded additions that one term goes through
+  double max_absolute; // an error up to this size passes, whatever it is in ULP
+  uint32_t output_overread; // bytes that it may read, but not write, past the end of an output
 } ulpb_claim;
 
 // One row of the table. All that it points to lives as long as the shared object.
