@@ -26,6 +26,7 @@ typedef struct {
   const char *placeholder, *help;
   gint64 least, most;
   bool not_in_job; // shards may differ in it, or job_hash takes what it names in place of its text
+  bool verbatim;   // case and order count
 } option;
 
 #define OPTION(option_name, takers, value, member, word, text, ...)                                \
@@ -39,7 +40,8 @@ typedef struct {
 
 static const option OPTIONS[] = {
     OPTION("backend", TAKES_KERNELS, TEXTS, backends, "NAME",
-           "A name, a shared object, a folder of them, or LIBRARY:FUNCTION", .not_in_job = true),
+           "A name, a shared object, a folder of them, FILE:FUNCTION, or an .ini file",
+           .not_in_job = true),
     OPTION("op", TAKES_KERNELS | TAKES_OPERATION, TEXTS, ops, "NAME",
            "An operation, such as softmax", ),
     OPTION("types", TAKES_KERNELS | TAKES_OPERATION, TEXTS, types, "IN[:OUT]",
@@ -50,6 +52,16 @@ static const option OPTIONS[] = {
            "Of a bare function: array, scalar, vector, xnnpack or cmsis", ),
     OPTION("overread", TAKES_KERNELS, INT, overread, "BYTES",
            "How far a bare function may read past its input", .most = MOST_OVERREAD),
+    OPTION("call", TAKES_KERNELS, TEXT, call, "STATEMENTS",
+           "C or C++ that calls the function, such as 'f(n, x, y)'", .verbatim = true),
+    OPTION("isa", TAKES_KERNELS, TEXTS, isas, "NAME",
+           "Compile a source for scalar, avx2, avx512, neon, sve or hvx", ),
+    OPTION("cflags", TAKES_KERNELS, TEXTS, cflags, "FLAGS",
+           "Further flags, sources and libraries to compile with", .verbatim = true),
+    OPTION("claim", TAKES_KERNELS | TAKES_OPERATION, TEXTS, claims, "KEY[=VALUE]",
+           "What the kernel promises, such as max_ulp=3 or flushes", .verbatim = true),
+    OPTION("reference", TAKES_KERNELS | TAKES_OPERATION, TEXT, reference, "FILE:FUNCTION",
+           "Your own elementwise operation, with MPFR's signature", .verbatim = true),
     OPTION("shapes", TAKES_GENERATOR, TEXTS, shape_lists, "FILE",
            "Shapes in a list as benchdnn has them", .not_in_job = true),
     OPTION("shape", TAKES_GENERATOR, TEXTS, shapes, "64x1024", "Generate inputs of this shape",
@@ -85,6 +97,8 @@ static const option OPTIONS[] = {
     OPTION("threshold", TAKES_GATE, TEXT, threshold, "PERCENT", "The slowdown that fails (3)", ),
     OPTION("policy", TAKES_GATE, TEXT, policy, "FILE",
            "Thresholds and accepted changes (" DEFAULT_POLICY ")", ),
+    OPTION("rev", TAKES_GATE, TEXT, rev, "REV",
+           "Build the base from this git revision, such as main", .verbatim = true),
     OPTION("seed", TAKES_GENERATOR, INT64, seed, "N", "Of generated inputs (1)",
            .least = G_MININT64, .most = G_MAXINT64),
     OPTION("emulate", TAKES_KERNELS, FLAG, emulate, NULL, "Emulate even what this CPU can run", ),
@@ -272,15 +286,23 @@ static char *value_as_text(const option *which, const struct options *options) {
   }
 }
 
+static char *job_value(const option *which, const struct options *options) {
+  if (which->verbatim && which->kind == TEXTS && FIELD(GStrv, options, which)) {
+    return g_strjoinv("\t", FIELD(GStrv, options, which));
+  }
+  g_autofree char *value = value_as_text(which, options);
+  return which->verbatim ? g_steal_pointer(&value) : g_ascii_strdown(value, -1);
+}
+
 char *options_job_text(const struct options *options) {
   GString *text = g_string_new(NULL);
   for (const option *each = OPTIONS; each < OPTIONS + OPTION_COUNT; each++) {
     if (!each->not_in_job) {
-      g_autofree char *value = value_as_text(each, options);
+      g_autofree char *value = job_value(each, options);
       g_string_append_printf(text, "%s=%s\n", each->name, value);
     }
   }
-  return g_string_free(g_string_ascii_down(text), FALSE);
+  return g_string_free(text, FALSE);
 }
 
 void options_free(struct options *options) {

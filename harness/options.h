@@ -15,6 +15,9 @@ struct options {
   GStrv params;
   char *signature;
   int overread; // negative if not given
+  char *call;
+  GStrv isas, cflags, claims; // cflags and claims in the order given
+  char *reference;
 
   // Where kernels run.
   char *launcher;
@@ -37,7 +40,7 @@ struct options {
   char *layout;
   int offset;
   char *benchmark_json;
-  char *threshold, *policy;
+  char *threshold, *policy, *rev;
 
   GStrv operands; // the words that are no options
 };
