@@ -116,11 +116,63 @@ static double ends(const draw *at) {
   }
 }
 
-// Each line takes one of the other patterns: none may disturb its neighbour.
+// Each line takes one of the patterns before this one: none may disturb its neighbour.
 static double mixed(const draw *at) {
-  const size_t others = pattern_count(LOGIT_PATTERNS) - 1;
+  size_t others = 0;
+  while (LOGIT_PATTERNS[others].value != mixed) {
+    others++;
+  }
   return LOGIT_PATTERNS[(size_t)(fmod(at->a * 1e4, 1) * (double)others)].value(at);
 }
+
+// The rows that models make, from N(0, 4²).
+
+static double causal_finite(const draw *at) { return MAX(causal(at), at->type->lowest); }
+static double temperature(const draw *at) { return normal(at) / 0.1; }
+
+// About 50 are left, or half of a short line.
+static double top_k(const draw *at) {
+  const bool kept = at->index == at->spot || at->uniform < MIN(50 / (double)at->length, 0.5);
+  return kept ? normal(at) : -INFINITY;
+}
+
+static bool is_padding(const draw *at) { return at->index < at->length / 4; }
+static double left_padded(const draw *at) { return is_padding(at) ? at->type->lowest : normal(at); }
+static double left_padded_1e4(const draw *at) { return normal(at) - (is_padding(at) ? 1e4 : 0); }
+
+// A quarter of the line, anywhere in it, is not lowered by 1e9.
+static double sliding_window(const draw *at) {
+  const size_t width = (at->length + 3) / 4;
+  const size_t start = at->spot % (at->length - width + 1);
+  const bool seen = at->index >= start && at->index < start + width;
+  return seen ? normal(at) : MAX(normal(at) - 1e9, at->type->lowest);
+}
+
+static double alibi(const draw *at) {
+  return MAX(normal(at) - 0.25 * (double)(at->length - 1 - at->index), at->type->lowest);
+}
+
+// By N(0, 60²), from Box and Muller's transform.
+static double row_offsets(const draw *at) {
+  return normal(at) + 60 * sqrt(-2 * log(at->a)) * cos(2 * G_PI * at->b);
+}
+
+// The rest reach about 12, so one token leads by 50: in the last eighth, or at the start.
+static double confident_late(const draw *at) {
+  return at->index == at->length - 1 - at->spot / 8 ? 62 : normal(at);
+}
+static double confident_first(const draw *at) { return at->index ? normal(at) : 62; }
+
+#define MODEL_ROW_PATTERNS(...)                                                                    \
+  PATTERN(causal_finite, INPUTS_MASKED, __VA_ARGS__),                                              \
+      PATTERN(temperature, INPUTS_WIDE, __VA_ARGS__), PATTERN(top_k, INPUTS_MASKED, __VA_ARGS__),  \
+      PATTERN(left_padded, INPUTS_MASKED, __VA_ARGS__),                                            \
+      PATTERN(left_padded_1e4, INPUTS_MASKED, __VA_ARGS__),                                        \
+      PATTERN(sliding_window, INPUTS_MASKED, __VA_ARGS__),                                         \
+      PATTERN(alibi, INPUTS_WIDE, __VA_ARGS__),                                                    \
+      PATTERN(row_offsets, INPUTS_FAR_FROM_0, __VA_ARGS__),                                        \
+      PATTERN(confident_late, INPUTS_PEAKED, __VA_ARGS__),                                         \
+      PATTERN(confident_first, INPUTS_PEAKED, __VA_ARGS__)
 
 const pattern LOGIT_PATTERNS[] = {
     PATTERN(normal, INPUTS_ORDINARY, .wears_sum = true),
@@ -155,6 +207,7 @@ const pattern LOGIT_PATTERNS[] = {
     PATTERN(each_infinity, INPUTS_SPECIAL, .is_diagonal = true),
     PATTERN(ends, INPUTS_SPECIAL, .probes_ends = true),
     PATTERN(mixed, INPUTS_SPECIAL),
+    MODEL_ROW_PATTERNS(.is_timed = false),
     {0},
 };
 
@@ -273,5 +326,6 @@ const pattern TIMING_PATTERNS[] = {
      .value = subnormal_results,
      .is_timed = true,
      .needs_floats = true},
+    MODEL_ROW_PATTERNS(.is_timed = true, .needs_floats = true),
     {0},
 };

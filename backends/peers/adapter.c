@@ -118,6 +118,21 @@ bool peer_all_dense(const ulpb_call *call) {
   return dense;
 }
 
+size_t peer_row_stride(const ulpb_tensor *tensor) {
+  const struct peer_view view = peer_view_of(tensor);
+  const int64_t length = view.shape[view.rank - 1];
+  bool even = !tensor->block && view.stride[view.rank - 1] == 1;
+  int64_t stride = length;
+  int64_t rows = 1;
+  for (int i = view.rank - 1; i-- > 0; rows *= view.shape[i]) {
+    if (view.shape[i] > 1) {
+      stride = rows == 1 ? view.stride[i] : stride;
+      even &= view.stride[i] == stride * rows;
+    }
+  }
+  return even && stride >= length ? (size_t)stride : 0;
+}
+
 void peer_fail(const char *message) {
   fprintf(stderr, "%s\n", message);
   _Exit(EXIT_FAILURE);

@@ -71,6 +71,9 @@ struct peer_view {
 struct peer_view peer_view_of(const ulpb_tensor *tensor);
 bool peer_all_dense(const ulpb_call *call);
 
+// The distance between rows, in elements; 0 unless they are contiguous and evenly spaced.
+size_t peer_row_stride(const ulpb_tensor *tensor);
+
 // `run` cannot report an error, so this prints it and ends the process.
 __attribute__((noreturn)) void peer_fail(const char *message);
 

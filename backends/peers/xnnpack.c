@@ -41,7 +41,8 @@ static bool open_softmax(const ulpb_call *call) {
   }
   const struct peer_view x = peer_view_of(call->inputs[0]);
   const size_t length = (size_t)x.shape[x.rank - 1];
-  return !status && !reshape(plan.op, length, length, length, x.elements / length, plan.pool);
+  return !status && !reshape(plan.op, length, peer_row_stride(call->inputs[0]),
+                             peer_row_stride(call->outputs[0]), x.elements / length, plan.pool);
 }
 
 static bool open_exp(const ulpb_call *call) {
@@ -72,7 +73,12 @@ static bool open_binary(enum peer_op op, const ulpb_call *call) {
 }
 
 const char *plan_open(enum peer_op op, const ulpb_call *call) {
-  if (!peer_all_dense(call)) {
+  const bool by_rows = op == OP_softmax || op == OP_quantized_softmax;
+  if (by_rows && (call->axis + 1 < call->inputs[0]->rank || !peer_row_stride(call->inputs[0]) ||
+                  !peer_row_stride(call->outputs[0]))) {
+    return "XNNPACK's softmax takes only contiguous, evenly spaced rows";
+  }
+  if (!by_rows && !peer_all_dense(call)) {
     return "XNNPACK takes only dense tensors";
   }
   plan.pool = call->threads > 1 ? pthreadpool_create(call->threads) : NULL;
@@ -101,22 +107,23 @@ void plan_close(void) {
 }
 
 // Operators run with subnormals turned off. Broadcasting counts as strides.
-static const ulpb_claim UNARY =
+static const ulpb_claim DENSE =
     PEER_CLAIM(ULPB_IN_PLACE | ULPB_FLUSHES_SUBNORMALS, XNN_EXTRA_BYTES);
-static const ulpb_claim BINARY =
+static const ulpb_claim STRIDED =
     PEER_CLAIM(ULPB_IN_PLACE | ULPB_FLUSHES_SUBNORMALS | ULPB_STRIDED, XNN_EXTRA_BYTES);
 
 #define FLOAT_ROWS(type)                                                                           \
-  PEER_ROW(softmax, type, UNARY), PEER_ROW(exp, type, UNARY), PEER_ARITHMETIC_ROWS(type, BINARY),  \
-      PEER_ROW(div, type, BINARY), PEER_ROW(pow, type, BINARY), PEER_ROW(prelu, type, BINARY),     \
-      PEER_ROW(squared_diff, type, BINARY)
+  PEER_ROW(softmax, type, STRIDED), PEER_ROW(exp, type, DENSE),                                    \
+      PEER_ARITHMETIC_ROWS(type, STRIDED), PEER_ROW(div, type, STRIDED),                           \
+      PEER_ROW(pow, type, STRIDED), PEER_ROW(prelu, type, STRIDED),                                \
+      PEER_ROW(squared_diff, type, STRIDED)
 
 static const ulpb_kernel ROWS[] = {
     FLOAT_ROWS("f32"),
     FLOAT_ROWS("f16"),
-    PEER_ROW(exp, "bf16", UNARY),
-    PEER_ARITHMETIC_ROWS("s32", BINARY),
-    PEER_ROW(squared_diff, "s32", BINARY),
-    PEER_ROW(quantized_softmax, "u8", UNARY),
+    PEER_ROW(exp, "bf16", DENSE),
+    PEER_ARITHMETIC_ROWS("s32", STRIDED),
+    PEER_ROW(squared_diff, "s32", STRIDED),
+    PEER_ROW(quantized_softmax, "u8", STRIDED),
 };
 PEER_EXPORT(ROWS, "XNNPACK of ExecuTorch " EXECUTORCH_VERSION);

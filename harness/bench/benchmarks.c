@@ -7,7 +7,17 @@
 
 enum { TIMING_GAP = 320 }; // elements: a whole number of cache lines, and of 16, in every type
 
-static void add_timed(GArray *problems, struct problem next, const char *inputs) {
+// A suite's larger shapes take seconds for each input, and memory sets their pace.
+enum { MOST_ELEMENTS_FOR_ALL_INPUTS = 1 << 24 };
+
+static char **input_names(const suite *chosen, const operation *op, bool all) {
+  const bool on_logits = all && op->patterns == LOGIT_PATTERNS;
+  g_autofree char *names =
+      g_strjoin(" ", chosen->inputs, on_logits ? chosen->logit_inputs : NULL, NULL);
+  return g_strsplit(names, " ", -1);
+}
+
+static void add_timed(GArray *problems, struct problem next, const suite *chosen, bool all_inputs) {
   next.placement.at_start = true;
   next.placement.gap = TIMING_GAP;
   next.params = next.params ? next.params : next.op->usual_params;
@@ -15,7 +25,7 @@ static void add_timed(GArray *problems, struct problem next, const char *inputs)
     g_array_append_val(problems, next);
     return;
   }
-  g_auto(GStrv) names = g_strsplit(inputs, " ", -1);
+  g_auto(GStrv) names = input_names(chosen, next.op, all_inputs);
   for (GStrv name = names; *name; name++) {
     next.source = pattern_named(operation_timing_patterns(next.op), *name);
     g_array_append_vals(problems, &next,
@@ -36,7 +46,7 @@ GArray *timed_problems(const suite *chosen, const struct assignment *assignment)
       g_ptr_array_find_with_equal_func(assignment->kernels, NULL, takes_strides, NULL);
   GArray *problems = g_array_new(FALSE, FALSE, sizeof(struct problem));
   for (guint i = 0; i < assignment->problems->len; i++) {
-    add_timed(problems, g_array_index(assignment->problems, struct problem, i), chosen->inputs);
+    add_timed(problems, g_array_index(assignment->problems, struct problem, i), chosen, true);
   }
   g_auto(GStrv) shapes = g_strsplit(assignment->problems->len ? "" : chosen->shapes, " ", -1);
   for (GStrv each = shapes; *each; each++) {
@@ -46,7 +56,8 @@ GArray *timed_problems(const suite *chosen, const struct assignment *assignment)
     next.axis =
         parts[1] ? (size_t)g_ascii_digit_value(parts[1][0]) : shape_last_axis(&next.extents);
     if (!parts[1] || any_axis) {
-      add_timed(problems, next, chosen->inputs);
+      add_timed(problems, next, chosen,
+                shape_elements(&next.extents) <= MOST_ELEMENTS_FOR_ALL_INPUTS);
     }
   }
   return problems;
