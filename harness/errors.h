@@ -9,6 +9,7 @@ enum { STATUS_PASSED = 0, STATUS_FAILED = 1, STATUS_MISUSE = 2, STATUS_UNDECIDED
 
 typedef enum {
   ERROR_BAD_INPUT,   // a file or library is not what it should be
+  ERROR_NOT_FOUND,   // a backend names a file or a function that is not there
   ERROR_UNAVAILABLE, // an emulator or launcher is missing or broken
   ERROR_REFUSED,     // the kernel does not take this problem
   // The rest are the kernel's faults.

@@ -1,7 +1,7 @@
 // The command line.
 #pragma once
 
-#include "harness/catalog/selection.h"
+#include "harness/catalog/request.h"
 #include "harness/problems/problem.h"
 
 enum { NO_AXIS = G_MININT };

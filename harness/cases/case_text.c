@@ -122,9 +122,9 @@ char *replay_command(const struct kernel *kernel, const struct problem *problem,
   append_text(text, "types", kernel->row->types);
   append_text(text, "backend", kernel->argument);
   append_text(text, "variant", kernel->row->variant);
-  append_text(text, "signature", kernel->is_bare_function ? given->wanted.signature : NULL);
-  if (kernel->is_bare_function && given->wanted.overread >= 0) {
-    g_string_append_printf(text, ",overread=%d", given->wanted.overread);
+  append_text(text, "signature", kernel->is_bare_function ? kernel->request->signature : NULL);
+  if (kernel->is_bare_function && kernel->request->overread >= 0) {
+    g_string_append_printf(text, ",overread=%d", kernel->request->overread);
   }
   if (max_ulp >= 0) {
     g_string_append_printf(text, ",max_ulp=%.17g", max_ulp);

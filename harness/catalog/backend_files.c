@@ -43,10 +43,12 @@ static gboolean add_folder(GPtrArray *paths, const char *folder, GError **error)
 }
 
 // A library that is no file here, and has no slash, is left to the loader to find.
-static void add_function(GPtrArray *paths, const char *named) {
-  g_autofree char *file = g_strndup(named, strrchr(named, ':') - named);
-  const bool is_path = strchr(file, '/') || g_file_test(file, G_FILE_TEST_EXISTS);
-  add_once(paths, is_path ? g_canonicalize_filename(named, NULL) : g_strdup(named));
+static void add_function(GPtrArray *paths, const char *folder, const char *named) {
+  const char *colon = strrchr(named, ':');
+  g_autofree char *file = g_strndup(named, colon - named);
+  g_autofree char *path = g_canonicalize_filename(file, folder);
+  const bool is_path = strchr(file, '/') || (*file && g_file_test(path, G_FILE_TEST_EXISTS));
+  add_once(paths, g_strconcat(is_path ? path : file, colon, NULL));
 }
 
 static char *own_backend(const char *name) {
@@ -64,7 +66,7 @@ static char *own_backend(const char *name) {
 
 static gboolean refuse_unknown(const char *name, GError **error) {
   if (strpbrk(name, "/.")) {
-    return fail(error, ERROR_BAD_INPUT, "%s: No such file or directory", name);
+    return fail(error, ERROR_NOT_FOUND, "%s: No such file or directory", name);
   }
   g_autofree char *folder = own_file("backends", NULL);
   g_autoptr(GPtrArray) own = libraries_in(folder);
@@ -77,19 +79,28 @@ static gboolean refuse_unknown(const char *name, GError **error) {
   return fail(error, ERROR_BAD_INPUT, "unknown backend '%s'; there are %s", name, names->str);
 }
 
-static gboolean add_named(GPtrArray *paths, const char *named, GError **error) {
+static gboolean add_named(GPtrArray *paths, const char *folder, const char *named, GError **error) {
   g_autofree char *own = own_backend(named);
-  if (!own && g_file_test(named, G_FILE_TEST_IS_DIR)) {
-    return add_folder(paths, named, error);
+  g_autofree char *start = g_canonicalize_filename(folder ? folder : ".", NULL);
+  g_autofree char *path = g_canonicalize_filename(own ? own : named, start);
+  if (*named && g_file_test(path, G_FILE_TEST_IS_DIR)) {
+    return add_folder(paths, folder ? path : named, error);
   }
-  if (own || g_file_test(named, G_FILE_TEST_EXISTS)) {
-    add_once(paths, g_canonicalize_filename(own ? own : named, NULL));
+  if (*named && g_file_test(path, G_FILE_TEST_EXISTS)) {
+    add_once(paths, g_steal_pointer(&path));
   } else if (strchr(named, ':')) {
-    add_function(paths, named);
+    add_function(paths, start, named);
   } else {
     return refuse_unknown(named, error);
   }
   return TRUE;
+}
+
+GStrv backend_paths_from(const char *folder, const char *named, GError **error) {
+  g_autoptr(GPtrArray) paths = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+  return add_named(paths, folder, named, error)
+             ? (GStrv)g_ptr_array_free(g_steal_pointer(&paths), FALSE)
+             : NULL;
 }
 
 GStrv backend_paths(GStrv named, gboolean with_peers, GError **error) {
@@ -105,7 +116,7 @@ GStrv backend_paths(GStrv named, gboolean with_peers, GError **error) {
     }
   }
   for (; named && *named; named++) {
-    if (!add_named(paths, *named, error)) {
+    if (!add_named(paths, NULL, *named, error)) {
       return NULL;
     }
   }

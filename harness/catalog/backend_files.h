@@ -7,6 +7,9 @@
 // bare function keeps its ":symbol". Fails on one that names nothing.
 GStrv backend_paths(GStrv named, gboolean with_peers, GError **error);
 
+// The same for one name, whose relative path starts at `folder`, if that is not NULL.
+GStrv backend_paths_from(const char *folder, const char *named, GError **error);
+
 // What results call the backend at paths[index]: its file name without ".so", and with as many
 // folders as tell it from the others.
 char *backend_name(GStrv paths, size_t index);

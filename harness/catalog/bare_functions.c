@@ -25,7 +25,7 @@ static const signature SIGNATURES[] = {
 
 // One function, as its parts are settled in turn.
 typedef struct {
-  const selection *wanted;
+  const backend_request *request;
   const char *symbol;
   function_name name;
   const signature *signature; // at first, only if --signature names it
@@ -40,7 +40,7 @@ static gboolean refuse(const description *d, const char *part, const char *why, 
 }
 
 static gboolean read_given_signature(description *d, GError **error) {
-  const char *given = d->wanted->signature;
+  const char *given = d->request->signature;
   if (!given || g_ascii_strcasecmp(given, "vector") == 0) {
     return TRUE;
   }
@@ -60,7 +60,7 @@ static bool signature_implies_op(const description *d) {
 }
 
 static gboolean settle_operation(description *d, GError **error) {
-  GStrv given = d->wanted->ops;
+  GStrv given = d->request->wanted.ops;
   d->op = d->name.op;
   if (count_of(given) == 1) {
     d->op = operation_named(given[0]);
@@ -71,7 +71,7 @@ static gboolean settle_operation(description *d, GError **error) {
 }
 
 static gboolean settle_types(description *d, GError **error) {
-  GStrv given = d->wanted->types;
+  GStrv given = d->request->wanted.types;
   const char *implied = signature_implies_op(d) ? d->signature->types : NULL;
   const char *stated = count_of(given) == 1 ? given[0] : implied;
   const char *types = stated ? stated : (*d->name.types ? d->name.types : "f32");
@@ -93,7 +93,7 @@ static gboolean settle_signature(description *d, GError **error) {
   if (d->signature) {
     return TRUE;
   }
-  if (d->wanted->signature && name->signature != WIRE_VECTOR) {
+  if (d->request->signature && name->signature != WIRE_VECTOR) {
     return fail(error, ERROR_BAD_INPUT,
                 "the name %s tells no vector width; use --signature vector64, vector128, "
                 "vector256, vector512 or scalable",
@@ -128,7 +128,7 @@ static gboolean check_fit(const description *d, GError **error) {
     return fail(error, ERROR_BAD_INPUT, "the %s signature is not for the types %s",
                 d->signature->name, types);
   }
-  if (!d->wanted->signature && d->name.inputs && d->name.inputs != d->op->input_count) {
+  if (!d->request->signature && d->name.inputs && d->name.inputs != d->op->input_count) {
     return fail(error, ERROR_BAD_INPUT,
                 "by its name, %s takes %u inputs, and %s has %zu; if the name is wrong, give "
                 "--signature",
@@ -150,8 +150,8 @@ static wire_function call_of(const description *d) {
 
 static wire_row row_of(const description *d, const architecture *arch) {
   wire_row row = {.variant = "default", .claim.max_ulp = ULPB_NO_BOUND};
-  if (d->wanted->overread >= 0) {
-    row.claim.overread = (uint32_t)d->wanted->overread;
+  if (d->request->overread >= 0) {
+    row.claim.overread = (uint32_t)d->request->overread;
   } else if (d->signature->code == WIRE_XNNPACK) {
     row.claim.overread = arch->xnnpack_overread;
   }
@@ -171,13 +171,13 @@ static wire_row row_of(const description *d, const architecture *arch) {
   return row;
 }
 
-static const char *assumptions_of(const selection *wanted, const bare_function *function) {
+static const char *assumptions_of(const backend_request *request, const bare_function *function) {
   const struct {
     const char *option, *value;
     bool is_given;
   } parts[] = {
-      {"op", function->row.op, count_of(wanted->ops) == 1},
-      {"types", function->row.types, count_of(wanted->types) == 1},
+      {"op", function->row.op, count_of(request->wanted.ops) == 1},
+      {"types", function->row.types, count_of(request->wanted.types) == 1},
       {"signature", function->signature, !function->signature_is_assumed},
   };
   g_autoptr(GString) text = g_string_new(NULL);
@@ -189,14 +189,14 @@ static const char *assumptions_of(const selection *wanted, const bare_function *
   return text->len ? g_intern_string(text->str + 1) : NULL;
 }
 
-gboolean bare_function_describe(const selection *wanted, const char *symbol,
+gboolean bare_function_describe(const backend_request *request, const char *symbol,
                                 const architecture *arch, bare_function *function, GError **error) {
   if (!*symbol || strlen(symbol) >= sizeof function->call.symbol) {
     return fail(error, ERROR_BAD_INPUT,
                 "a bare function is LIBRARY:NAME, with a name of 1 to %zu bytes",
                 sizeof function->call.symbol - 1);
   }
-  description d = {.wanted = wanted, .symbol = symbol, .name = function_name_parse(symbol)};
+  description d = {.request = request, .symbol = symbol, .name = function_name_parse(symbol)};
   if (!read_given_signature(&d, error) || !settle_operation(&d, error) ||
       !settle_types(&d, error) || !settle_signature(&d, error) || !check_fit(&d, error)) {
     return FALSE;
@@ -205,9 +205,9 @@ gboolean bare_function_describe(const selection *wanted, const char *symbol,
       .call = call_of(&d),
       .row = row_of(&d, arch),
       .signature = d.signature->name,
-      .signature_is_assumed = !wanted->signature,
-      .signature_is_guessed = !wanted->signature && !d.name.signature_is_certain,
+      .signature_is_assumed = !request->signature,
+      .signature_is_guessed = !request->signature && !d.name.signature_is_certain,
   };
-  function->assumed = assumptions_of(wanted, function);
+  function->assumed = assumptions_of(request, function);
   return TRUE;
 }

@@ -1,7 +1,7 @@
 // Works out what a function without a table is, from the settings and from its name.
 #pragma once
 
-#include "harness/catalog/selection.h"
+#include "harness/catalog/request.h"
 #include "harness/targets/architecture.h"
 
 typedef struct {
@@ -14,5 +14,5 @@ typedef struct {
 } bare_function;
 
 // Fails, naming the option to give, if neither tells.
-gboolean bare_function_describe(const selection *wanted, const char *symbol,
+gboolean bare_function_describe(const backend_request *request, const char *symbol,
                                 const architecture *arch, bare_function *function, GError **error);

@@ -10,8 +10,7 @@ static void kernel_free(void *pointer) {
 }
 
 static const wire_row *row_of(const opened_backend *backend, uint32_t index) {
-  return backend->bare ? &backend->bare->row
-                       : &g_array_index(backend->first->rows, wire_row, index);
+  return &g_array_index(backend->rows, wire_row, index);
 }
 
 static void decide_skip(struct kernel *k, bool was_moved) {
@@ -83,6 +82,7 @@ static gboolean add_row(const struct catalog *catalog, opened_backend *backend, 
   struct kernel k = {.backend = backend->name,
                      .argument = backend->argument,
                      .selected_by = backend->settings,
+                     .request = &backend->request,
                      .is_peer = backend->is_peer,
                      .is_bare_function = function != NULL,
                      .assumed = function ? function->assumed : NULL,
@@ -125,7 +125,7 @@ struct catalog *catalog_create(catalog_settings settings, GError **error) {
 
 static gboolean add_backend(struct catalog *catalog, opened_backend *backend, GError **error) {
   g_ptr_array_add(catalog->backends, backend);
-  catalog->offered.has_bare_function |= backend->bare != NULL;
+  catalog->has_function |= backend->bare != NULL;
   if (backend->first->unavailable) {
     catalog->offered.has_unread_table = true;
     add_kernel(catalog, backend,
@@ -133,10 +133,11 @@ static gboolean add_backend(struct catalog *catalog, opened_backend *backend, GE
                backend->first, false);
     return TRUE;
   }
-  for (guint index = 0; index < backend->first->rows->len; index++) {
+  for (guint index = 0; index < backend->rows->len; index++) {
     const wire_row *row = row_of(backend, index);
     g_array_append_vals(catalog->offered.rows, row, 1);
     if (selection_includes(&catalog->settings.wanted, row) &&
+        selection_includes(&backend->request.wanted, row) &&
         !add_row(catalog, backend, index, error)) {
       return FALSE;
     }
@@ -144,18 +145,38 @@ static gboolean add_backend(struct catalog *catalog, opened_backend *backend, GE
   return TRUE;
 }
 
-gboolean catalog_load(struct catalog *catalog, GStrv paths, const char *prefix, GError **error) {
-  for (size_t i = 0; paths[i]; i++) {
-    opened_backend *backend = backend_open(&catalog->settings, paths, i, prefix, error);
-    if (!backend || !add_backend(catalog, backend, error)) {
+gboolean catalog_open(struct catalog *catalog, const backend_request *request, const char *prefix,
+                      GError **error) {
+  opened_backend *backend = selection_validate(&request->wanted, error)
+                                ? backend_open(&catalog->settings, request, prefix, error)
+                                : NULL;
+  return backend && add_backend(catalog, backend, error);
+}
+
+gboolean catalog_open_all(struct catalog *catalog, const GArray *requests, const char *prefix,
+                          GError **error) {
+  for (guint i = 0; i < requests->len; i++) {
+    if (!catalog_open(catalog, &g_array_index(requests, backend_request, i), prefix, error)) {
       return FALSE;
     }
   }
   return TRUE;
 }
 
+gboolean catalog_load(struct catalog *catalog, GStrv paths, const char *prefix, GError **error) {
+  g_autoptr(GArray) asked = requests_like(&catalog->settings.given, paths);
+  g_autoptr(GArray) requests = requests_resolve(asked, error);
+  return requests && catalog_open_all(catalog, requests, prefix, error);
+}
+
 gboolean catalog_validate(const struct catalog *catalog, GError **error) {
   const selection *wanted = &catalog->settings.wanted;
+  const backend_request *given = &catalog->settings.given;
+  if ((given->signature || given->overread >= 0) && !catalog->has_function) {
+    return fail(error, ERROR_BAD_INPUT,
+                "--%s is for a bare function, as in --backend libmine.so:my_exp",
+                given->signature ? "signature" : "overread");
+  }
   return selection_check_known(wanted, &catalog->offered, error) &&
          ((catalog->settings.flags & ONLY_LISTED) ||
           selection_check_each_value(wanted, &catalog->offered, error));

@@ -10,13 +10,21 @@ struct catalog {
   GPtrArray *kernels;
   GPtrArray *backends;
   inventory offered;
+  bool has_function;
 };
 
 // An empty one. Fails on a selection that names what does not exist.
 struct catalog *catalog_create(catalog_settings settings, GError **error);
 
-// `paths` are as backend_paths gives them, and `prefix` starts their names. Fails on a library that
-// is no backend, and on a function whose signature is unknown.
+// Adds the backend of a resolved request; `prefix` starts its name. Fails on a library that is no
+// backend, and on a function whose signature is unknown. The code is ERROR_NOT_FOUND if its file or
+// function is not there, and the catalog can then be used further.
+gboolean catalog_open(struct catalog *catalog, const backend_request *request, const char *prefix,
+                      GError **error);
+gboolean catalog_open_all(struct catalog *catalog, const GArray *requests, const char *prefix,
+                          GError **error);
+
+// The same for the command line's backends, as backend_paths gives them.
 gboolean catalog_load(struct catalog *catalog, GStrv paths, const char *prefix, GError **error);
 
 // After the last load: fails on a selector that matches nothing.

@@ -9,6 +9,7 @@ struct kernel {
   const char *backend;
   const char *argument; // the --backend that selects it
   const catalog_settings *selected_by;
+  const backend_request *request;
   bool is_peer, is_bare_function;
   const char *assumed;           // from a bare function's name, as options; or NULL
   const char *assumed_signature; // NULL if --signature gave it

@@ -12,6 +12,7 @@ void backend_free(opened_backend *backend) {
   g_free(backend->argument);
   g_free(backend->code.path);
   g_free(backend->bare);
+  g_array_unref(backend->rows);
   g_free(backend);
 }
 
@@ -63,24 +64,33 @@ static gboolean open_first_site(opened_backend *backend, GError **error) {
 }
 
 static gboolean describe_function(opened_backend *backend, const char *symbol, GError **error) {
-  if (!bare_function_describe(&backend->settings->wanted, symbol, backend->arch, backend->bare,
-                              error)) {
+  if (!bare_function_describe(&backend->request, symbol, backend->arch, backend->bare, error)) {
     return FALSE;
   }
   backend->code.function = backend->bare->call;
   return TRUE;
 }
 
-opened_backend *backend_open(const catalog_settings *settings, GStrv paths, size_t index,
+static gboolean read_rows(opened_backend *backend) {
+  const GArray *loaded = backend->first->rows;
+  if (loaded) {
+    g_array_append_vals(backend->rows, backend->bare ? &backend->bare->row : (void *)loaded->data,
+                        loaded->len);
+  }
+  return TRUE;
+}
+
+opened_backend *backend_open(const catalog_settings *settings, const backend_request *request,
                              const char *prefix, GError **error) {
-  g_autofree char *name = backend_name(paths, index);
   opened_backend *backend = g_new(opened_backend, 1);
   *backend = (opened_backend){
       .settings = settings,
-      .name = g_strconcat(prefix, name, NULL),
-      .argument = backend_argument(paths[index]),
-      .code = {.path = g_strdup(paths[index]), .function.symbol = "ulpbench_backend"},
-      .is_peer = backend_is_peer(paths[index]),
+      .request = *request,
+      .name = g_strconcat(prefix, request->name, NULL),
+      .argument = backend_argument(request->backend),
+      .code = {.path = g_strdup(request->backend), .function.symbol = "ulpbench_backend"},
+      .is_peer = backend_is_peer(request->backend),
+      .rows = g_array_new(FALSE, FALSE, sizeof(wire_row)),
       .emulators = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)site_free)};
   char *path = backend->code.path;
   char *colon = g_file_test(path, G_FILE_TEST_EXISTS) ? NULL : strrchr(path, ':');
@@ -89,7 +99,7 @@ opened_backend *backend_open(const catalog_settings *settings, GStrv paths, size
     backend->bare = g_new0(bare_function, 1);
   }
   if (!read_library(backend, error) || (colon && !describe_function(backend, colon + 1, error)) ||
-      !open_first_site(backend, error)) {
+      !open_first_site(backend, error) || !read_rows(backend)) {
     g_clear_pointer(&backend, backend_free);
   }
   return backend;

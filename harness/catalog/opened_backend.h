@@ -13,6 +13,7 @@ typedef enum {
 
 typedef struct {
   selection wanted;
+  backend_request given; // what the command line says of each of its backends
   catalog_flags flags;
   const char *launcher; // borrowed; may be NULL
   bool emulate;
@@ -21,19 +22,21 @@ typedef struct {
 
 typedef struct {
   const catalog_settings *settings;
+  backend_request request;
   char *name, *argument;
   library code;
   bool is_peer;
   bare_function *bare; // NULL if it has a table
+  GArray *rows;        // of wire_row: its table, as the request amends it
   const architecture *arch;
   struct site *first;    // where the table was read: `direct`, or else an emulator
   struct site *direct;   // this CPU or the user's launcher; or NULL
   GHashTable *emulators; // by vector length
 } opened_backend;
 
-// Of paths[index], with `prefix` before its name. A target that cannot be had is no error: the
-// first site is then unavailable.
-opened_backend *backend_open(const catalog_settings *settings, GStrv paths, size_t index,
+// Of a resolved request, with `prefix` before its name. A target that cannot be had is no error:
+// the first site is then unavailable.
+opened_backend *backend_open(const catalog_settings *settings, const backend_request *request,
                              const char *prefix, GError **error);
 void backend_free(opened_backend *backend);
 

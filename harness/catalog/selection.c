@@ -137,11 +137,6 @@ gboolean selection_check_known(const selection *wanted, const inventory *offered
                   "unknown variant '%s': no kernel has it; see ulpbench list", wanted->variants[i]);
     }
   }
-  if ((wanted->signature || wanted->overread >= 0) && !offered->has_bare_function) {
-    return fail(error, ERROR_BAD_INPUT,
-                "--%s is for a bare function, as in --backend libmine.so:my_exp",
-                wanted->signature ? "signature" : "overread");
-  }
   g_autoptr(GArray) selected = rows_where(wanted, offered->rows, selection_includes);
   if (!selected->len && !offered->has_unread_table) {
     return fail(error, ERROR_BAD_INPUT, "no kernel matches this selection; see ulpbench list");

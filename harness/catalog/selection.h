@@ -6,18 +6,12 @@
 #include "harness/runner/protocol.h"
 #include "reference/operation.h"
 
-enum { MOST_OVERREAD = 4096 };
-
 static inline guint count_of(GStrv list) { return list ? g_strv_length(list) : 0; }
 
 // The lists are borrowed. A NULL one takes everything.
 typedef struct {
   GStrv ops, types, variants, params;
   bool exhaustive; // only kernels that can be swept will be tried
-
-  // For bare functions.
-  const char *signature;
-  int overread; // negative if not given
 } selection;
 
 // Fails on an operation, types or a parameter that do not exist, or not together.
@@ -29,7 +23,6 @@ bool selection_includes(const selection *wanted, const wire_row *row);
 typedef struct {
   GArray *rows;          // of wire_row
   bool has_unread_table; // a backend could not be loaded, so its rows are unknown
-  bool has_bare_function;
 } inventory;
 
 // Fails if nothing is selected, or an option names what no backend has.

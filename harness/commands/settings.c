@@ -45,13 +45,20 @@ problem_settings problem_settings_of(const struct options *options) {
 }
 
 catalog_settings catalog_settings_of(const struct options *options, catalog_flags flags) {
-  return (catalog_settings){.wanted = {.ops = options->ops,
-                                       .types = options->types,
-                                       .variants = options->variants,
-                                       .params = options->params,
-                                       .exhaustive = options->exhaustive,
-                                       .signature = options->signature,
-                                       .overread = options->overread},
+  const selection wanted = {.ops = options->ops,
+                            .types = options->types,
+                            .variants = options->variants,
+                            .params = options->params,
+                            .exhaustive = options->exhaustive};
+  return (catalog_settings){.wanted = wanted,
+                            .given = {.wanted = wanted,
+                                      .signature = options->signature,
+                                      .overread = options->overread,
+                                      .call = options->call,
+                                      .isas = options->isas,
+                                      .cflags = options->cflags,
+                                      .claims = options->claims,
+                                      .reference = options->reference},
                             .flags = flags,
                             .launcher = options->launcher,
                             .emulate = options->emulate,
