@@ -24,7 +24,7 @@ bool judge_flat_run(const dataset *run, const judge_request *request, const void
                     judgement *result) {
   const size_t count = run->input[0].count;
   const size_t bytes = dataset_output_type(run, 0)->bytes;
-  if (!run->op->is_monotonic || run->op->output_count > 1 || count < 2 || count % 2 ||
+  if (!run->op->direction || run->op->output_count > 1 || count < 2 || count % 2 ||
       memcmp(output, (const char *)output + bytes, (count - 1) * bytes) != 0) {
     return false;
   }

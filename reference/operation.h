@@ -54,6 +54,14 @@ typedef struct {
   double *ulps;
 } line_bounds;
 
+// Closed. It stands for none unless lowest < highest.
+typedef struct {
+  double lowest, highest;
+} value_range;
+
+// On each side of 0, wherever the function is defined.
+typedef enum { NOT_MONOTONIC = 0, INCREASING = 1, DECREASING = -1 } monotonicity;
+
 // Marks a cause that fits the symptom, but that nothing has tested.
 #define GUESS(cause) cause " (a guess)"
 
@@ -64,13 +72,16 @@ typedef struct {
   bool last_axis_only;
   bool flushes;      // a result below the least normal number must be 0
   bool signed_zeros; // a zero must have the exact value's sign, unless there are parameters
-  bool is_monotonic; // of its one input, which lets a sweep judge a flat run by its ends
   bool scales_error; // where `allow` widens a claim k times, the error reported is 1 / k of it
   bool blocked;      // may be given blocked layouts
   size_t input_count, output_count;
   operand inputs[MAX_INPUTS];
   operand outputs[MAX_OUTPUTS];
   bool (*takes)(type_pair types);
+
+  // Optional, for a function of one value.
+  monotonicity direction;
+  value_range range; // no result lies outside it, once its ends are rounded outward to the type
 
   // This many optional inputs follow in `inputs`, and each needs those before it. A parameter of
   // its name brings one in, and gives its type: the kernel's input type or its own, as in
@@ -79,6 +90,7 @@ typedef struct {
 
   const pattern *patterns;        // the first is the plainest
   const pattern *timing_patterns; // TIMING_PATTERNS if not given
+  const char *model_shapes;       // optional: for bench's suite `models`, with spaces between
 
   // Optional: turns a generated line of an input into a valid one, in place.
   void (*condition)(const void *context, size_t input, double *values, size_t length);
@@ -118,6 +130,10 @@ typedef struct {
   // Optional: a name for this line if libraries differ on it, such as "a row of only -inf", or else
   // NULL. A kernel with no claim must give one answer to all lines of a name; on "" it is free.
   const char *(*open_question)(const line *in);
+
+  // Optional, for an elementwise operation: a note if `got` is wrong for the first input `x` only
+  // as the textbook formula is, or else NULL. A kernel with no claim is then not judged on it.
+  const char *(*excuse)(double x, double got);
 
   // Optional: what error is plotted against; along an axis, the first input less its maximum.
   const char *error_input;

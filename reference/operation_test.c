@@ -4,14 +4,8 @@
 
 #include "reference/bounds.h"
 #include "reference/exponentials.h"
-#include "reference/operations/unary.h"
 #include "reference/sums.h"
 #include "reference/ulp.h"
-
-// References of one line, which are held to MPFR like the rest.
-DEFINE_UNARY_OPERATION(toy_tanh, tanh, tanhl, mpfr_tanh)
-DEFINE_UNARY_OPERATION(toy_exp2, exp2, exp2l, mpfr_exp2)
-DEFINE_UNARY_OPERATION(toy_log, log, logl, mpfr_log)
 
 // Where an element's bound is amplified, so may the filter's error be.
 static void compare(dataset *data, size_t output, size_t index, double amplification) {
@@ -136,7 +130,7 @@ static void assert_defect(operation op, const char *words) {
 }
 
 static void limits_are_checked(void) {
-  operation op = *operation_named("toy_log");
+  operation op = *operation_named("log");
   g_assert_cmpstr(operation_defect(&op), ==, "its name is taken");
   op.outputs[0].type_name = "f31";
   assert_defect(op, "type is unknown");

@@ -34,5 +34,6 @@ static const char *diagnose(const line *in, size_t index, double got, double tru
              : GUESS("an ordinary input takes a wrong table entry or branch");
 }
 
-DEFINE_UNARY_OPERATION(exp, exp, expl, mpfr_exp, .is_monotonic = true,
-                       .patterns = EXPONENT_PATTERNS, .estimate = estimate, .diagnose = diagnose)
+DEFINE_UNARY_OPERATION(exp, exp, expl, mpfr_exp, .direction = INCREASING, .range = {0, INFINITY},
+                       .timing_patterns = TIMING_PATTERNS, .patterns = EXPONENT_PATTERNS,
+                       .estimate = estimate, .diagnose = diagnose)

@@ -5,14 +5,18 @@
 
 static bool takes(type_pair types) { return types.input == types.output && types.input->digits; }
 
+// Rounding toward 0 keeps a result in its binade.
 static void exact(mpfr_t result, const line *in, size_t output, size_t index, const void *memo) {
   (void)output;
   (void)memo;
   const unary_function *function = in->context;
   MPFR_DECL_INIT(x, DBL_MANT_DIG);
   mpfr_set_d(x, in->input[0][index], MPFR_RNDN);
-  if (function->in_mpfr(result, x, MPFR_RNDZ) && mpfr_zero_p(result)) {
-    function->in_mpfr(result, x, MPFR_RNDA); // below even MPFR's range, yet not 0
+  mpfr_clear_flags();
+  const bool is_inexact = function->in_mpfr(result, x, MPFR_RNDZ) != 0;
+  if (mpfr_zero_p(result) && (is_inexact || mpfr_underflow_p() || mpfr_overflow_p())) {
+    // Below even MPFR's range, yet not 0.
+    mpfr_set_si_2exp(result, mpfr_signbit(result) ? -1 : 1, 2L * LDBL_MIN_EXP, MPFR_RNDN);
   }
 }
 
@@ -32,7 +36,7 @@ static void estimate_long(const line *in, long double *const output[]) {
   for (size_t i = 0; i < in->length; i++) {
     long double y = function->in_long_double(in->input[0][i]);
     int exponent = 0;
-    if (fabsl(frexpl(y, &exponent)) <= 0.5L) {
+    if (fabsl(frexpl(y, &exponent)) <= 0.5L || (isnan(y) && isinf(in->input[0][i]))) {
       exact(truth, in, 0, i, NULL);
       y = mpfr_get_ld(truth, MPFR_RNDA);
     }
@@ -41,7 +45,13 @@ static void estimate_long(const line *in, long double *const output[]) {
 }
 
 void unary_register(operation op) {
-  op.signed_zeros = true;
+  op.signed_zeros = !op.excuse && !op.allow;
+  if (!op.timing_patterns) {
+    op.timing_patterns = TIMED_ON_REALS;
+  }
+  if (op.timing_patterns != TIMING_PATTERNS) {
+    op.model_shapes = "1x3072 1x14336 128x3072 197x3072 512x4096 1x64x112x112";
+  }
   op.input_count = op.output_count = 1;
   op.inputs[0].name = op.error_input = "x";
   op.outputs[0].name = "y";

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "reference/operation.h"
+#include "reference/operations/unary_timing.h"
 
 // One function at three precisions. The first two are within a few ULP, and set errno to ERANGE
 // where they underflow, as the C library's do.
