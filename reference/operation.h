@@ -32,6 +32,7 @@ typedef struct {
 
 typedef struct {
   size_t length;                   // at least 1
+  size_t dropped;                  // how many elements at its end `is_causal` leaves out
   const double *input[MAX_INPUTS]; // `length` values each, or one if per line; NULL if absent
   type_pair types;
   const parameters *params;
@@ -105,6 +106,10 @@ typedef struct {
   // values[i] is the text for param_names[i], or NULL. Returns NULL, or a new message.
   char *(*parse_params)(char *const values[], type_pair types, parameters *result);
   char *(*sample_params)(random_source *random, type_pair types);
+
+  // Optional: whether each row of the last two dimensions leaves out one more element at its end
+  // than the next row does, and the last row none.
+  bool (*is_causal)(const parameters *params);
 
   // The filter: each output within 2^-44 of itself, or of the size at which its bound applies. A
   // result that is not exactly 0 or infinite is kept finite and non-zero. An integer result is
