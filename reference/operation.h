@@ -55,6 +55,10 @@ typedef struct {
   double *ulps;
 } line_bounds;
 
+// A bound that leaves an element unjudged, where the textbook formula fails too. If the result is
+// wrong there, `loss` gives a note.
+#define LOST (-2.0)
+
 // Closed. It stands for none unless lowest < highest.
 typedef struct {
   double lowest, highest;
@@ -136,16 +140,16 @@ typedef struct {
   // NULL. A kernel with no claim must give one answer to all lines of a name; on "" it is free.
   const char *(*open_question)(const line *in);
 
-  // Optional, for an elementwise operation: a note if `got` is wrong for the first input `x` only
-  // as the textbook formula is, or else NULL. A kernel with no claim is then not judged on it.
-  const char *(*excuse)(double x, double got);
-
   // Optional: what error is plotted against; along an axis, the first input less its maximum.
   const char *error_input;
 
   // Optional: the cause of a wrong element of the first output, in plain words, or NULL. It was
   // seen or tested on this line, or else it is a GUESS.
   const char *(*diagnose)(const line *in, size_t index, double got, double truth);
+
+  // Optional, in place of `diagnose` for a kernel with no claim that passes: what the textbook
+  // formula loses here, as static text, or NULL.
+  const char *(*loss)(const line *in, size_t index, double got, double truth);
 
   // Optional: further figures to report, each the largest of what `measure` gives it on any line.
   const char *figure_names[MAX_FIGURES];

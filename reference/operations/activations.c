@@ -146,41 +146,60 @@ static double loss_of_elu(const element_type *type, double x, double y) {
   return x < 0 ? 4 * type_roundoff(type) : 0;
 }
 
-static const char *excuse_nan(double x, double got) {
-  return x == -INFINITY && isnan(got) ? "gives NaN for -inf, as the textbook formula does" : NULL;
-}
-
-static inline bool allow_loss(absolute_term *loss, const line *in, const line_bounds *bounds) {
+static inline bool allow_loss(absolute_term *term, const line *in, const line_bounds *bounds) {
+  if (!is_textbook(bounds->claim)) {
+    return false;
+  }
   const element_type *output = in->types.output;
   const element_type *working = output->bytes < 4 ? type_named("f32") : output;
   for (size_t i = 0; i < in->length; i++) {
     const double y = bounds->estimates[0][i];
-    bounds->ulps[i] += loss(working, in->input[0][i], y) / type_spacing(output, y);
-    bounds->ulps[i] = loss != loss_of_elu && in->got && excuse_nan(in->input[0][i], in->got[i])
-                          ? -1
-                          : bounds->ulps[i];
+    bounds->ulps[i] += term(working, in->input[0][i], y) / type_spacing(output, y);
   }
   return true;
 }
 
-#define DEFINE_ALLOWANCE(op)                                                                       \
-  static bool allow_##op(const line *in, const line_bounds *bounds) {                              \
-    return is_textbook(bounds->claim) && allow_loss(loss_of_##op, in, bounds);                     \
+// At -inf, x times its gate is inf * 0.
+static bool allow_nan(const line *in, const line_bounds *bounds) {
+  for (size_t i = 0; bounds->lenient && i < in->length; i++) {
+    bounds->ulps[i] = in->input[0][i] == -INFINITY && isnan(in->got[i]) ? LOST : bounds->ulps[i];
   }
-DEFINE_ALLOWANCE(silu)
-DEFINE_ALLOWANCE(gelu)
-DEFINE_ALLOWANCE(elu)
+  return bounds->lenient;
+}
+
+static bool allow_silu(const line *in, const line_bounds *bounds) {
+  return allow_loss(loss_of_silu, in, bounds) && allow_nan(in, bounds);
+}
+
+static bool allow_gelu(const line *in, const line_bounds *bounds) {
+  return allow_loss(loss_of_gelu, in, bounds) && allow_nan(in, bounds);
+}
+
+static bool allow_elu(const line *in, const line_bounds *bounds) {
+  return allow_loss(loss_of_elu, in, bounds);
+}
+
+static const char *name_loss(const line *in, size_t index, double got, double truth) {
+  (void)truth;
+  const double x = in->input[0][index];
+  if (isnan(got)) {
+    return "it gives NaN for -inf, where the answer is 0";
+  }
+  return ((const unary_function *)in->context)->in_double == silu_double && x < 0
+             ? "the sigmoid underflows before x times it does"
+             : (x < -1 ? "the negative tail cancels, as in 1 + erf or 1 + tanh"
+                       : "e^x - 1 cancels near 0");
+}
 
 #define DEFINE_ACTIVATION(op, ...)                                                                 \
   DEFINE_UNARY_OPERATION(op, op##_double, op##_long, op##_mpfr, .flat_without_params = true,       \
                          __VA_ARGS__)
 
 // An exp of 4 ULP may be off by 8 u, and so by 8 ULP of the result. Each further rounding adds 1.
-// The least values of SiLU and GELU are rounded down, since an honest result may pass them.
 DEFINE_ACTIVATION(sigmoid, .textbook_ulp = 10, .direction = INCREASING, .range = {0, 1})
 DEFINE_ACTIVATION(softplus, .textbook_ulp = 12, .direction = INCREASING, .range = {0, INFINITY})
-DEFINE_ACTIVATION(elu, .allow = allow_elu, .direction = INCREASING, .range = {-1, INFINITY})
-DEFINE_ACTIVATION(silu, .textbook_ulp = 11, .allow = allow_silu, .excuse = excuse_nan,
-                  .range = {-0.279, INFINITY})
-DEFINE_ACTIVATION(gelu, .allow = allow_gelu, .excuse = excuse_nan, .range = {-0.171, INFINITY})
-DEFINE_ACTIVATION(gelu_tanh, .allow = allow_gelu, .excuse = excuse_nan, .range = {-0.171, INFINITY})
+DEFINE_ACTIVATION(elu, .allow = allow_elu, .loss = name_loss, .direction = INCREASING,
+                  .range = {-1, INFINITY})
+DEFINE_ACTIVATION(silu, .textbook_ulp = 11, .allow = allow_silu, .loss = name_loss)
+DEFINE_ACTIVATION(gelu, .allow = allow_gelu, .loss = name_loss)
+DEFINE_ACTIVATION(gelu_tanh, .allow = allow_gelu, .loss = name_loss)

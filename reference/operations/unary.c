@@ -45,7 +45,7 @@ static void estimate_long(const line *in, long double *const output[]) {
 }
 
 void unary_register(operation op) {
-  op.signed_zeros = !op.excuse && !op.allow;
+  op.signed_zeros = !op.allow;
   if (!op.timing_patterns) {
     op.timing_patterns = TIMED_ON_REALS;
   }
