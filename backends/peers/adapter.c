@@ -1,25 +1,22 @@
 #include "backends/peers/adapter.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-enum { MOST_PARAMS = 32 };
 
 // All that a plan depends on, without padding, so that memcmp can compare it.
 typedef struct {
-  uint64_t op, axis, threads, input_count, param_count;
+  uint64_t op, way, axis, threads, input_count, param_count;
   struct {
     uint64_t type, rank, block;
     size_t shape[ULPB_MAX_RANK];
     ptrdiff_t stride[ULPB_MAX_RANK];
   } operands[PEER_MOST_OPERANDS];
-  uint64_t param_bits[MOST_PARAMS];
+  uint64_t param_bits[PEER_MOST_PARAMS];
 } problem;
 
 // The call's state: it tells `run` whether the plan is still the one that `prepare` made.
 typedef struct {
   enum peer_op op;
+  enum peer_way way;
   uint64_t serial;
 } ticket;
 
@@ -27,18 +24,24 @@ static struct {
   problem solves;
   uint64_t serial;
   const char *refusal;
-  bool is_empty;
-  const void *bound[PEER_MOST_OPERANDS];
+  bool is_empty, is_bound;
+  struct peer_recipe recipe;
 } current;
 
-static problem problem_of(enum peer_op op, const ulpb_call *call) {
+// The inputs, and then the one output.
+static const ulpb_tensor *operand_of(const ulpb_call *call, size_t index) {
+  return index < call->input_count ? call->inputs[index] : call->outputs[0];
+}
+
+static problem problem_of(enum peer_op op, enum peer_way way, const ulpb_call *call) {
   problem result = {.op = op,
+                    .way = way,
                     .axis = call->axis,
                     .threads = call->threads,
                     .input_count = call->input_count,
                     .param_count = call->param_count};
   for (size_t i = 0; i <= call->input_count; i++) {
-    const ulpb_tensor *tensor = peer_operand(call, i);
+    const ulpb_tensor *tensor = operand_of(call, i);
     result.operands[i].type = tensor->type;
     result.operands[i].rank = tensor->rank;
     result.operands[i].block = tensor->block;
@@ -51,89 +54,66 @@ static problem problem_of(enum peer_op op, const ulpb_call *call) {
   return result;
 }
 
-static const char *prepare(enum peer_op op, const ulpb_call *call) {
-  if (call->input_count >= PEER_MOST_OPERANDS || call->param_count > MOST_PARAMS) {
+static const char *open_plan(enum peer_op op, enum peer_way way, const ulpb_call *call) {
+  struct peer_step whole = {.op = op,
+                            .axis = call->axis,
+                            .input_count = call->input_count,
+                            .param_count = call->param_count};
+  for (size_t i = 0; i <= call->input_count; i++) {
+    whole.operands[i] = operand_of(call, i);
+  }
+  for (size_t i = 0; i < call->param_count; i++) {
+    whole.params[i] = call->params[i];
+  }
+  if (peer_view_of(call->inputs[0]).elements == 0) {
+    return "there is nothing to reduce";
+  }
+  current.recipe.threads = call->threads;
+  const char *refusal = recipe_write(&current.recipe, &whole, way);
+  return refusal ? refusal : plan_open(&current.recipe);
+}
+
+static const char *prepare(enum peer_op op, enum peer_way way, const ulpb_call *call) {
+  if (call->input_count >= PEER_MOST_OPERANDS || call->param_count > PEER_MOST_PARAMS) {
     return "too many operands or parameters";
   }
-  const problem wanted = problem_of(op, call);
+  const problem wanted = problem_of(op, way, call);
   if (memcmp(&wanted, &current.solves, sizeof wanted) != 0) {
     plan_close();
+    recipe_clear(&current.recipe);
     current.solves = wanted;
     current.serial++;
-    memset((void *)current.bound, 0, sizeof current.bound);
+    current.is_bound = false;
     current.is_empty = peer_view_of(call->outputs[0]).elements == 0;
-    current.refusal = current.is_empty ? NULL : plan_open(op, call);
+    current.refusal = current.is_empty ? NULL : open_plan(op, way, call);
   }
-  *(ticket *)call->state = (ticket){.op = op, .serial = current.serial};
+  *(ticket *)call->state = (ticket){.op = op, .way = way, .serial = current.serial};
   return current.refusal;
 }
 
-#define DEFINE_PREPARE(name)                                                                       \
-  const char *peer_prepare_##name(const ulpb_call *call, size_t *scratch_bytes) {                  \
+#define DEFINE_PREPARE(name, way)                                                                  \
+  const char *peer_prepare_##name##_##way(const ulpb_call *call, size_t *scratch_bytes) {          \
     *scratch_bytes = 0;                                                                            \
-    return prepare(OP_##name, call);                                                               \
+    return prepare(OP_##name, WAY_##way, call);                                                    \
   }
-PEER_OPERATIONS(DEFINE_PREPARE)
+#define DEFINE_PREPARES(name) PEER_WAYS(DEFINE_PREPARE, name)
+PEER_OPERATIONS(DEFINE_PREPARES)
 
 void peer_run(const ulpb_call *call) {
   const ticket *held = call->state;
-  if (held->serial != current.serial && prepare(held->op, call)) {
+  if (held->serial != current.serial && prepare(held->op, held->way, call)) {
     peer_fail(current.refusal);
   }
   if (current.is_empty) {
     return;
   }
-  bool moved = false;
   for (size_t i = 0; i <= call->input_count; i++) {
-    moved |= current.bound[i] != peer_operand(call, i)->data;
-    current.bound[i] = peer_operand(call, i)->data;
+    current.is_bound &= current.recipe.tensors[i].data == operand_of(call, i)->data;
+    current.recipe.tensors[i].data = operand_of(call, i)->data;
   }
-  if (moved) {
-    plan_bind(call);
+  if (!current.is_bound) {
+    plan_bind(&current.recipe);
+    current.is_bound = true;
   }
   plan_execute();
-}
-
-struct peer_view peer_view_of(const ulpb_tensor *tensor) {
-  struct peer_view view = {
-      tensor->rank ? (int)tensor->rank : 1, {1}, {1}, 1, !tensor->block, false};
-  int64_t span = 1;
-  for (size_t i = tensor->rank; i-- > 0;) {
-    view.shape[i] = tensor->shape[i] && !tensor->stride[i] ? 1 : (int64_t)tensor->shape[i];
-    // Libraries recognise a layout by all its strides, even those that are never taken.
-    view.stride[i] = view.shape[i] == 1 ? span : tensor->stride[i];
-    view.dense &= view.stride[i] == (int64_t)view.elements;
-    view.reversed |= view.stride[i] < 0;
-    view.elements *= (size_t)view.shape[i];
-    span = view.stride[i] * view.shape[i] > span ? view.stride[i] * view.shape[i] : span;
-  }
-  return view;
-}
-
-bool peer_all_dense(const ulpb_call *call) {
-  bool dense = true;
-  for (size_t i = 0; i <= call->input_count; i++) {
-    dense &= peer_view_of(peer_operand(call, i)).dense;
-  }
-  return dense;
-}
-
-size_t peer_row_stride(const ulpb_tensor *tensor) {
-  const struct peer_view view = peer_view_of(tensor);
-  const int64_t length = view.shape[view.rank - 1];
-  bool even = !tensor->block && view.stride[view.rank - 1] == 1;
-  int64_t stride = length;
-  int64_t rows = 1;
-  for (int i = view.rank - 1; i-- > 0; rows *= view.shape[i]) {
-    if (view.shape[i] > 1) {
-      stride = rows == 1 ? view.stride[i] : stride;
-      even &= view.stride[i] == stride * rows;
-    }
-  }
-  return even && stride >= length ? (size_t)stride : 0;
-}
-
-void peer_fail(const char *message) {
-  fprintf(stderr, "%s\n", message);
-  _Exit(EXIT_FAILURE);
 }

@@ -2,42 +2,29 @@
 // `prepare`, and is bound to the data once, so that only the execution is timed.
 #pragma once
 
-#include <stdbool.h>
-
+#include "backends/peers/recipe.h"
 #include "backends/peers/rows.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-// clang-format off
-#define PEER_OPERATIONS(X) \
-  X(softmax) X(log_softmax) X(softmax_backward) X(log_softmax_backward) X(quantized_softmax) \
-  X(exp) X(add) X(sub) X(mul) X(div) X(max) X(min) X(squared_diff) X(prelu) X(pow) \
-  X(equal) X(not_equal) X(greater) X(greater_equal) X(less) X(less_equal)
-// clang-format on
-
-#define PEER_ENUMERATOR(name) OP_##name,
-// NOLINTBEGIN(performance-enum-size): C11 cannot name a base type
-enum peer_op { PEER_OPERATIONS(PEER_ENUMERATOR) PEER_OP_COUNT };
-
-enum { PEER_MOST_OPERANDS = 6 };
-// NOLINTEND(performance-enum-size)
-
-static inline bool peer_compares(enum peer_op op) { return op >= OP_equal; }
-
-// Each adapter defines these four, over the one plan that it holds. No tensor is empty.
-const char *plan_open(enum peer_op op, const ulpb_call *call); // NULL, or why it refuses
-void plan_bind(const ulpb_call *call);                         // whenever the data have moved
+// Each adapter defines these four, over the one plan that it holds. The recipe outlives the plan.
+const char *plan_open(const struct peer_recipe *recipe); // NULL, or why it refuses
+void plan_bind(const struct peer_recipe *recipe);        // whenever the data have moved
 void plan_execute(void);
 void plan_close(void); // also after a refusal, and before the first plan
 
-#define PEER_DECLARE_PREPARE(name) const char *peer_prepare_##name(const ulpb_call *, size_t *);
-PEER_OPERATIONS(PEER_DECLARE_PREPARE)
+#define PEER_WAYS(X, name) X(name, default) X(name, composed) X(name, widened)
+#define PEER_DECLARE_PREPARE(name, way)                                                            \
+  const char *peer_prepare_##name##_##way(const ulpb_call *, size_t *);
+#define PEER_DECLARE_PREPARES(name) PEER_WAYS(PEER_DECLARE_PREPARE, name)
+PEER_OPERATIONS(PEER_DECLARE_PREPARES)
 void peer_run(const ulpb_call *call);
 
-#define PEER_ROW(op, types, claim)                                                                 \
-  {#op, types, "default", NULL, &(claim), peer_run, peer_prepare_##op}
+#define PEER_VARIANT(op, types, claim, way)                                                        \
+  {#op, types, #way, NULL, &(claim), peer_run, peer_prepare_##op##_##way}
+#define PEER_ROW(op, types, claim) PEER_VARIANT(op, types, claim, default)
 
 // All comparisons but not_equal, which ONNX lacks.
 #define PEER_ORDER_ROWS(types, claim)                                                              \
@@ -53,29 +40,14 @@ void peer_run(const ulpb_call *call);
   PEER_ROW(softmax, types, claim), PEER_ROW(log_softmax, types, claim)
 #define PEER_BACKWARD_ROWS(type, claim)                                                            \
   PEER_ROW(softmax_backward, type, claim), PEER_ROW(log_softmax_backward, type, claim)
-
-// The inputs, and then the one output.
-static inline const ulpb_tensor *peer_operand(const ulpb_call *call, size_t index) {
-  return index < call->input_count ? call->inputs[index] : call->outputs[0];
-}
-
-// An operand as libraries take it: of rank 1 or more, and of extent 1 where it is broadcast.
-struct peer_view {
-  int rank;
-  int64_t shape[ULPB_MAX_RANK];
-  int64_t stride[ULPB_MAX_RANK];
-  size_t elements;
-  bool dense;    // in row-major order
-  bool reversed; // has a negative stride
-};
-struct peer_view peer_view_of(const ulpb_tensor *tensor);
-bool peer_all_dense(const ulpb_call *call);
-
-// The distance between rows, in elements; 0 unless they are contiguous and evenly spaced.
-size_t peer_row_stride(const ulpb_tensor *tensor);
-
-// `run` cannot report an error, so this prints it and ends the process.
-__attribute__((noreturn)) void peer_fail(const char *message);
+#define PEER_FUNCTION_ROWS(type, claim)                                                            \
+  PEER_ROW(exp, type, claim), PEER_ROW(log, type, claim), PEER_ROW(tanh, type, claim),             \
+      PEER_ROW(sigmoid, type, claim)
+#define PEER_GELU_ROWS(type, claim) PEER_ROW(gelu, type, claim), PEER_ROW(gelu_tanh, type, claim)
+#define PEER_NORM_ROWS(type, claim)                                                                \
+  PEER_ROW(rms_norm, type, claim), PEER_ROW(layer_norm, type, claim)
+#define PEER_SUM_OF_EXP_ROWS(type, claim)                                                          \
+  PEER_ROW(logsumexp, type, claim), PEER_ROW(attention_softmax, type, claim)
 
 #ifdef __cplusplus
 }

@@ -1,18 +1,24 @@
-// Writes an ONNX model of one node.
+// Writes a recipe as an ONNX model, with a node for each step.
 #pragma once
 
 #include "backends/peers/adapter.h"
 
 typedef struct {
   size_t length;
-  uint8_t bytes[2048]; // several times what the largest model takes
+  uint8_t bytes[4096]; // several times what the largest model takes
 } onnx_message;
 
-// Of the inputs in order, and of the output.
-extern const char *const ONNX_INPUTS[2];
-extern const char *const ONNX_OUTPUT;
+// A tensor that the caller binds.
+struct onnx_port {
+  char name[16];
+  int type; // a TensorProto.DataType
+  struct peer_view view;
+  const ulpb_tensor *tensor;
+};
 
-// The TensorProto.DataType of operand `index`.
-int onnx_type(enum peer_op op, const ulpb_call *call, size_t index);
+struct onnx_ports {
+  size_t count;
+  struct onnx_port all[PEER_MOST_TENSORS]; // the inputs, and then the one output
+};
 
-onnx_message onnx_model(enum peer_op op, const ulpb_call *call);
+onnx_message onnx_model(const struct peer_recipe *recipe, struct onnx_ports *ports);

@@ -1,4 +1,4 @@
-// ONNX Runtime, through its C API: a model of one node with fixed shapes, run with bound tensors.
+// ONNX Runtime, through its C API: a model with fixed shapes, run with bound tensors.
 #include <onnxruntime/core/session/onnxruntime_c_api.h>
 #include <stdio.h>
 
@@ -12,7 +12,7 @@ static OrtRunOptions *run_options;
 static char version[32];
 
 static struct plan {
-  enum peer_op op;
+  struct onnx_ports ports;
   OrtSession *session;
   OrtIoBinding *binding;
 } plan;
@@ -35,18 +35,24 @@ __attribute__((constructor)) static void start(void) {
   check(api->CreateRunOptions(&run_options));
 }
 
-const char *plan_open(enum peer_op op, const ulpb_call *call) {
-  if (!peer_all_dense(call)) {
-    return "ONNX Runtime takes only dense tensors";
+// Its optimiser fuses the two steps of silu.
+bool library_has(enum peer_op op) { return op == OP_logsumexp || peer_is_norm(op); }
+
+const char *plan_open(const struct peer_recipe *recipe) {
+  for (const struct peer_step *step = recipe->steps; step < recipe->steps + recipe->step_count;
+       step++) {
+    if (!peer_all_dense(step)) {
+      return "ONNX Runtime takes only dense tensors";
+    }
+    if (step->op == OP_prelu &&
+        peer_view_of(step->operands[0]).elements != peer_view_of(peer_output(step)).elements) {
+      return "PRelu broadcasts only its slope";
+    }
   }
-  if (op == OP_prelu &&
-      peer_view_of(call->inputs[0]).elements != peer_view_of(call->outputs[0]).elements) {
-    return "PRelu broadcasts only its slope";
-  }
-  const onnx_message model = onnx_model(op, call);
+  const onnx_message model = onnx_model(recipe, &plan.ports);
   OrtSessionOptions *options = NULL;
   check(api->CreateSessionOptions(&options));
-  check(api->SetIntraOpNumThreads(options, (int)call->threads));
+  check(api->SetIntraOpNumThreads(options, (int)recipe->threads));
   check(api->SetSessionGraphOptimizationLevel(options, ORT_ENABLE_ALL));
   OrtStatus *status =
       api->CreateSessionFromArray(environment, model.bytes, model.length, options, &plan.session);
@@ -57,21 +63,20 @@ const char *plan_open(enum peer_op op, const ulpb_call *call) {
     api->ReleaseStatus(status);
     return refusal;
   }
-  plan.op = op;
   check(api->CreateIoBinding(plan.session, &plan.binding));
   return NULL;
 }
 
-void plan_bind(const ulpb_call *call) {
-  for (size_t i = 0; i <= call->input_count; i++) {
-    const ulpb_tensor *tensor = peer_operand(call, i);
-    const struct peer_view view = peer_view_of(tensor);
+void plan_bind(const struct peer_recipe *recipe) {
+  (void)recipe;
+  for (size_t i = 0; i < plan.ports.count; i++) {
+    const struct onnx_port *port = &plan.ports.all[i];
     OrtValue *value = NULL;
     check(api->CreateTensorWithDataAsOrtValue(
-        memory, tensor->data, view.elements * type_bytes(tensor->type), view.shape,
-        (size_t)view.rank, (ONNXTensorElementDataType)onnx_type(plan.op, call, i), &value));
-    check(i < call->input_count ? api->BindInput(plan.binding, ONNX_INPUTS[i != 0], value)
-                                : api->BindOutput(plan.binding, ONNX_OUTPUT, value));
+        memory, port->tensor->data, port->view.elements * type_bytes(port->tensor->type),
+        port->view.shape, (size_t)port->view.rank, (ONNXTensorElementDataType)port->type, &value));
+    check(i + 1 < plan.ports.count ? api->BindInput(plan.binding, port->name, value)
+                                   : api->BindOutput(plan.binding, port->name, value));
     api->ReleaseValue(value); // the binding shares it
   }
 }
@@ -87,11 +92,13 @@ void plan_close(void) {
 // Other axes and broadcasting count as strides.
 static const ulpb_claim CLAIM = PEER_CLAIM(ULPB_STRIDED, 0);
 
-#define UNARY_ROWS(type) PEER_FORWARD_ROWS(type, CLAIM), PEER_ROW(exp, type, CLAIM)
+#define UNARY_ROWS(type)                                                                           \
+  PEER_FORWARD_ROWS(type, CLAIM), PEER_FUNCTION_ROWS(type, CLAIM), PEER_ROW(silu, type, CLAIM)
 #define INTEGER_ROWS(type) PEER_ARITHMETIC_ROWS(type, CLAIM), PEER_ORDER_ROWS(type ":u8", CLAIM)
 #define FLOAT_ROWS(type)                                                                           \
   UNARY_ROWS(type), INTEGER_ROWS(type), PEER_ROW(div, type, CLAIM), PEER_ROW(pow, type, CLAIM),    \
-      PEER_ROW(prelu, type, CLAIM)
+      PEER_ROW(prelu, type, CLAIM), PEER_GELU_ROWS(type, CLAIM), PEER_NORM_ROWS(type, CLAIM),      \
+      PEER_SUM_OF_EXP_ROWS(type, CLAIM), PEER_VARIANT(logsumexp, type, CLAIM, composed)
 
 static const ulpb_kernel ROWS[] = {
     UNARY_ROWS("f64"),

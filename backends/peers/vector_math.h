@@ -1,5 +1,6 @@
-// The table of a library of vector functions, which the including file names: EXP_F32, EXP_F64 and
-// POW_F32.
+// The table of a library of vector functions, which the including file names: F32(name) and
+// F64(name) for exp, log, tanh and erf, and POW_F32. Activations are the textbook formulas over
+// those.
 #pragma once
 
 #include <string.h>
@@ -62,14 +63,35 @@ INLINE void map_part(vector_function *function, const ulpb_call *call, size_t pa
     }                                                                                              \
   }
 
-DEFINE_KERNEL(exp_f32, EXP_F32(a))
-DEFINE_KERNEL(exp_f64, EXP_F64((f64_vector)a))
+// In f32 and in f64. In a formula, f(name) is the library's function.
+#define DEFINE_FUNCTION(name, formula)                                                             \
+  DEFINE_KERNEL(name##_f32, formula(F32, float, a))                                                \
+  DEFINE_KERNEL(name##_f64, formula(F64, double, (f64_vector)a))
+
+#define EXP(f, real, x) f(exp)(x)
+#define LOG(f, real, x) f(log)(x)
+#define TANH(f, real, x) f(tanh)(x)
+#define SIGMOID(f, real, x) (1 / (1 + f(exp)(-(x))))
+#define SILU(f, real, x) ((x) / (1 + f(exp)(-(x))))
+#define GELU(f, real, x) ((x) / 2 * (1 + f(erf)((x) * (real)0.70710678118654752)))
+#define GELU_TANH(f, real, x)                                                                      \
+  ((x) / 2 * (1 + f(tanh)((real)0.79788456080286536 * ((x) + (real)0.044715 * (x) * (x) * (x)))))
+
+DEFINE_FUNCTION(exp, EXP)
+DEFINE_FUNCTION(log, LOG)
+DEFINE_FUNCTION(tanh, TANH)
+DEFINE_FUNCTION(sigmoid, SIGMOID)
+DEFINE_FUNCTION(silu, SILU)
+DEFINE_FUNCTION(gelu, GELU)
+DEFINE_FUNCTION(gelu_tanh, GELU_TANH)
 DEFINE_KERNEL(pow_f32, POW_F32(a, b))
 
 static const ulpb_claim CLAIM = PEER_CLAIM(ULPB_IN_PLACE, 0);
 
-static const ulpb_kernel ROWS[] = {
-    {"exp", "f32", "default", VECTOR_FEATURES, &CLAIM, exp_f32, NULL},
-    {"exp", "f64", "default", VECTOR_FEATURES, &CLAIM, exp_f64, NULL},
-    {"pow", "f32", "default", VECTOR_FEATURES, &CLAIM, pow_f32, NULL},
-};
+#define VECTOR_ROW(op, type, variant, run) {#op, #type, variant, VECTOR_FEATURES, &CLAIM, run, NULL}
+#define FUNCTION_ROWS(op)                                                                          \
+  VECTOR_ROW(op, f32, "default", op##_f32), VECTOR_ROW(op, f64, "default", op##_f64)
+#define VECTOR_MATH_ROWS                                                                           \
+  FUNCTION_ROWS(exp), FUNCTION_ROWS(log), FUNCTION_ROWS(tanh), FUNCTION_ROWS(sigmoid),             \
+      FUNCTION_ROWS(silu), FUNCTION_ROWS(gelu), FUNCTION_ROWS(gelu_tanh),                          \
+      VECTOR_ROW(pow, f32, "default", pow_f32)

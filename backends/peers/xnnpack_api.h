@@ -14,7 +14,17 @@ void pthreadpool_destroy(pthreadpool *pool);
 
 enum { XNN_EXTRA_BYTES = 16 };
 enum { XNN_FP32 = 1, XNN_FP16 = 2, XNN_INT32 = 11, XNN_BF16 = 14 };
-enum { XNN_EXP = 8 };
+enum {
+  XNN_APPROXGELU = 1,
+  XNN_CONVERT = 5,
+  XNN_EXP = 8,
+  XNN_GELU = 10,
+  XNN_LOG = 13,
+  XNN_RECIPROCAL_SQUARE_ROOT = 15,
+  XNN_SIGMOID = 16,
+  XNN_TANH = 20
+};
+enum { XNN_REDUCE_SUM = 0, XNN_REDUCE_MEAN = 2, XNN_REDUCE_MEAN_SQUARED = 3, XNN_REDUCE_MAX = 4 };
 enum {
   XNN_ADD = 0,
   XNN_SUBTRACT = 1,
@@ -65,3 +75,10 @@ xnn_status xnn_reshape_binary_elementwise_nd(xnn_operator *op, size_t a_rank, co
                                              pthreadpool *pool);
 xnn_status xnn_setup_binary_elementwise_nd(xnn_operator *op, const void *a, const void *b,
                                            void *output);
+
+xnn_status xnn_create_reduce_nd(int kind, int type, const void *input_quantization,
+                                const void *output_quantization, uint32_t flags, xnn_operator **op);
+xnn_status xnn_reshape_reduce_nd(xnn_operator *op, size_t axis_count, const int64_t *axes,
+                                 size_t rank, const size_t *shape, size_t *workspace_bytes,
+                                 pthreadpool *pool);
+xnn_status xnn_setup_reduce_nd(xnn_operator *op, void *workspace, const void *input, void *output);

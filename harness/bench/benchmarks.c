@@ -20,7 +20,10 @@ static char **input_names(const suite *chosen, const operation *op, bool all) {
 static void add_timed(GArray *problems, struct problem next, const suite *chosen, bool all_inputs) {
   next.placement.at_start = true;
   next.placement.gap = TIMING_GAP;
-  next.params = next.params ? next.params : next.op->usual_params;
+  // The usual parameters may bring in optional inputs, which a user's tensors must not gain.
+  if (!next.params && !(next.files[0] && next.op->optional_count)) {
+    next.params = next.op->usual_params;
+  }
   if (next.files[0]) {
     g_array_append_val(problems, next);
     return;
@@ -48,7 +51,9 @@ GArray *timed_problems(const suite *chosen, const struct assignment *assignment)
   for (guint i = 0; i < assignment->problems->len; i++) {
     add_timed(problems, g_array_index(assignment->problems, struct problem, i), chosen, true);
   }
-  g_auto(GStrv) shapes = g_strsplit(assignment->problems->len ? "" : chosen->shapes, " ", -1);
+  const char *listed =
+      chosen->takes_model_shapes && op->model_shapes ? op->model_shapes : chosen->shapes;
+  g_auto(GStrv) shapes = g_strsplit(assignment->problems->len ? "" : listed, " ", -1);
   for (GStrv each = shapes; *each; each++) {
     g_auto(GStrv) parts = g_strsplit(*each, "@", 2);
     struct problem next = assignment->base;

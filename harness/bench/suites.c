@@ -13,11 +13,12 @@ static const suite SUITES[] = {
      .shapes = QUICK_SHAPES},
     // Classifiers, attention rows, vocabularies, and the channel axis of segmentation networks.
     {.name = "models",
-     .inputs = "normal causal shifted",
+     .inputs = "normal causal shifted outliers",
      .logit_inputs = "causal_finite temperature top_k left_padded left_padded_1e4 sliding_window "
                      "alibi row_offsets confident_late confident_first",
      .shapes = "4096x10 1024x49 512x128 256x197 1x1000 64x1024 16x4096 1x32000 1x151936 256x151936 "
-               "1x21x16384@1 8x128x49@1"},
+               "1x21x16384@1 8x128x49@1",
+     .takes_model_shapes = true},
     // From the first-level cache to memory.
     {.name = "sizes",
      .inputs = "normal",
