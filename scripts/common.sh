@@ -8,14 +8,14 @@ version=$(sed -n 's/^#define ULPBENCH_VERSION "\(.*\)"$/\1/p' "$root/harness/ver
 
 build_packages=(
   clang-19 g++ generate-ninja lld-19 ninja-build pkg-config python3
-  libbenchmark-dev libcpuinfo-dev libglib2.0-dev libjansson-dev libmpfr-dev librandom123-dev
-  libpthreadpool-dev libsmartcols-dev
+  libbenchmark-dev libcpuinfo-dev libelf-dev libglib2.0-dev libjansson-dev libmpfr-dev
+  librandom123-dev libpthreadpool-dev libsmartcols-dev
   bochs bochs-term qemu-user
 )
-# The C library for the runner of the architecture that this machine is not.
+# The C and C++ libraries of the architecture that this machine is not.
 case $(uname -m) in
-x86_64) build_packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross) ;;
-aarch64) build_packages+=(gcc-x86-64-linux-gnu libc6-dev-amd64-cross) ;;
+x86_64) build_packages+=(g++-aarch64-linux-gnu libc6-dev-arm64-cross) ;;
+aarch64) build_packages+=(g++-x86-64-linux-gnu libc6-dev-amd64-cross) ;;
 *)
   echo "ulpbench builds on x86-64 and AArch64, not on $(uname -m)" >&2
   exit 2

@@ -23,6 +23,7 @@ BACKENDS = [*FLOAT_BACKENDS, "hvx"]
 os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=99"
 os.environ["G_SLICE"] = "always-malloc"
 os.environ["G_DEBUG"] = "fatal-warnings"
+os.environ["XDG_CACHE_HOME"] = str(ROOT / "out" / "cache")
 
 
 def safetensors(tensors: dict[str, tuple[str, npt.NDArray[Any]]]) -> bytes:
