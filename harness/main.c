@@ -66,6 +66,7 @@ static int run_command(const command *which, char **words) {
 
 int main(int argc, char **argv) {
   reserve_standard_streams();
+  close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC); // no kernel gets what we inherited
   atexit(check_standard_output);
   g_set_application_name(argv[0]); // as the user calls it, for replay lines
   setlocale(LC_CTYPE, "");         // numbers keep their C form

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "harness/errors.h"
 #include "harness/io/interrupt.h"
 
 enum { STDERR_KEPT = 1024, MOST_BANNER_BYTES = 1 << 20, GRACE_US = 500000 };
@@ -21,12 +22,42 @@ struct channel {
   GString *stderr_tail;
 };
 
-channel *channel_spawn(const char *const *argv, int passed_fd, int child_fd, GError **error) {
-  channel child = {.processor = -1};
-  if (!g_spawn_async_with_pipes_and_fds(
-          NULL, argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_CLOEXEC_PIPES,
-          NULL, NULL, -1, -1, -1, &passed_fd, &child_fd, passed_fd >= 0, &child.pid, &child.to,
-          &child.from, &child.errors, error)) {
+// Returns our end. The child's is numbered above `passed`: GLib closes it there last of all, which
+// would also close a passed descriptor that had taken its number.
+static int open_pipe(int stream, int passed, int *theirs) {
+  int ends[2] = {-1, -1};
+  g_unix_open_pipe(ends, FD_CLOEXEC, NULL);
+  const int their_end = stream != STDIN_FILENO;
+  *theirs = fcntl(ends[their_end], F_DUPFD_CLOEXEC, passed + 1);
+  close(ends[their_end]);
+  return ends[!their_end];
+}
+
+channel *channel_spawn(const char *const *argv, GStrv environment, int passed_fd, int child_fd,
+                       GError **error) {
+  int theirs[3];
+  channel child = {.processor = -1,
+                   .to = open_pipe(STDIN_FILENO, child_fd, &theirs[0]),
+                   .from = open_pipe(STDOUT_FILENO, child_fd, &theirs[1]),
+                   .errors = open_pipe(STDERR_FILENO, child_fd, &theirs[2])};
+  // To close descriptors GLib would fork, which costs a fault on each page that we then write.
+  // Ours all close on exec anyway.
+  const GSpawnFlags flags =
+      G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
+  const gboolean started = theirs[0] < 0 || theirs[1] < 0 || theirs[2] < 0
+                               ? fail(error, ERROR_UNAVAILABLE, "too many files are open")
+                               : g_spawn_async_with_pipes_and_fds(
+                                     NULL, argv, (const char *const *)environment, flags, NULL,
+                                     NULL, theirs[0], theirs[1], theirs[2], &passed_fd, &child_fd,
+                                     passed_fd >= 0, &child.pid, NULL, NULL, NULL, error);
+  const int ours[] = {child.to, child.from, child.errors};
+  for (size_t i = 0; i < G_N_ELEMENTS(ours); i++) {
+    close(theirs[i]);
+    if (!started) {
+      close(ours[i]);
+    }
+  }
+  if (!started) {
     return NULL;
   }
   g_unix_set_fd_nonblocking(child.to, TRUE, NULL);

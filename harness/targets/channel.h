@@ -7,8 +7,10 @@ typedef struct channel channel;
 
 typedef enum { CHANNEL_OK, CHANNEL_CLOSED, CHANNEL_LATE } channel_status;
 
-// The child gets `passed_fd`, unless that is -1, as its descriptor `child_fd`.
-channel *channel_spawn(const char *const *argv, int passed_fd, int child_fd, GError **error);
+// The child gets `passed_fd`, unless that is -1, as its descriptor `child_fd`. A NULL
+// `environment` is our own.
+channel *channel_spawn(const char *const *argv, GStrv environment, int passed_fd, int child_fd,
+                       GError **error);
 
 // Ends the child, by force if it does not go by itself.
 void channel_close(channel *child);

@@ -15,7 +15,7 @@ static channel *spawn(const struct target *target, const char *cpu, const char *
   g_strv_builder_add_many(builder, cpu ? "-cpu" : NULL, cpu, NULL);
   g_strv_builder_add_many(builder, last_word, NULL);
   g_auto(GStrv) argv = g_strv_builder_end(builder);
-  return channel_spawn((const char *const *)argv, passed_fd, child_fd, error);
+  return channel_spawn((const char *const *)argv, target->environment, passed_fd, child_fd, error);
 }
 
 // Takes the child, and gives it back if it answers.
@@ -39,9 +39,10 @@ static channel *await_hello(channel *child, channel_status status, wire_hello *h
   return NULL;
 }
 
-static channel *start_own(const struct target *target, const char *cpu, int shared_fd,
+static channel *start_own(const struct target *target, const char *cpu, int shared_fd, bool small,
                           wire_hello *hello, GError **error) {
-  channel *child = spawn(target, cpu, target->runner, shared_fd, WIRE_SHARED_FD, error);
+  channel *child =
+      spawn(target, cpu, small ? "--small" : target->runner, shared_fd, WIRE_SHARED_FD, error);
   return child ? await_hello(child, CHANNEL_OK, hello, error) : NULL;
 }
 
@@ -80,17 +81,18 @@ static channel *upload_runner(const struct target *target, wire_hello *hello, GE
   return child;
 }
 
-static channel *start(const struct target *target, int shared_fd, wire_hello *hello,
+static channel *start(const struct target *target, int shared_fd, bool small, wire_hello *hello,
                       GError **error) {
   if (target->runner && !g_file_test(target->runner, G_FILE_TEST_IS_EXECUTABLE)) {
     fail(error, ERROR_UNAVAILABLE, "%s was not built", target->runner);
     return NULL;
   }
   if (!target->users_launcher || !target->runner) {
-    channel *child = start_own(target, NULL, shared_fd, hello, target->older_cpu ? NULL : error);
+    channel *child =
+        start_own(target, NULL, shared_fd, small, hello, target->older_cpu ? NULL : error);
     return child || !target->older_cpu
                ? child
-               : start_own(target, target->older_cpu, shared_fd, hello, error);
+               : start_own(target, target->older_cpu, shared_fd, small, hello, error);
   }
   g_autoptr(GError) locally = NULL;
   g_autoptr(GError) remotely = NULL;
@@ -105,9 +107,10 @@ static channel *start(const struct target *target, int shared_fd, wire_hello *he
   return child;
 }
 
-channel *launch(const struct target *target, int shared_fd, wire_hello *hello, GError **error) {
+channel *launch(const struct target *target, int shared_fd, bool small, wire_hello *hello,
+                GError **error) {
   g_autoptr(GError) cause = NULL;
-  channel *child = start(target, shared_fd, hello, &cause);
+  channel *child = start(target, shared_fd, small, hello, &cause);
   if (!child && target->counts && strstr(cause->message, "plugin")) {
     fail(error, ERROR_UNAVAILABLE,
          "this %s takes no plugins, so it cannot count instructions (%s); use one built with them",

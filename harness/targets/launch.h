@@ -6,4 +6,6 @@
 #include "harness/targets/target.h"
 
 // Returns the channel once the runner has said hello. `shared_fd` is -1 without shared memory.
-channel *launch(const struct target *target, int shared_fd, wire_hello *hello, GError **error);
+// `small` is for a target that starts_small.
+channel *launch(const struct target *target, int shared_fd, bool small, wire_hello *hello,
+                GError **error);

@@ -16,6 +16,9 @@ enum { LOAD_SECONDS = 30, TRANSFER_SECONDS = 60 };
 // tensor comes.
 enum { LARGE_BYTES = 4 << 20, GROWTH = 8, MOST_SPARE_BYTES = 256 << 20 };
 
+// A small machine has room for such a file, beside the most that it may take once loaded.
+enum { MOST_SMALL_IMAGE_BYTES = 32 << 20 };
+
 // A second more, so that the runner's own alarm comes first, where it has one.
 static double patience(const wire_request *request) { return request->deadline_seconds + 1.0; }
 
@@ -54,6 +57,12 @@ static void drop_runner(struct session *session) {
   g_clear_pointer(&session->channel, channel_close);
 }
 
+static channel *launch_runner(const struct session *session, wire_hello *hello, GError **error) {
+  const struct target *target = session->target;
+  return launch(target, target->shares_memory ? session->memory : -1, session->is_small, hello,
+                error);
+}
+
 // Blames the kernel for a runner that vanished, unless the target no longer starts at all.
 static gboolean explain_silence(struct session *session, channel_status status,
                                 const wire_request *request, GError **error) {
@@ -63,8 +72,7 @@ static gboolean explain_silence(struct session *session, channel_status status,
     return fail(error, ERROR_UNAVAILABLE, "interrupted");
   }
   wire_hello hello;
-  g_autoptr(channel) again =
-      launch(session->target, session->target->shares_memory ? session->memory : -1, &hello, error);
+  g_autoptr(channel) again = launch_runner(session, &hello, error);
   if (!again) {
     return FALSE;
   }
@@ -118,19 +126,6 @@ static gboolean exchange(struct session *session, const wire_request *request,
   return reply->status != WIRE_UNAVAILABLE || fail(error, ERROR_UNAVAILABLE, "%s", reply->text);
 }
 
-gboolean session_exchange(struct session *session, wire_request *request, wire_reply *reply,
-                          GError **error) {
-  request->shared = session->target->shares_memory;
-  if (request->shared && !session->has_own_threads) {
-    channel_follow(session->channel, request->threads < 2 || request->schedule == WIRE_IN_TURN);
-  }
-  for (size_t i = 0; i < WIRE_SLOTS; i++) {
-    request->slots[i].bytes = session->slots[i].bytes;
-    request->slots[i].shared_offset = session->slots[i].offset;
-  }
-  return exchange(session, request, NULL, reply, error);
-}
-
 static gboolean receive_rows(struct session *session, uint64_t count, GError **error) {
   g_array_set_size(session->rows, MIN(count, WIRE_MAX_KERNELS));
   for (guint i = 0; i < session->rows->len; i++) {
@@ -174,15 +169,47 @@ static gboolean load(struct session *session, const library *code, GError **erro
   return receive_rows(session, reply.value, error);
 }
 
+static gboolean start_runner(struct session *session, GError **error) {
+  session->channel = launch_runner(session, &session->hello, error);
+  return session->channel && load(session, &session->code, error);
+}
+
+gboolean session_exchange(struct session *session, wire_request *request, wire_reply *reply,
+                          GError **error) {
+  request->shared = session->target->shares_memory;
+  if (request->shared && !session->has_own_threads) {
+    channel_follow(session->channel, request->threads < 2 || request->schedule == WIRE_IN_TURN);
+  }
+  for (size_t i = 0; i < WIRE_SLOTS; i++) {
+    request->slots[i].bytes = session->slots[i].bytes;
+    request->slots[i].shared_offset = session->slots[i].offset;
+  }
+  if (request->command == WIRE_PREPARE) {
+    session->prepared = *request;
+  }
+  reply->status = WIRE_DONE;
+  const gboolean answered = exchange(session, request, NULL, reply, error);
+  if (!session->is_small || reply->status != WIRE_UNAVAILABLE) {
+    return answered;
+  }
+  g_clear_error(error);
+  session->is_small = false;
+  return start_runner(session, error) &&
+         (session->prepared.command != WIRE_PREPARE ||
+          exchange(session, &session->prepared, NULL, reply, error)) &&
+         (!session->channel || exchange(session, request, NULL, reply, error));
+}
+
 struct session *session_open(const struct target *target, const library *code, GError **error) {
   struct session *session = g_new0(struct session, 1);
   session->target = target;
   session->rows = g_array_new(FALSE, TRUE, sizeof(wire_row));
   session->memory = memfd_create("ulpbench", MFD_CLOEXEC);
   session->counter = (const uint64_t *)append_memory(session, WIRE_PAGE);
-  session->channel =
-      launch(target, target->shares_memory ? session->memory : -1, &session->hello, error);
-  if (!session->channel || !load(session, code, error)) {
+  session->code = *code;
+  session->is_small = target->starts_small &&
+                      (!code->image || g_bytes_get_size(code->image) <= MOST_SMALL_IMAGE_BYTES);
+  if (!start_runner(session, error)) {
     g_clear_pointer(&session, session_close);
   }
   return session;

@@ -15,7 +15,10 @@ typedef struct {
 
 struct session {
   const struct target *target;
-  channel *channel; // NULL once it has died
+  library code;
+  bool is_small;         // its machine, until the memory runs out
+  wire_request prepared; // the last WIRE_PREPARE, for a larger machine
+  channel *channel;      // NULL once it has died
   wire_hello hello;
   GArray *rows; // of wire_row
   char compiler[WIRE_TEXT_BYTES];

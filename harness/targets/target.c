@@ -1,5 +1,9 @@
 #include "harness/targets/target.h"
 
+#include <cpuinfo.h>
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "harness/io/files.h"
 
 static struct target *target_new(const architecture *arch, const char *name) {
@@ -30,12 +34,33 @@ static GStrv qemu_command(const architecture *arch, unsigned vector_bits, bool c
   return g_strv_builder_end(builder);
 }
 
+// Named by a descriptor that stays open, since LD_PRELOAD cannot hold a space or a colon.
+static void *open_fma_library(void *unused) {
+  (void)unused;
+  g_autofree char *path = own_file("runners", "qemu-fma.so");
+  const int file =
+      cpuinfo_initialize() && cpuinfo_has_x86_fma3() ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+  return file < 0 ? NULL : g_strdup_printf("/proc/%d/fd/%d", getpid(), file);
+}
+
+// See qemu_fma.c.
+static GStrv qemu_environment(void) {
+  static GOnce once = G_ONCE_INIT;
+  const char *library = g_once(&once, open_fma_library, NULL);
+  if (!library) {
+    return NULL;
+  }
+  GStrv environment = g_environ_setenv(g_get_environ(), "LD_PRELOAD", library, TRUE);
+  return g_environ_setenv(environment, "QEMU_UNSET_ENV", "LD_PRELOAD", TRUE);
+}
+
 struct target *target_emulator(const architecture *arch, unsigned vector_bits, bool counting) {
   struct target *target = target_new(arch, arch->emulator);
   target->packages = arch->packages;
   target->emulated = true;
   if (arch->qemu) {
     target->launcher = qemu_command(arch, vector_bits, counting);
+    target->environment = arch->scalable ? qemu_environment() : NULL;
     target->runner = own_file("runners", arch->name);
     target->shares_memory = true;
     target->counts = counting;
@@ -44,6 +69,7 @@ struct target *target_emulator(const architecture *arch, unsigned vector_bits, b
   } else {
     target->launcher = g_new0(char *, 2);
     target->launcher[0] = own_file("runners", arch->emulator);
+    target->starts_small = true;
   }
   return target;
 }
@@ -65,6 +91,7 @@ struct target *target_behind_launcher(const architecture *arch, const char *comm
 void target_free(struct target *target) {
   g_free(target->name);
   g_strfreev(target->launcher);
+  g_strfreev(target->environment);
   g_free(target->runner);
   g_free(target);
 }

@@ -8,6 +8,7 @@ struct target {
   char *name;           // "this CPU", "qemu-aarch64", or the user's launcher
   GStrv launcher;       // the words before the runner
   char *runner;         // NULL if the launcher brings its own
+  GStrv environment;    // NULL for our own
   const char *packages; // Debian's, that provide an emulator
   bool emulated;
   bool shares_memory;
@@ -15,6 +16,7 @@ struct target {
   bool counts; // publishes an instruction count at the start of the shared memory
   const char *count_unit;
   const char *older_cpu; // QEMU's -cpu for a second try, or NULL
+  bool starts_small;     // the launcher takes --small, and then starts sooner with less memory
 };
 
 struct target *target_native(const architecture *arch);

@@ -19,9 +19,9 @@
 // 64 cylinders of Bochs's default geometry. It is sparse, and seeks on a larger disk are quicker.
 enum { DISK_BYTES = 64 * 16 * 63 * 512 };
 
-static GStrv command_line(void) {
+static GStrv command_line(int memory_mib) {
   g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-  g_autofree char *memory = g_strdup_printf("megs: %d", MACHINE_MEMORY_MIB);
+  g_autofree char *memory = g_strdup_printf("megs: %d", memory_mib);
   // An empty bochsrc stands in for the user's. With -n, Bochs would open its menu despite -q.
   g_strv_builder_add_many(words, "bochs", "-q", "-f", "/dev/null", "-rc", PATH_OF(COMMANDS_FD),
                           memory, NULL);
@@ -63,7 +63,7 @@ static gboolean fail(GError **error, const char *subject) {
   return FALSE;
 }
 
-gboolean emulator_start(emulator *bochs, const char *guest_path, GError **error) {
+gboolean emulator_start(emulator *bochs, const char *guest_path, int memory_mib, GError **error) {
   const int guest = open(guest_path, O_RDONLY | O_CLOEXEC);
   if (guest < 0) {
     return fail(error, guest_path);
@@ -86,7 +86,7 @@ gboolean emulator_start(emulator *bochs, const char *guest_path, GError **error)
 
   const int ours[] = {guest, disk, commands};
   const int theirs[] = {GUEST_FD, DISK_FD, COMMANDS_FD};
-  g_auto(GStrv) arguments = command_line();
+  g_auto(GStrv) arguments = command_line(memory_mib);
   g_auto(GStrv) environment = plain_terminal_environment();
   pid_t launcher = getpid();
   const gboolean started = g_spawn_async_with_pipes_and_fds(

@@ -13,7 +13,7 @@ typedef struct {
 } emulator;
 
 // Boots the ROM image at `guest_path`.
-gboolean emulator_start(emulator *bochs, const char *guest_path, GError **error);
+gboolean emulator_start(emulator *bochs, const char *guest_path, int memory_mib, GError **error);
 
 void emulator_kill(const emulator *bochs);
 

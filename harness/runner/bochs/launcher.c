@@ -1,6 +1,7 @@
 // A runner inside Bochs, on standard input and output. It moves bytes and knows no protocol.
 #include <limits.h>
 #include <poll.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -54,12 +55,14 @@ static progress serve(const emulator *bochs) {
   return state;
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+  const bool small = argc > 1 && strcmp(argv[1], "--small") == 0;
   g_autoptr(GError) error = NULL;
   g_autofree char *self = g_file_read_link("/proc/self/exe", &error);
   g_autofree char *guest_path = self ? g_strconcat(self, "-guest.img", NULL) : NULL;
   emulator bochs;
-  if (!guest_path || !emulator_start(&bochs, guest_path, &error)) {
+  if (!guest_path ||
+      !emulator_start(&bochs, guest_path, small ? SMALL_MEMORY_MIB : MACHINE_MEMORY_MIB, &error)) {
     fprintf(stderr, "cannot start Bochs: %s\n", error->message);
     return 1;
   }

@@ -6,6 +6,7 @@
 
 enum {
   MACHINE_MEMORY_MIB = 1024, // all that boot.S's one page directory can map
+  SMALL_MEMORY_MIB = 128,    // Bochs takes a time to start that grows as the square of its memory
   MAILBOX_BYTES = 65536,     // the most that one DMA descriptor moves
   DOORBELL = 0x07,           // on Bochs's standard output, where its own messages are plain text
 };

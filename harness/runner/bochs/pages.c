@@ -2,6 +2,7 @@
 #include "harness/runner/platform.h"
 
 #include "harness/runner/bochs/machine.h"
+#include "harness/runner/bochs/ports.h"
 
 enum { CPU_PAGE = 4096, PRESENT_WRITABLE = 0x3 };
 enum { BLOCKS = MACHINE_MEMORY_MIB * ((1 << 20) / WIRE_PAGE), GUARD_BLOCKS = 2 };
@@ -23,12 +24,23 @@ static void set_mapped(uintptr_t start, size_t bytes, bool mapped) {
   __asm__ volatile("mov %%cr3, %%rax; mov %%rax, %%cr3" : : : "rax", "memory");
 }
 
+static size_t cmos_register(uint8_t index) {
+  port_write8(0x70, index);
+  return port_read8(0x71);
+}
+
+// The CMOS has the memory above 16 MiB, in units of 64 KiB.
+static size_t installed_blocks(void) {
+  return ((16 << 20) + ((cmos_register(0x35) << 8 | cmos_register(0x34)) << 16)) / WIRE_PAGE;
+}
+
 void *platform_map(size_t bytes, const uint64_t *shared_offset) {
   if (shared_offset) {
     return NULL;
   }
+  const size_t blocks = installed_blocks();
   size_t free_blocks = 0;
-  for (size_t block = (uintptr_t)bss_end / WIRE_PAGE; block < BLOCKS; block++) {
+  for (size_t block = (uintptr_t)bss_end / WIRE_PAGE; block < blocks; block++) {
     free_blocks = taken[block] ? 0 : free_blocks + 1;
     if (free_blocks == bytes / WIRE_PAGE + GUARD_BLOCKS) {
       const uintptr_t start = block * WIRE_PAGE - bytes;
