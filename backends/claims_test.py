@@ -5,10 +5,17 @@ import pytest
 from testing import BACKENDS, FLOAT_BACKENDS, TENSORS, Ulpbench
 
 
-@pytest.mark.parametrize("backend", BACKENDS)
-def test_generated_inputs(release, backend):
-    """These also put rows of every length, and lone elements, against guard pages."""
-    results = release("verify", "--backend", backend).results
+@pytest.mark.parametrize("backends", [BACKENDS[:2], BACKENDS[2:]], ids="-".join)
+def test_generated_inputs(release, backends):
+    """These also put rows of every length, and lone elements, against guard pages.
+
+    Backends in one run share the inputs and their references."""
+    results = release("verify", *(f"--backend={name}" for name in backends)).results
+    for backend in backends:
+        assert_claims_hold(backend, [r for r in results if r["backend"] == backend])
+
+
+def assert_claims_hold(backend, results):
     passed = [r for r in results if r["verdict"] == "pass"]
     assert all(r["variant"].startswith("qfloat") for r in results if r not in passed)
     assert {r["types"] for r in passed if r["op"] == "greater"} >= {"u8", "s16:u8"}
