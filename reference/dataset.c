@@ -17,6 +17,8 @@ dataset *dataset_new(const operation *op, type_pair types, const parameters *par
   data->axis = op->along_axis ? axis : shape_last_axis(extents);
   data->length = shape_extent(extents, data->axis);
   data->lines = data->length ? shape_elements(extents) / data->length : 0;
+  const bool is_causal = op->is_causal && op->is_causal(&data->params) && extents->rank > 1;
+  data->causal_rows = is_causal ? MAX(extents->extent[extents->rank - 2], 1) : 1;
   data->input_count = op->input_count + data->params.input_count;
   for (size_t i = 0; i < data->input_count; i++) {
     dataset_input *input = &data->input[i];
@@ -121,8 +123,20 @@ void dataset_generate(dataset *data, size_t given, const pattern *source, uint64
   }
 }
 
-// Where line number `index` of the problem starts in an input that is broadcast.
-static size_t broadcast_line_start(const dataset *data, const dataset_input *input, size_t index) {
+void dataset_spoil_dropped(dataset *data, uint64_t seed) {
+  for (size_t i = 0; i < data->input_count && data->causal_rows > 1; i++) {
+    const dataset_input *input = &data->input[i];
+    const double junk[] = {NAN, INFINITY, NAN, input->type->highest};
+    for (size_t row = 0; row < data->lines && input->count == data->lines * data->length; row++) {
+      const size_t end = (row + 1) * data->length;
+      for (size_t at = end - dataset_dropped(data, row); at < end; at++) {
+        input->type->encode(&junk[(seed + row) % G_N_ELEMENTS(junk)], element_at(input, at), 1);
+      }
+    }
+  }
+}
+
+size_t dataset_input_line_start(const dataset *data, const dataset_input *input, size_t index) {
   size_t start = 0;
   size_t stride = shape_extent(&input->extents, data->axis);
   for (size_t d = data->extents.rank; d-- > 0;) {
@@ -149,7 +163,7 @@ static void decode_run(const dataset *data, const dataset_input *input, size_t s
   for (size_t done = 0; done < count;) {
     const size_t within = (start + done) % data->length;
     const size_t piece = MIN(count - done, data->length - within);
-    const size_t first = broadcast_line_start(data, input, (start + done) / data->length);
+    const size_t first = dataset_input_line_start(data, input, (start + done) / data->length);
     input->type->decode(element_at(input, first + (repeats ? 0 : within)), input->decoded + done,
                         repeats ? 1 : piece);
     for (size_t i = 1; repeats && i < piece; i++) {
@@ -159,8 +173,14 @@ static void decode_run(const dataset *data, const dataset_input *input, size_t s
   }
 }
 
+size_t dataset_dropped(const dataset *data, size_t line_index) {
+  return MIN(data->causal_rows - 1 - (data->first_row + line_index) % data->causal_rows,
+             data->length);
+}
+
 line dataset_line(dataset *data, size_t start) {
   line in = {.length = MIN(dataset_longest_line(data), data->lines * data->length - start),
+             .dropped = data->causal_rows > 1 ? dataset_dropped(data, start / data->length) : 0,
              .types = data->types,
              .params = &data->params,
              .context = data->op->context};

@@ -23,6 +23,8 @@ typedef struct {
   shape extents;
   size_t axis; // the last, if the operation is elementwise
   size_t lines, length;
+  size_t causal_rows; // of one matrix, if the operation is causal; else 1
+  size_t first_row;   // which of them the first line is
   size_t input_count; // with those that the parameters add
   dataset_input input[MAX_INPUTS];
 
@@ -59,11 +61,20 @@ size_t dataset_bytes_moved(const dataset *data);
 // which may be NULL for the plainest. A seed of 0 derives the usual values.
 void dataset_generate(dataset *data, size_t given, const pattern *source, uint64_t seed);
 
+// Puts NaN, infinities and huge values where a causal operation must not look.
+void dataset_spoil_dropped(dataset *data, uint64_t seed);
+
 // Computes the truth. Call it again after changing an input.
 void dataset_estimate(dataset *data);
 
 // The length of the longest line that dataset_line gives.
 size_t dataset_longest_line(const dataset *data);
+
+// Where a line of the problem starts in an input, however that is broadcast.
+size_t dataset_input_line_start(const dataset *data, const dataset_input *input, size_t index);
+
+// How many elements at a line's end a causal operation leaves out.
+size_t dataset_dropped(const dataset *data, size_t line_index);
 
 // The line that starts at element `start`; for an elementwise operation, a run of limited length.
 // Valid until the next call.

@@ -1,4 +1,7 @@
 // The text of an operation's parameters, and the optional inputs that they bring in.
+#include "reference/parameters.h"
+
+#include <float.h>
 #include <math.h>
 
 #include "reference/operation.h"
@@ -115,4 +118,10 @@ bool parse_number(const char *text, double *number) {
   char *end = NULL;
   *number = g_ascii_strtod(text, &end);
   return end != text && !*end && isfinite(*number);
+}
+
+bool parse_f32(const char *text, double *number) {
+  const bool parsed = parse_number(text, number) && fabs(*number) <= FLT_MAX;
+  *number = parsed ? (float)*number : 0;
+  return parsed;
 }

@@ -57,18 +57,6 @@ void exact_sum(mpfr_t total, const double *terms, size_t count) {
   }
 }
 
-// An unevaluated sum, high + low.
-typedef struct {
-  double high, low;
-} double_double;
-
-// Knuth's two-sum.
-static double_double exact_addition(double a, double b) {
-  const double high = a + b;
-  const double b_part = high - a;
-  return (double_double){high, (a - (high - b_part)) + (b - b_part)};
-}
-
 // A long line is summed in buckets. With top its largest element, x - top = r - k / STEPS and
 // |r| <= 2^-9, the sum is e^top times that of e^(-k / STEPS) (count_k + the sum of e^r - 1).
 enum { LONGEST_DIRECT_SUM = 128, STEPS = 256, WIDEST_GAP = 110 }; // 2^25 e^-110 < 2^-133

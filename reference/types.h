@@ -51,6 +51,11 @@ typedef struct {
 // Whether the type's name is among `names`, which spaces separate.
 bool type_is_among(const element_type *type, const char *names);
 
+// f32, f16 or bf16, each to itself.
+static inline bool takes_narrow_floats(type_pair types) {
+  return types.input == types.output && type_is_among(types.input, "f32 f16 bf16");
+}
+
 // Reads "f32" or "s8:s16".
 bool type_pair_parse(const char *text, type_pair *pair);
 char *type_pair_text(type_pair pair);

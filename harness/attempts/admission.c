@@ -52,8 +52,8 @@ const char *reason_to_refuse(const struct kernel *kernel, const dataset *data) {
     return "takes only the plain operation, with no parameters";
   }
   for (size_t i = 0; i < data->input_count && !(flags & ULPB_STRIDED); i++) {
-    if (data->input[i].role.extent == EXTENT_BROADCAST &&
-        !shape_equal(&data->input[i].extents, &data->extents)) {
+    const shape whole = operand_shape(&data->input[i].role, &data->extents, data->axis, 0);
+    if (!shape_equal(&data->input[i].extents, &whole)) {
       return "takes only inputs of one shape";
     }
   }

@@ -31,11 +31,13 @@ static size_t index_in(const dataset *whole, const operand *role, size_t start) 
   if (role->extent == EXTENT_ALONG_AXIS) {
     return 0;
   }
-  return role->extent == EXTENT_PER_LINE ? start / whole->length : start;
+  return role->extent == EXTENT_PER_LINE || role->is_constant_on_axis ? start / whole->length
+                                                                      : start;
 }
 
 static bool is_broadcast(const dataset *whole, const dataset_input *input) {
-  return input->role.extent == EXTENT_BROADCAST && input->count != elements_of(whole);
+  return input->role.extent == EXTENT_BROADCAST &&
+         input->count != index_in(whole, &input->role, elements_of(whole));
 }
 
 static void copy_input(dataset *whole, size_t which, size_t start, dataset *piece) {
@@ -45,6 +47,13 @@ static void copy_input(dataset *whole, size_t which, size_t start, dataset *piec
   if (!is_broadcast(whole, from)) {
     memcpy(to->elements, (char *)from->elements + index_in(whole, &from->role, start) * width,
            to->count * width);
+    return;
+  }
+  if (from->role.is_constant_on_axis) {
+    for (size_t i = 0; i < to->count; i++) {
+      const size_t at = dataset_input_line_start(whole, from, start / whole->length + i);
+      memcpy((char *)to->elements + i * width, (char *)from->elements + at * width, width);
+    }
     return;
   }
   for (size_t done = 0, count = 0; done < to->count; done += count) {
@@ -58,6 +67,8 @@ dataset *piece_of(dataset *whole, size_t start, size_t count) {
   const size_t length = whole->op->along_axis ? whole->length : count;
   dataset *piece = dataset_new(whole->op, whole->types, &whole->params,
                                &(shape){2, {count / length, length}}, 1, NULL);
+  piece->causal_rows = whole->causal_rows;
+  piece->first_row = whole->first_row + start / length;
   for (size_t i = 0; i < whole->input_count; i++) {
     copy_input(whole, i, start, piece);
   }
@@ -67,6 +78,9 @@ dataset *piece_of(dataset *whole, size_t start, size_t count) {
 static bool repeats_first(const piecework *work, size_t start, size_t count) {
   const dataset *whole = work->whole;
   bool same = work->may_repeat && start;
+  for (size_t i = 0; same && whole->causal_rows > 1 && i < count / whole->length; i++) {
+    same = dataset_dropped(whole, i) == dataset_dropped(whole, start / whole->length + i);
+  }
   for (size_t i = 0; same && i < whole->input_count + whole->op->output_count; i++) {
     const bool is_input = i < whole->input_count;
     const operand *role =

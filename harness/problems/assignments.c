@@ -92,11 +92,12 @@ static GPtrArray *files_for(const struct assignments *assignments, const struct 
   return files;
 }
 
-// Tensors past an operation's required inputs are its optional ones, if they fit in one call.
+// Tensors or shapes past an operation's required inputs are its optional ones, if they fit in one
+// call. `files` is empty for shapes.
 static const char *params_for(const struct assignments *assignments, const struct problem *base,
-                              const GPtrArray *files) {
+                              const GPtrArray *files, size_t count) {
   const operation *op = base->op;
-  if (!op->optional_count || files->len > op->input_count + op->optional_count) {
+  if (!op->optional_count || count > op->input_count + op->optional_count) {
     return assignments->params;
   }
   const element_type *types[MAX_INPUTS] = {0};
@@ -104,8 +105,14 @@ static const char *params_for(const struct assignments *assignments, const struc
     types[i] = tensor_file_own_type(files->pdata[i]);
   }
   g_autofree char *text =
-      operation_params_for_inputs(op, assignments->params, base->types, types, files->len);
+      operation_params_for_inputs(op, assignments->params, base->types, types, count);
   return g_intern_string(text);
+}
+
+static gboolean read_params(const struct problem *problem, parameters *params, GError **error) {
+  g_autofree char *defect =
+      operation_parse_params(problem->op, problem->params, problem->types, params);
+  return !defect || fail(error, ERROR_REFUSED, "%s", defect);
 }
 
 static user_shape shapes_of(const problem_settings *settings, const GPtrArray *files, size_t first,
@@ -183,14 +190,19 @@ static gboolean add_files(struct assignments *assignments, struct assignment *ne
 }
 
 static gboolean add_shapes(const struct assignments *assignments, struct assignment *next,
-                           const parameters *params, GError **error) {
+                           const GPtrArray *no_files, GError **error) {
   for (guint i = 0; i < assignments->shapes->len; i++) {
     const user_shape *shapes = &g_array_index(assignments->shapes, user_shape, i);
     struct problem problem = next->base;
-    if (shapes->count > problem.op->input_count + params->input_count) {
+    problem.params = params_for(assignments, &problem, no_files, shapes->count);
+    parameters params = {0};
+    if (problem.params && !read_params(&problem, &params, error)) {
+      return FALSE;
+    }
+    if (shapes->count > problem.op->input_count + params.input_count) {
       return fail(error, ERROR_REFUSED, "--shape gives more inputs than %s has", problem.op->name);
     }
-    if (!user_shape_apply(&problem, params, shapes, error)) {
+    if (!user_shape_apply(&problem, &params, shapes, error)) {
       return FALSE;
     }
     g_array_append_val(next->problems, problem);
@@ -201,17 +213,13 @@ static gboolean add_shapes(const struct assignments *assignments, struct assignm
 static gboolean add_problems(struct assignments *assignments, struct assignment *next,
                              const GPtrArray *files, GError **error) {
   struct problem *base = &next->base;
-  base->params = params_for(assignments, base, files);
-  parameters params = {0};
-  g_autofree char *defect =
-      base->params || files->len
-          ? operation_parse_params(base->op, base->params, base->types, &params)
-          : NULL;
-  if (defect) {
-    return fail(error, ERROR_REFUSED, "%s", defect);
+  base->params = params_for(assignments, base, files, files->len);
+  if (!files->len && assignments->shapes->len) {
+    return add_shapes(assignments, next, files, error);
   }
-  return files->len ? add_files(assignments, next, &params, files, error)
-                    : add_shapes(assignments, next, &params, error);
+  parameters params = {0};
+  return (!(base->params || files->len) || read_params(base, &params, error)) &&
+         (!files->len || add_files(assignments, next, &params, files, error));
 }
 
 void assignments_offer(struct assignments *assignments, const operation *op, type_pair types,

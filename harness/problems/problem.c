@@ -131,6 +131,9 @@ dataset *problem_inputs(const struct problem *problem) {
     }
   }
   dataset_generate(data, given, problem->source, problem->source ? problem->seed : 0);
+  if (!given && problem->source && !problem->source->is_timed && problem->seed % 3) {
+    dataset_spoil_dropped(data, problem->seed);
+  }
   return data;
 }
 
@@ -191,7 +194,8 @@ struct problem problem_spelt_out(const struct problem *problem, const dataset *d
     const dataset_input *input = &data->input[i];
     const size_t count =
         line_index == SIZE_MAX ? input->count : shape_extent(&input->extents, data->axis);
-    const size_t start = line_index == SIZE_MAX ? 0 : line_index * count % input->count;
+    const size_t start =
+        line_index == SIZE_MAX ? 0 : dataset_input_line_start(data, input, line_index);
     result.values[i] = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(double)), count);
     input->type->decode((const char *)input->elements + start * input->type->bytes,
                         (double *)result.values[i]->data, count);

@@ -28,10 +28,18 @@ static bool is_long_run(copy_loop loop, size_t bytes) {
          loop.count * bytes >= MEMCPY_BYTES;
 }
 
+// As when a filler is written.
+static bool is_one_byte_repeated(copy_loop loop, size_t bytes, const char *from) {
+  return loop.count && loop.from_step == 0 && loop.to_step == (ptrdiff_t)bytes &&
+         memcmp(from, from + 1, bytes - 1) == 0;
+}
+
 // A constant width makes each memcpy one load and one store.
 static void copy_plane(size_t bytes, copy_loop inner, copy_loop outer, char *to, const char *from) {
   if (is_long_run(inner, bytes)) {
     copy_elements(inner.count * bytes, outer, ONCE, to, from);
+  } else if (outer.count == 1 && is_one_byte_repeated(inner, bytes, from)) {
+    memset(to, *from, inner.count * bytes);
   } else if (bytes == 1) {
     copy_elements(1, inner, outer, to, from);
   } else if (bytes == 2) {

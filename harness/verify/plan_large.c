@@ -61,10 +61,14 @@ void repeat_lines(struct problem *problem) {
   }
 }
 
+// With every optional input.
 static size_t bytes_per_element(const struct problem *base) {
   size_t bytes = base->types.output->bytes;
-  for (size_t i = 0; i < base->op->input_count; i++) {
-    bytes += base->op->inputs[i].extent == EXTENT_PER_LINE ? 0 : 2 * base->types.input->bytes;
+  for (size_t i = 0; i < base->op->input_count + base->op->optional_count; i++) {
+    const operand *role = &base->op->inputs[i];
+    const bool is_full = role->extent == EXTENT_FULL ||
+                         (role->extent == EXTENT_BROADCAST && !role->is_constant_on_axis);
+    bytes += is_full ? 2 * (role->type ? role->type : base->types.input)->bytes : 0;
   }
   return bytes;
 }

@@ -81,6 +81,12 @@ static plan_scope scope_for(const verify_settings *settings,
                       .large = settings->quick ? NO_LARGE : (crowded ? FEW_LARGE : ALL_LARGE)};
 }
 
+static bool lacks_params(const struct problem *base) {
+  parameters params;
+  g_autofree char *defect = operation_parse_params(base->op, NULL, base->types, &params);
+  return defect;
+}
+
 static void add_generated(struct workload *workload, const struct assignment *assignment,
                           plan_scope scope) {
   const struct problem *base = &assignment->base;
@@ -93,7 +99,7 @@ static void add_generated(struct workload *workload, const struct assignment *as
   }
   if (operation_can_sweep(base->op, base->types) && base->types.input->bytes == 2) {
     workload_add_sweep(workload, ledgers, base);
-  } else if (base->op->exact && !base->op->condition && !base->op->usual_params &&
+  } else if (base->op->exact && !base->op->condition && !lacks_params(base) &&
              base->op->inputs[0].extent == EXTENT_FULL &&
              (!sampled || base->types.input == base->types.output) &&
              base->types.output->digits >= 24) {

@@ -6,15 +6,11 @@
 
 #include "reference/exponentials.h"
 #include "reference/operations/softmax.h"
+#include "reference/sized_bounds.h"
 #include "reference/sum_rounding.h"
 #include "reference/sums.h"
-#include "reference/vectorised.h"
 
 enum { Y, DY };
-
-static bool takes(type_pair types) {
-  return types.input == types.output && type_is_among(types.input, "f32 f16 bf16");
-}
 
 static double normal(const draw *at) { return at->normal; }
 static double one_hot(const draw *at) { return at->index == at->spot ? -1 : 0; }
@@ -129,28 +125,6 @@ static void allow_for_sum(const line *in, const double *truth, double *errors) {
   allow_common_error(&all, seen, (interval){-added.high, -added.low}, sum.spacing);
 }
 
-// Turns the size of each element's terms into the absolute error that it may have.
-VECTORISED static void scale_bound(element_type type, double bound, double flushed,
-                                   const double *estimates, double *sizes, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    // An estimate of 0 from terms that cancel need not be met exactly, which the judge allows only
-    // where a bound is above the claim.
-    const double widening = estimates[i] == 0 && sizes[i] != 0 ? 1 + DBL_EPSILON : 1;
-    sizes[i] = widening * bound * type_spacing(&type, sizes[i]) + flushed;
-  }
-}
-
-VECTORISED static void convert_to_ulp(element_type type, const double *estimates, double *errors,
-                                      size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    // Not judged: a result within its bound of overflow, and an infinite one, which becomes NaN if
-    // the kernel's y or e^y underflows to 0.
-    const bool unjudged =
-        (fabs(estimates[i]) == INFINITY) | (fabs(fabs(estimates[i]) - type.highest) < errors[i]);
-    errors[i] = unjudged ? -1 : errors[i] / type_spacing(&type, estimates[i]);
-  }
-}
-
 static bool allow(const line *in, const line_bounds *bounds) {
   const element_type *type = in->types.output;
   const double *estimates = bounds->estimates[0];
@@ -160,19 +134,19 @@ static bool allow(const line *in, const line_bounds *bounds) {
     gradient += fabs(in->input[DY][i]);
   }
   evaluate(in, true, bounds->ulps);
-  scale_bound(*type, textbook ? textbook_ulp(type) : bounds->claim->max_ulp, FLT_MIN * gradient,
-              estimates, bounds->ulps, in->length);
+  sizes_to_errors(type, textbook ? textbook_ulp(type) : bounds->claim->max_ulp, FLT_MIN * gradient,
+                  estimates, bounds->ulps, in->length);
   if (textbook) {
     allow_for_sum(in, estimates, bounds->ulps);
   }
-  convert_to_ulp(*type, estimates, bounds->ulps, in->length);
+  errors_to_ulp(type, estimates, bounds->ulps, in->length);
   return true;
 }
 
 #define SHARED_FIELDS                                                                              \
   .along_axis = true, .scales_error = true, .blocked = true, .input_count = 2, .output_count = 1,  \
   .inputs = {{.name = "y"}, {.name = "dy", .patterns = GRADIENT_PATTERNS}},                        \
-  .outputs = {{.name = "dx"}}, .takes = takes, .patterns = LOGIT_PATTERNS,                         \
+  .outputs = {{.name = "dx"}}, .takes = takes_narrow_floats, .patterns = LOGIT_PATTERNS,           \
   .condition = run_forward, .estimate = estimate, .exact = exact, .new_memo = new_memo,            \
   .free_memo = free_memo, .allow = allow
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "reference/operations/epilogue.h"
+#include "reference/parameters.h"
 
 enum { SRC_SCALE, DST_SCALE, POST, MASKED_ROWS };
 
@@ -29,13 +30,6 @@ static double modest(const draw *at) { return copysign(0.25 + 2 * at->uniform, a
 static double counts(const draw *at) { return round(8 * at->normal); }
 static const pattern OPERAND_PATTERNS[] = {
     PATTERN(modest, INPUTS_ORDINARY), PATTERN(counts, INPUTS_ORDINARY), {0}};
-
-// Kernels compute in f32, so parameters are f32.
-static bool parse_f32(const char *text, double *number) {
-  const bool parsed = parse_number(text, number) && fabs(*number) <= FLT_MAX;
-  *number = parsed ? (float)*number : 0;
-  return parsed;
-}
 
 static char *parse_post_op(const char *text, parameters *result) {
   static const char *const SECOND_NAMES[] = {"post0", "post1", "post2", "post3"};

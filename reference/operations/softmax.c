@@ -50,13 +50,30 @@ VECTORISED static void divide(double *y, double divisor, size_t count) {
   }
 }
 
+line softmax_line(const double *logits, size_t length, type_pair types) {
+  static const parameters NONE = {0};
+  return (line){
+      .length = length, .input = {logits}, .types = types, .params = &NONE, .context = &PLAIN_FORM};
+}
+
+double estimate_terms(const line *in, double peak, double *terms) {
+  const size_t top = index_of_peak(in, peak);
+  estimate_exponentials(in->input[0], peak, terms, in->length);
+  return isfinite(peak)
+             ? estimate_sum(terms, top) + estimate_sum(terms + top + 1, in->length - top - 1)
+             : NAN;
+}
+
+double estimate_log_sum(const line *in) {
+  const double peak = line_maximum(in->input[0], in->length);
+  g_autofree double *terms = g_new(double, in->length);
+  return isfinite(peak) ? peak + log1p(estimate_terms(in, peak, terms)) : peak;
+}
+
 void normalise_line(const line *in, double *y) {
   const double *x = in->input[0];
   const double peak = line_maximum(x, in->length);
-  const size_t top = index_of_peak(in, peak);
-  estimate_exponentials(x, peak, y, in->length);
-  const double rest =
-      isfinite(peak) ? estimate_sum(y, top) + estimate_sum(y + top + 1, in->length - top - 1) : NAN;
+  const double rest = estimate_terms(in, peak, y);
   if (becomes_zeros(in, peak)) {
     memset(y, 0, in->length * sizeof *y);
   } else if (is_log_form(in)) {
@@ -96,12 +113,7 @@ static void estimate_long(const line *in, long double *const output[]) {
   }
 }
 
-typedef struct {
-  double peak;
-  mpfr_t rest;
-} normaliser;
-
-static void *new_memo(const line *in) {
+void *softmax_new_memo(const line *in) {
   normaliser *memo = g_new(normaliser, 1);
   memo->peak = line_maximum(in->input[0], in->length);
   mpfr_init2(memo->rest, EXACT_BITS); // NaN
@@ -112,12 +124,12 @@ static void *new_memo(const line *in) {
   return memo;
 }
 
-static void free_memo(void *memo) {
+void softmax_free_memo(void *memo) {
   mpfr_clear(((normaliser *)memo)->rest);
   g_free(memo);
 }
 
-static void exact(mpfr_t result, const line *in, size_t output, size_t index, const void *kept) {
+void softmax_exact(mpfr_t result, const line *in, size_t output, size_t index, const void *kept) {
   (void)output;
   const normaliser *memo = kept;
   MPFR_DECL_INIT(sum, EXACT_BITS);
@@ -164,9 +176,9 @@ static char *sample_softmax_params(random_source *random, type_pair types) {
   .along_axis = true, .scales_error = true, .blocked = true, .input_count = 1, .output_count = 1,  \
   .inputs = {{.name = "x"}}, .outputs = {{.name = "y"}}, .takes = takes,                           \
   .patterns = LOGIT_PATTERNS, .parse_params = epilogue_parse, .estimate = estimate,                \
-  .estimate_long = estimate_long, .exact = exact, .new_memo = new_memo, .free_memo = free_memo,    \
-  .allow = softmax_allow, .flat_without_params = true, .open_question = open_question,             \
-  .error_input = "x - max", .diagnose = softmax_diagnose
+  .estimate_long = estimate_long, .exact = softmax_exact, .new_memo = softmax_new_memo,            \
+  .free_memo = softmax_free_memo, .allow = softmax_allow, .flat_without_params = true,             \
+  .open_question = open_question, .error_input = "x - max", .diagnose = softmax_diagnose
 
 static const operation SOFTMAX = {
     .name = "softmax",

@@ -82,23 +82,20 @@ static interval permitted_error(const row *r, const sum_losses *losses, double s
   return (interval){-(other + added.high), shortfall * (1 + 2 * shortfall)};
 }
 
-// What each element may lose apart from the sum, with `last_ulp` for rounding it to the output.
-VECTORISED static void own_errors(row r, element_type output, double last_ulp, double *errors) {
+// What each element may lose apart from the sum.
+VECTORISED static void add_own_errors(row r, double *errors) {
   const double *x = r.in->input[0];
   const size_t length = r.in->length;
   if (is_log_form(r.in)) {
     const double most_log = log((double)length);
     for (size_t i = 0; i < length; i++) {
-      errors[i] = r.u * (2 * fabs(r.y[i]) + FUNCTION_LOSS * MIN(fabs(r.y[i]), most_log));
+      errors[i] += r.u * (2 * fabs(r.y[i]) + FUNCTION_LOSS * MIN(fabs(r.y[i]), most_log));
     }
   } else {
     const double subnormal_steps = 2 * type_spacing(softmax_arithmetic(r.in), 0);
     for (size_t i = 0; i < length; i++) {
-      errors[i] = r.y[i] * (r.u * (term_loss(r.peak - x[i]) + 2)) + subnormal_steps;
+      errors[i] += r.y[i] * (r.u * (term_loss(r.peak - x[i]) + 2)) + subnormal_steps;
     }
-  }
-  for (size_t i = 0; i < length && last_ulp > 0; i++) {
-    errors[i] += last_ulp * type_spacing(&output, r.y[i]);
   }
 }
 
@@ -110,27 +107,35 @@ static double cancelled_at_peak(const row *r) {
                             : share * r->u * MAX(2 * FUNCTION_LOSS * share + 2 - DIVISION_LOSS, 0);
 }
 
-// The absolute error that each of the normalised values `y` may have. `got` is the kernel's own,
-// rounded to the output, or NULL if an epilogue hides them.
-static void textbook_errors(const line *in, const double *y, const double *got, double *errors) {
-  const element_type *arithmetic = softmax_arithmetic(in);
+static row row_of(const line *in, const double *y, const double *p) {
   const double peak = line_maximum(in->input[0], in->length);
-  if (!isfinite(peak)) {
+  return (row){.in = in,
+               .y = y,
+               .p = p,
+               .u = type_roundoff(softmax_arithmetic(in)),
+               .peak = peak,
+               .top = index_of_peak(in, peak)};
+}
+
+interval textbook_sum_error(const line *in, const double *p, double seen) {
+  const row r = row_of(in, p, p);
+  const sum_losses losses = losses_of(&r);
+  const interval of_results = permitted_error(&r, &losses, seen);
+  return (interval){-of_results.high, -of_results.low};
+}
+
+void add_textbook_errors(const line *in, const double *y, const double *got, double *errors) {
+  g_autofree double *p = is_log_form(in) ? g_new(double, in->length) : NULL;
+  const row r = row_of(in, y, p ? p : y);
+  if (!isfinite(r.peak)) {
     memset(errors, 0, in->length * sizeof *errors);
     return;
   }
-  g_autofree double *p = is_log_form(in) ? g_new(double, in->length) : NULL;
   if (p) {
     estimate_exponentials(y, 0, p, in->length);
   }
-  const row r = {.in = in,
-                 .y = y,
-                 .p = p ? p : y,
-                 .u = type_roundoff(arithmetic),
-                 .peak = peak,
-                 .top = index_of_peak(in, peak)};
   const sum_losses losses = losses_of(&r);
-  own_errors(r, *in->types.output, got && in->types.output != arithmetic, errors);
+  add_own_errors(r, errors);
   const line_errors all = {.count = in->length,
                            .got = got ? got : y,
                            .truth = y,
@@ -147,6 +152,20 @@ static void textbook_errors(const line *in, const double *y, const double *got, 
   const double second_order = MIN(size, permitted.high) * r.u * term_loss(INFINITY);
   allow_common_error(&all, seen, permitted, losses.of_merging + second_order);
   errors[r.top] -= cancelled_at_peak(&r);
+}
+
+// A result that is rounded to a narrower output gets an ULP of that.
+VECTORISED static void start_errors(element_type output, bool is_rounded, const double *y,
+                                    double *errors, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    errors[i] = is_rounded ? type_spacing(&output, y[i]) : 0;
+  }
+}
+
+static void textbook_errors(const line *in, const double *y, const double *got, double *errors) {
+  start_errors(*in->types.output, got && in->types.output != softmax_arithmetic(in), y, errors,
+               in->length);
+  add_textbook_errors(in, y, got, errors);
 }
 
 // Without an epilogue. The only exact zeros of a softmax are masked, and must be met.

@@ -1,0 +1,80 @@
+// logsumexp: y = max + ln(1 + rest), with softmax's `rest`.
+//
+// The two parts may cancel, so the bound applies at the size of |max| + ln(1 + rest).
+#include <float.h>
+#include <math.h>
+
+#include "reference/exponentials.h"
+#include "reference/operations/softmax.h"
+#include "reference/sized_bounds.h"
+
+static void estimate(const line *in, double *const output[]) {
+  output[0][0] = estimate_log_sum(in);
+}
+
+static void exact(mpfr_t result, const line *in, size_t output, size_t index, const void *kept) {
+  (void)in, (void)output, (void)index;
+  const normaliser *memo = kept;
+  mpfr_set_zero(result, 1);
+  if (isfinite(memo->peak)) {
+    mpfr_log1p(result, memo->rest, MPFR_RNDU);
+  }
+  mpfr_add_d(result, result, memo->peak, MPFR_RNDZ);
+}
+
+// The sum's relative error passes through the logarithm unscaled.
+static double textbook_error(const line *in, double peak, double truth) {
+  g_autofree double *p = g_new(double, in->length);
+  normalise_line(in, p);
+  const element_type *output = in->types.output;
+  const double u = type_roundoff(softmax_arithmetic(in));
+  const double own = u * (2 * fabs(truth) + FUNCTION_LOSS * (truth - peak));
+  const interval sum = textbook_sum_error(in, p, fabs(in->got[0] - truth));
+  const double error = own + (in->got[0] > truth ? sum.high : -sum.low);
+  return error + type_spacing(output, fabs(truth) + error) / 2;
+}
+
+static bool allow(const line *in, const line_bounds *bounds) {
+  const double *truth = bounds->estimates[0];
+  if (!isfinite(*truth)) {
+    return false;
+  }
+  const double peak = line_maximum(in->input[0], in->length);
+  if (is_textbook(bounds->claim)) {
+    bounds->ulps[0] = textbook_error(in, peak, *truth);
+  } else {
+    bounds->ulps[0] = fabs(peak) + (*truth - peak);
+    sizes_to_errors(in->types.output, bounds->claim->max_ulp, 0, truth, bounds->ulps, 1);
+  }
+  errors_to_ulp(in->types.output, truth, bounds->ulps, 1);
+  return true;
+}
+
+// Subtracting an infinite maximum gives NaN. Any other answer must be the right one.
+static const char *open_question(const line *in) {
+  const double peak = line_maximum(in->input[0], in->length);
+  if (!isinf(peak) || (in->got && !isnan(in->got[0]))) {
+    return NULL;
+  }
+  return "";
+}
+
+static const operation LOGSUMEXP = {
+    .name = "logsumexp",
+    .context = &PLAIN_FORM,
+    .along_axis = true,
+    .scales_error = true,
+    .input_count = 1,
+    .output_count = 1,
+    .inputs = {{.name = "x"}},
+    .outputs = {{.name = "y", .extent = EXTENT_PER_LINE}},
+    .takes = takes_narrow_floats,
+    .patterns = LOGIT_PATTERNS,
+    .estimate = estimate,
+    .exact = exact,
+    .new_memo = softmax_new_memo,
+    .free_memo = softmax_free_memo,
+    .allow = allow,
+    .open_question = open_question,
+};
+REGISTER_OPERATION(LOGSUMEXP)

@@ -1,0 +1,35 @@
+#include "reference/sized_bounds.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "reference/vectorised.h"
+
+VECTORISED static void scale_bound(element_type type, double bound, double more,
+                                   const double *estimates, double *sizes, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    // An estimate of 0 from terms that cancel need not be met exactly, which the judge allows only
+    // where a bound is above the claim.
+    const double widening = estimates[i] == 0 && sizes[i] != 0 ? 1 + DBL_EPSILON : 1;
+    sizes[i] = widening * bound * type_spacing(&type, sizes[i]) + more;
+  }
+}
+
+void sizes_to_errors(const element_type *type, double bound, double more, const double *estimates,
+                     double *sizes, size_t count) {
+  scale_bound(*type, bound, more, estimates, sizes, count);
+}
+
+VECTORISED static void convert_to_ulp(element_type type, const double *estimates, double *errors,
+                                      size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    const bool unjudged = (errors[i] < 0) | (fabs(estimates[i]) == INFINITY) |
+                          (fabs(fabs(estimates[i]) - type.highest) < errors[i]);
+    errors[i] = unjudged ? -1 : errors[i] / type_spacing(&type, estimates[i]);
+  }
+}
+
+void errors_to_ulp(const element_type *type, const double *estimates, double *errors,
+                   size_t count) {
+  convert_to_ulp(*type, estimates, errors, count);
+}

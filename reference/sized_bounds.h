@@ -1,0 +1,13 @@
+// Bounds for a formula that cancels. They apply at the size of its terms, not of its result.
+#pragma once
+
+#include "reference/types.h"
+
+// Turns each size into an absolute error: `bound` ULP at that size, and `more`.
+void sizes_to_errors(const element_type *type, double bound, double more, const double *estimates,
+                     double *sizes, size_t count);
+
+// Turns absolute errors into bounds in ULP. An element is not judged if its error is negative, if
+// it is within that error of overflow, or if it is infinite, which a factor that underflows turns
+// into NaN.
+void errors_to_ulp(const element_type *type, const double *estimates, double *errors, size_t count);
