@@ -1,7 +1,7 @@
 """Capture the softmax inputs in reference/tensors from public models.
 
 Needs: pip install torch torchvision transformers scikit-image
-Downloads openai-community/gpt2 and microsoft/resnet-50 from huggingface.co.
+Downloads openai-community/gpt2, google/flan-t5-small and microsoft/resnet-50 from huggingface.co.
 """
 
 from pathlib import Path
@@ -15,6 +15,7 @@ from transformers import (
     AutoImageProcessor,
     AutoModelForCausalLM,
     AutoModelForImageClassification,
+    AutoModelForSeq2SeqLM,
     AutoTokenizer,
 )
 
@@ -30,6 +31,9 @@ TEXT = (
 )
 TOKENS = 64
 LAYER = 4
+PADDINGS = [16, 40]  # tokens, of each sequence in a batch
+PADDED_HEADS = 3
+SAMPLED_STEP = 3
 PHOTOGRAPHS = ["astronaut", "chelsea", "coffee", "rocket"]
 
 
@@ -38,10 +42,8 @@ def save(name: str, tensor: torch.Tensor) -> None:
     print(name, tuple(tensor.shape), float(tensor[tensor > -1e30].min()), float(tensor.max()))
 
 
-def capture_gpt2() -> None:
-    name = "openai-community/gpt2"
-    model = AutoModelForCausalLM.from_pretrained(name, attn_implementation="eager").eval()
-    tokens = AutoTokenizer.from_pretrained(name)(TEXT, return_tensors="pt").input_ids[:, :TOKENS]
+def scores_and_logits(model: Any, **inputs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """What one layer's attention hands to softmax, and the model's output."""
     softmax = torch.nn.functional.softmax
     scores = []
 
@@ -50,9 +52,46 @@ def capture_gpt2() -> None:
         return softmax(x, *args, **kwargs)
 
     with mock.patch("torch.nn.functional.softmax", record):
-        logits = model(tokens).logits
-    save("gpt2_attention", scores[LAYER][0])
-    save("gpt2_logits", logits[0, [0, TOKENS // 2, -1]])
+        logits = model(**inputs).logits
+    return scores[LAYER], logits
+
+
+def capture_gpt2() -> None:
+    name = "openai-community/gpt2"
+    model = AutoModelForCausalLM.from_pretrained(name, attn_implementation="eager").eval()
+    tokens = AutoTokenizer.from_pretrained(name)(TEXT, return_tensors="pt").input_ids[:, :TOKENS]
+    scores, logits = scores_and_logits(model, input_ids=tokens)
+    save("gpt2_attention", scores[0])
+    save("gpt2_logits", logits[0, [0, -1]])
+
+    places = torch.arange(TOKENS) - torch.tensor(PADDINGS)[:, None]
+    positions = places.clamp(min=0)
+    scores, _ = scores_and_logits(
+        model,
+        input_ids=tokens[0, positions].masked_fill(places < 0, model.config.eos_token_id),
+        attention_mask=(places >= 0).long(),
+        position_ids=positions,
+    )
+    save("gpt2_left_padded", scores[:, :PADDED_HEADS])
+
+
+def capture_sampler() -> None:
+    """What `generate` hands to softmax, to draw a token."""
+    name = "google/flan-t5-small"
+    model = AutoModelForSeq2SeqLM.from_pretrained(name).eval()
+    prompt = AutoTokenizer.from_pretrained(name)(f"Summarize: {TEXT}", return_tensors="pt")
+    for file, temperature, top_k in ("t5_temperature", 0.1, 0), ("t5_top_k", 0.7, 50):
+        torch.manual_seed(0)
+        sampled = model.generate(
+            **prompt,
+            do_sample=True,
+            temperature=temperature,
+            top_k=top_k,
+            max_new_tokens=SAMPLED_STEP + 1,
+            output_scores=True,
+            return_dict_in_generate=True,
+        )
+        save(file, sampled.scores[SAMPLED_STEP])
 
 
 def capture_resnet() -> None:
@@ -66,4 +105,5 @@ def capture_resnet() -> None:
 if __name__ == "__main__":
     with torch.no_grad():
         capture_gpt2()
+        capture_sampler()
         capture_resnet()
