@@ -4,7 +4,7 @@
 
 #include "harness/attempts/pieces.h"
 #include "harness/errors.h"
-#include "reference/flat_run.h"
+#include "reference/sweep/sweep.h"
 
 enum { MOST_DIGESTED_ELEMENTS = 4096 };
 
@@ -59,7 +59,7 @@ static judgement judge_problem(const struct standard *standard, const struct pro
                                  .bound_is_imposed =
                                      !standard->has_own_bound && standard->settings.max_ulp >= 0};
   judgement verdict;
-  if (problem->is_sweep && judge_flat_run(data, &request, outputs[0], &verdict)) {
+  if (problem->is_sweep && judge_run(data, &request, outputs[0], &verdict)) {
     return verdict;
   }
   if (is_judged_in_pieces(data, problem->period)) {

@@ -115,6 +115,15 @@ static void hold_memory(struct workload *workload, struct site *site) {
   workload->holder = site;
 }
 
+// A sweep fits the truth to samples of it, unless the truth is there already.
+static dataset *inputs_of(const struct workload *workload, const struct problem *problem) {
+  dataset *data = problem_inputs(problem);
+  if (problem->is_sweep && workload->settings->thorough) {
+    dataset_estimate(data);
+  }
+  return data;
+}
+
 static void run_job(struct workload *workload, guint order, bool alone) {
   const job *next = &g_array_index(workload->jobs, job, order);
   struct problem problem = next->task->problem;
@@ -133,7 +142,7 @@ static void run_job(struct workload *workload, guint order, bool alone) {
       if (alone && is_large(&problem)) {
         hold_memory(workload, ledger->kernel->site);
       }
-      data = data ? data : problem_inputs(&problem);
+      data = data ? data : inputs_of(workload, &problem);
       ledger_try(ledger, &problem, data, order);
     }
     g_mutex_lock(&ledger->lock);

@@ -20,12 +20,34 @@ static void exact(mpfr_t result, const line *in, size_t output, size_t index, co
   }
 }
 
+static bool is_near_power_of_two(double y) {
+  const uint64_t near = 16; // in units of its last place
+  return (bits_of_double(y) + near) << 12 >> 12 < 2 * near && isnormal(y);
+}
+
+// MPFR says on which side of a power of two a result lies. Where the function levels off, many
+// inputs of one sign give the same double, and the first of them speaks for the rest.
 static void estimate(const line *in, double *const output[]) {
   const unary_function *function = in->context;
+  struct {
+    double rounded, settled;
+  } level[2] = {0};
   for (size_t i = 0; i < in->length; i++) {
+    const double x = in->input[0][i];
     errno = 0;
-    const double y = function->in_double(in->input[0][i]);
-    output[0][i] = y == 0 && errno == ERANGE ? copysign(DBL_MIN, y) : y;
+    double y = function->in_double(x);
+    if (y == 0 && errno == ERANGE) {
+      y = copysign(DBL_MIN, y);
+    } else if (is_near_power_of_two(y) && x != 0 && isfinite(x)) {
+      if (level[x < 0].rounded != y) {
+        MPFR_DECL_INIT(truth, DBL_MANT_DIG);
+        exact(truth, in, 0, i, NULL);
+        level[x < 0].rounded = y;
+        level[x < 0].settled = mpfr_get_d(truth, MPFR_RNDZ);
+      }
+      y = level[x < 0].settled;
+    }
+    output[0][i] = y;
   }
 }
 
