@@ -33,7 +33,7 @@ from measuring import RELEASE, ROOT, Result, native_backends, select, stop, tabl
 
 PLAIN: Candidate = ()
 GENERATION = 12
-PARENTS = 4
+PARENTS = 5
 FINALISTS = 3
 CONFIRMATIONS = 5
 QUICK_TRIALS, FULL_TRIALS = 40, 300
@@ -146,6 +146,16 @@ def cost(result: Result) -> float:
     return float(result.get("count_per_element", math.inf if result["verdict"] == "fail" else 0))
 
 
+def leaders(ranked: Sequence[Candidate]) -> list[Candidate]:
+    """The slowest few with no family in common, so that no early find takes over."""
+    chosen: list[Candidate] = []
+    for each in ranked:
+        taken = {effect.family for leader in chosen for effect in leader}
+        if not any(effect.family in taken for effect in each):
+            chosen.append(each)
+    return chosen[:PARENTS]
+
+
 def search(subject: Subject, trials: int) -> list[Candidate]:
     """Tries each family, and then breeds from the slowest. Returns all, the slowest first."""
     random = np.random.default_rng(subject.seed)
@@ -154,14 +164,12 @@ def search(subject: Subject, trials: int) -> list[Candidate]:
     costs: dict[Candidate, float] = {}
     while True:
         costs.update(zip(batch, map(cost, subject.measure(batch)), strict=True))
-        ranked = sorted(costs, key=costs.__getitem__, reverse=True)
+        ranked = sorted(costs, key=lambda each: (-costs[each], len(each)))
         if len(costs) >= trials or math.isinf(costs[ranked[0]]):
             return ranked
-        # One parent from each of the leading families, so that no early find takes over.
-        leaders = {frozenset(effect.family for effect in each): each for each in reversed(ranked)}
-        parents = sorted(leaders.values(), key=costs.__getitem__, reverse=True)[:PARENTS]
+        parents = leaders(ranked)
         pairs = random.integers(len(parents), size=(GENERATION, 2))
-        batch = [mutated(parents[a], parents[b], random) for a, b in pairs]
+        batch = [mutated(parents[min(a, b)], parents[max(a, b)], random) for a, b in pairs]
 
 
 def confirm(subject: Subject, worst: Candidate) -> list[float]:

@@ -205,7 +205,8 @@ def mutated(parent: Candidate, other: Candidate, random: np.random.Generator) ->
     index = int(random.integers(len(effects)))
     move = random.random()
     if move < 0.35 and len(effects) < MOST_EFFECTS:
-        effects.insert(index, other[0] if move < 0.2 else any_effect(random))
+        added = other[int(random.integers(len(other)))] if move < 0.2 else any_effect(random)
+        effects.insert(int(random.integers(len(effects) + 1)), added)
     elif move < 0.45 and len(effects) > 1:
         del effects[index]
     elif move < 0.55:

@@ -113,8 +113,12 @@ static bool open_reduction(struct stage *stage, const struct peer_step *step) {
                             (const size_t *)x.shape, &bytes, plan.pool)) {
     return false;
   }
-  stage->workspace =
-      aligned_alloc(WORKSPACE_ALIGNMENT, (bytes / WORKSPACE_ALIGNMENT + 2) * WORKSPACE_ALIGNMENT);
+  // It always asks for a workspace, but must have one only if it sums in a wider type.
+  if (step->operands[0]->type == ULPB_F32 || step->op == OP_reduce_max) {
+    return true;
+  }
+  const size_t lines = bytes / WORKSPACE_ALIGNMENT + 1;
+  stage->workspace = aligned_alloc(WORKSPACE_ALIGNMENT, lines * WORKSPACE_ALIGNMENT);
   return stage->workspace;
 }
 
