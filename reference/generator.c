@@ -27,6 +27,7 @@ const pattern *pattern_named(const pattern *list, const char *name) {
 void pattern_fill(const pattern *source, uint64_t seed, draw at, double *values) {
   random_source random = {.seed = seed, .stream = at.line | (uint64_t)at.input << 56};
   const size_t length = at.length;
+  at.context = source->context;
   at.spot = random_below(&random, length);
   at.a = random_uniform(&random);
   at.b = random_uniform(&random);

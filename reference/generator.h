@@ -17,6 +17,7 @@ typedef struct {
   double a, b;            // uniform in (0, 1), the same along the line
   double uniform, normal; // this element's own
   double position;        // index / length, in at most NOISE_PERIOD steps
+  void *context;          // the pattern's
 } draw;
 
 // A long line repeats its noise. That is harder on a sum, whose roundings then repeat too, and
@@ -43,6 +44,7 @@ typedef struct {
   bool probes_ends;  // puts what matters where loops start and stop, so it wants every length
   bool is_timed;     // an input with patterns of its own then takes its first
   bool needs_floats; // is not worth timing on integers
+  void *context;     // for patterns that share their function
 } pattern;
 
 // A list ends with an entry that has no name.

@@ -72,13 +72,15 @@ typedef enum { NOT_MONOTONIC = 0, INCREASING = 1, DECREASING = -1 } monotonicity
 
 typedef struct {
   const char *name;
-  const void *context; // for operations that share their functions
+  const void *context;   // for operations that share their functions
+  const char *reference; // the FILE:FUNCTION that a user gave for it; NULL if it is built in
   bool along_axis;
   bool last_axis_only;
-  bool flushes;      // a result below the least normal number must be 0
-  bool signed_zeros; // a zero must have the exact value's sign, unless there are parameters
-  bool scales_error; // where `allow` widens a claim k times, the error reported is 1 / k of it
-  bool blocked;      // may be given blocked layouts
+  bool flushes;         // a result below the least normal number must be 0
+  bool signed_zeros;    // a zero must have the exact value's sign, unless there are parameters
+  bool scales_error;    // where `allow` widens a claim k times, the error reported is 1 / k of it
+  bool has_slow_filter; // so generated problems share their values where they can
+  bool blocked;         // may be given blocked layouts
   size_t input_count, output_count;
   operand inputs[MAX_INPUTS];
   operand outputs[MAX_OUTPUTS];

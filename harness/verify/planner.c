@@ -69,7 +69,7 @@ planned *add_problem(planner *p, depth least, shape extents, size_t axis, const 
   problem->placement.threads =
       p->base->placement.threads ? p->base->placement.threads : placement.threads;
   problem->placement.in_turn = !p->base->placement.threads && placement.threads;
-  problem->seed = 1 + random_below(&p->random, 999999);
+  problem->seed = 1 + random_below(&p->random, op->has_slow_filter ? FILLER_ZERO : 999999);
   problem->placement.contents =
       placement.contents ? placement.contents : (filler)(problem->seed % FILLER_ZERO);
   problem->twice = random_below(&p->random, 8) == 0 ? shape_elements(&extents) < 100000

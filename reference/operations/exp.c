@@ -35,5 +35,4 @@ static const char *diagnose(const line *in, size_t index, double got, double tru
 }
 
 DEFINE_UNARY_OPERATION(exp, exp, expl, mpfr_exp, .direction = INCREASING, .range = {0, INFINITY},
-                       .timing_patterns = TIMING_PATTERNS, .patterns = EXPONENT_PATTERNS,
-                       .estimate = estimate, .diagnose = diagnose)
+                       .patterns = EXPONENT_PATTERNS, .estimate = estimate, .diagnose = diagnose)

@@ -1,0 +1,10 @@
+// An elementwise operation that is known only by a function with MPFR's signature.
+#pragma once
+
+#include "reference/operations/mpfr_function.h"
+
+// Not yet registered. It keeps `name`, and what it allocates is never freed.
+operation user_operation(const char *name, mpfr_function function);
+
+// The registered operation whose authority is this function, or NULL.
+const operation *operation_of_function(const void *function);
