@@ -11,6 +11,7 @@
 #include "harness/commands/overwrites.h"
 #include "harness/errors.h"
 #include "harness/io/files.h"
+#include "harness/references/load.h"
 
 static const command *const COMMANDS[] = {
     &LIST_COMMAND, &VERIFY_COMMAND, &BENCH_COMMAND,  &RUN_COMMAND,    &JUDGE_COMMAND,
@@ -54,6 +55,19 @@ static void check_standard_output(void) {
   }
 }
 
+// From here on it is as if --op named one of ours.
+static void load_reference(struct options *options) {
+  if (count_of(options->ops) > 1) {
+    die("--reference is one operation, so it takes at most one --op, as its name");
+  }
+  GError *error = NULL;
+  const operation *op =
+      reference_load(options->reference, NULL, options->ops ? options->ops[0] : NULL, &error);
+  die_on(error);
+  g_strfreev(options->ops);
+  options->ops = g_strdupv((char *[]){(char *)op->name, NULL});
+}
+
 static int run_command(const command *which, char **words) {
   g_autoptr(owned_options) options = options_parse(which, words);
   if (!g_file_test(OWN_PROGRAM, G_FILE_TEST_IS_SYMLINK)) {
@@ -61,6 +75,9 @@ static int run_command(const command *which, char **words) {
   }
   check_outputs(which, options);
   options->job = options->shard ? job_hash(which, options) : NULL;
+  if (options->reference) {
+    load_reference(options);
+  }
   return which->run(options);
 }
 

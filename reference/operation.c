@@ -1,7 +1,7 @@
 // The list of operations, and the limits that each must keep to.
 #include "reference/operation.h"
 
-enum { MOST_OPERATIONS = 128 };
+enum { MOST_OPERATIONS = 256 };
 
 static operation copies[MOST_OPERATIONS];
 static const operation *known[MOST_OPERATIONS + 1];
@@ -36,6 +36,9 @@ static const char *size_defect(const operation *op) {
 }
 
 const char *operation_defect(const operation *op) {
+  if (known[MOST_OPERATIONS - 1]) {
+    return "there are too many";
+  }
   if (!op->takes || !op->patterns || !op->estimate) {
     return "it needs `takes`, `patterns` and `estimate`";
   }
@@ -63,7 +66,7 @@ void operation_register(const operation *op) {
   while (known[at]) {
     at++;
   }
-  const char *defect = at < MOST_OPERATIONS ? operation_defect(op) : "there are too many";
+  const char *defect = operation_defect(op);
   if (defect) {
     g_error("the operation %s is refused: %s", op->name, defect);
   }

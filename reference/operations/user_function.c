@@ -115,12 +115,15 @@ operation user_operation(const char *name, mpfr_function function) {
   return op;
 }
 
+bool operation_has_function(const operation *op, const void *function) {
+  const mpfr_function *own = op->exact == exact_by_mpfr ? op->context : NULL;
+  return own && ((const void *)own->of_one == function || (const void *)own->of_two == function);
+}
+
 const operation *operation_of_function(const void *function) {
-  for (const operation *const *op = all_operations(); *op; op++) {
-    const mpfr_function *own = (*op)->exact == exact_by_mpfr ? (*op)->context : NULL;
-    if (own && ((const void *)own->of_one == function || (const void *)own->of_two == function)) {
-      return *op;
-    }
+  const operation *const *op = all_operations();
+  while (*op && !operation_has_function(*op, function)) {
+    op++;
   }
-  return NULL;
+  return *op;
 }

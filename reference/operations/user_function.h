@@ -6,5 +6,8 @@
 // Not yet registered. It keeps `name`, and what it allocates is never freed.
 operation user_operation(const char *name, mpfr_function function);
 
-// The registered operation whose authority is this function, or NULL.
+// Whether this function is the operation's authority.
+bool operation_has_function(const operation *op, const void *function);
+
+// The first such operation, or NULL.
 const operation *operation_of_function(const void *function);
