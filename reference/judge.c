@@ -95,6 +95,11 @@ static void confirm(const judging *j, finding *element) {
   if (isinf(raw) && isfinite(element->exact)) {
     raw = error_of_infinity(j, type, element->got, element->exact,
                             element->allowed * element->amplification);
+  } else if (raw < INFINITY && j->data->op->scales_error &&
+             element->allowed * element->amplification > j->base) {
+    // Such a bound is in ULP at the estimate, which may be binades away where terms cancel.
+    raw *= type_spacing(type, mpfr_get_d(exact, MPFR_RNDZ)) /
+           type_spacing(type, j->data->estimate[element->output][element->index]);
   }
   element->ulp = element->forbidden ? INFINITY : raw / element->amplification;
 }

@@ -30,6 +30,16 @@ void add_text(GPtrArray *texts, const char *format, ...) {
   va_end(arguments);
 }
 
+void add_sorted_text(GPtrArray *texts, const char *text) {
+  guint place = 0;
+  while (place < texts->len && strcmp(texts->pdata[place], text) < 0) {
+    place++;
+  }
+  if (place == texts->len || strcmp(texts->pdata[place], text) != 0) {
+    g_ptr_array_insert(texts, (int)place, (void *)intern(text));
+  }
+}
+
 GPtrArray *distinct_texts(const GPtrArray *texts) {
   g_autoptr(GHashTable) seen = counter_new();
   GPtrArray *distinct = g_ptr_array_new();

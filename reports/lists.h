@@ -23,6 +23,9 @@ const char *intern_format(const char *format, ...) G_GNUC_PRINTF(1, 2);
 // Appends interned text.
 void add_text(GPtrArray *texts, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+// Adds interned text to a sorted array, unless it is there.
+void add_sorted_text(GPtrArray *texts, const char *text);
+
 // A new array with each of the texts once.
 GPtrArray *distinct_texts(const GPtrArray *texts);
 

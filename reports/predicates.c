@@ -33,8 +33,16 @@ bool is_counted(const struct result *result) {
   return is_measurement(result) && result->counting.per_element >= 0;
 }
 
+bool is_accepted(const struct result *result) {
+  return is_failure(result) && *result->known.reason;
+}
+
 bool is_excused(const struct result *result) {
-  return is_failure(result) && result->kind == KIND_BENCH && result->peer;
+  return is_accepted(result) || (is_failure(result) && result->kind == KIND_BENCH && result->peer);
+}
+
+bool is_counted_failure(const struct result *result) {
+  return is_failure(result) && !is_excused(result);
 }
 
 double error_of(const struct result *result) { return result->max_ulp; }
@@ -57,7 +65,8 @@ verdict_counts count_verdicts(const GPtrArray *results) {
   verdict_counts counts = {0};
   EACH_RESULT(result, results) {
     counts.passed += is_pass(result);
-    counts.failed += is_failure(result) && !is_excused(result);
+    counts.failed += is_counted_failure(result);
+    counts.accepted += is_accepted(result);
     counts.excused += is_excused(result);
     counts.skipped += is_skipped(result);
     counts.inconclusive += is_inconclusive(result);

@@ -16,8 +16,12 @@ result_test is_measurement;
 // Which table shows it. A skip, and a result of unknown kind, is in none.
 result_test is_pick, is_gated, is_verified, is_timed, is_counted;
 
-// Another library's failure under `bench` is shown, but is in no total.
+// A failure that the project has accepted.
+result_test is_accepted;
+
+// An accepted failure, or another library's under `bench`: it is shown, but fails no run.
 result_test is_excused;
+result_test is_counted_failure; // any other
 
 result_score error_of; // the largest
 result_score cost_of;  // nanoseconds or instructions per element, or NaN
@@ -29,7 +33,8 @@ bool same_sample(const struct result *a, const struct result *b);
 grouping *failed_kernels(const GPtrArray *results);
 
 typedef struct {
-  size_t passed, failed, skipped, inconclusive, excused;
+  size_t passed, failed, skipped, inconclusive;
+  size_t accepted, excused; // the first are among the second
   size_t listed;
 } verdict_counts;
 

@@ -2,12 +2,8 @@
 
 #include "reports/wording.h"
 
-static bool is_unexcused_failure(const struct result *result) {
-  return is_failure(result) && !is_excused(result);
-}
-
 GPtrArray *complaints_of(const GPtrArray *results) {
-  GPtrArray *complaints = results_where(results, is_unexcused_failure);
+  GPtrArray *complaints = results_where(results, is_counted_failure);
   g_ptr_array_extend_and_steal(complaints, results_where(results, is_inconclusive));
   g_ptr_array_extend_and_steal(complaints, results_where(results, is_excused));
   return complaints;

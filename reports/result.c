@@ -1,45 +1,6 @@
 #include "reports/result.h"
 
-#include <math.h>
-
 #include "reports/schema.h"
-
-const struct claim_flag CLAIM_FLAGS[] = {{ULPB_IN_PLACE, "in_place"},
-                                         {ULPB_STRIDED, "strided"},
-                                         {ULPB_FLUSHES_SUBNORMALS, "flushes_subnormals"},
-                                         {ULPB_ROUNDS_DIFFERENCE, "rounds_difference"},
-                                         {ULPB_OPTIONAL_PARAMS, "optional_params"},
-                                         {ULPB_BLOCKED, "blocked"},
-                                         {0}};
-
-struct claim claim_of(const ulpb_claim *claim) {
-  return (struct claim){.exists = true,
-                        .flags = claim->flags,
-                        .max_ulp = claim->max_ulp < 0 ? NAN : claim->max_ulp,
-                        .input_min = claim->input_min,
-                        .input_max = claim->input_max,
-                        .alignment = claim->alignment,
-                        .overread = claim->overread,
-                        .sum_depth = claim->sum_depth};
-}
-
-// A limit that is a float was most likely written as one, so a float's digits will do.
-static int digits_of(double limit) {
-  const bool is_float = fabs(limit) <= FLT_MAX && (float)limit == limit;
-  int digits = 6;
-  for (; digits < DBL_DECIMAL_DIG; digits++) {
-    g_autofree char *text = g_strdup_printf("%.*g", digits, limit);
-    if ((is_float ? strtof(text, NULL) : strtod(text, NULL)) == limit) {
-      break;
-    }
-  }
-  return digits;
-}
-
-char *claim_domain_text(const struct claim *claim) {
-  return g_strdup_printf("[%.*g, %.*g]", digits_of(claim->input_min), claim->input_min,
-                         digits_of(claim->input_max), claim->input_max);
-}
 
 char *extents_text(const struct extents *shape) {
   GString *text = g_string_new(NULL);

@@ -9,6 +9,7 @@
 
 #include <ulpbench/backend.h>
 
+#include "reports/claim.h"
 #include "reports/lists.h"
 
 #define NO_INTEGER INT64_MIN
@@ -46,27 +47,6 @@ enum reason_code {
 extern const char *const KIND_NAMES[], *const VERDICT_NAMES[];
 extern const char *const EXECUTION_NAMES[], *const CHECK_NAMES[];
 
-struct claim {
-  struct json_t *unknown;
-  bool exists;
-  uint32_t flags;
-  double max_ulp;
-  double input_min, input_max; // with ULPB_BOUNDED_DOMAIN
-  bool domain_is_rounded;      // to 6 digits, as the first release stored it
-  uint64_t alignment, overread, sum_depth;
-};
-
-struct claim claim_of(const ulpb_claim *claim);
-
-// As in "[-87, 88.72283]", with the digits that it takes to be exact.
-char *claim_domain_text(const struct claim *claim);
-
-// The flags that files name. The list ends with a flag of 0.
-extern const struct claim_flag {
-  uint32_t flag;
-  const char *name;
-} CLAIM_FLAGS[];
-
 enum { MOST_SHOWN_OPERANDS = 8 };
 
 struct extents {
@@ -87,6 +67,7 @@ struct witness {
   double ulp, allowed_ulp;
   int64_t order;                     // of the problem in the run, which settles ties between shards
   const char *kind, *cause, *replay; // of a failure
+  const char *passes_with;           // of a failure: options under which the kernel passed
   GPtrArray *values;                 // of a failure; texts
 };
 
@@ -116,6 +97,20 @@ struct part {
 
 // Orders parts by output, kind of input and length.
 int compare_parts(const void *first, const void *second);
+
+// Where the results of a sweep go against a monotonic function, from one input to the next.
+struct backward_steps {
+  struct json_t *unknown;
+  uint64_t count;
+  const char *first, *largest; // the lower input of each, in C's hexadecimal
+  double largest_ulp;
+};
+
+// A failure that the project knows of, and has accepted. It has one if it has a reason.
+struct known_failure {
+  struct json_t *unknown;
+  const char *reason, *date;
+};
 
 struct timing {
   double ns_per_element, elements_per_second, gb_per_second, spread_percent;
@@ -183,6 +178,9 @@ struct result {
   GArray *histogram, *error_by_input, *error_by_length; // of struct bin
   const char *error_input;
   struct witness worst, failure;
+  GPtrArray *failure_kinds; // sorted texts: of the failures on all problems, not only the first
+  struct known_failure known;
+  struct backward_steps backward_steps;
 
   uint64_t bytes;
   struct timing timing;

@@ -63,7 +63,9 @@ static void read_claim(void *value, json_t *rest) {
 static void write_claim(const void *value, json_t *object) {
   const struct claim *claim = value;
   for (const struct claim_flag *each = CLAIM_FLAGS; each->flag && claim->exists; each++) {
-    json_object_set_new(object, each->name, json_boolean(claim->flags & each->flag));
+    if (each->stored_if_off || (claim->flags & each->flag)) {
+      json_object_set_new(object, each->name, json_boolean(claim->flags & each->flag));
+    }
   }
   if (claim->flags & ULPB_BOUNDED_DOMAIN) {
     g_autofree char *domain = claim_domain_text(claim);
@@ -186,13 +188,23 @@ static void write_document(const void *value, json_t *object) {
 // clang-format off
 #define OWNER struct claim
 static const struct record CLAIM = {
-    FIELDS(F(max_ulp), F(alignment), F(overread), F(sum_depth)), read_claim, write_claim};
+    FIELDS(F(max_ulp), F(max_absolute), F(alignment), F(overread), F(output_overread),
+           F(sum_depth)), read_claim, write_claim};
 #undef OWNER
 
 #define OWNER struct witness
 const struct record WITNESS_RECORD = {FIELDS(
     NAMED("case", case_text), F(element), F(input), F(got), F(exact), F(ulp), F(allowed_ulp),
-    F(kind), F(order), F(cause), F(values), F(replay))};
+    F(kind), F(order), F(cause), F(values), F(replay), F(passes_with))};
+#undef OWNER
+
+#define OWNER struct known_failure
+static const struct record KNOWN_FAILURE = {FIELDS(F(reason), F(date))};
+#undef OWNER
+
+#define OWNER struct backward_steps
+static const struct record BACKWARD_STEPS = {FIELDS(
+    F(count), F(first), F(largest), F(largest_ulp))};
 #undef OWNER
 
 #define OWNER struct bin
@@ -227,7 +239,9 @@ const struct record RESULT_RECORD = {FIELDS(
     F(problems), F(elements), F(refused), F(flushed), MANY(outputs, OUTPUT), MANY(parts, PART),
     AS(NULL, figures, FIELD_RECORDS, .record = &FIGURE), MANY(histogram, HISTOGRAM_BIN),
     MANY(error_by_input, INPUT_BIN), F(error_input), MANY(error_by_length, LENGTH_BIN),
-    ONE(worst, WITNESS_RECORD), ONE(failure, WITNESS_RECORD),
+    ONE(worst, WITNESS_RECORD), ONE(failure, WITNESS_RECORD), F(failure_kinds),
+    AS("accepted_failure", known, FIELD_RECORD, .record = &KNOWN_FAILURE),
+    ONE(backward_steps, BACKWARD_STEPS),
     IN(timing, ns_per_element), IN(timing, elements_per_second), IN(timing, gb_per_second),
     IN(timing, spread_percent), IN(timing, copy_ns_per_element), IN(timing, copy_gb_per_second),
     IN(timing, copy_share), F(bytes), AS("samples_ns_per_element", timing.samples, FIELD_NUMBERS),

@@ -90,8 +90,23 @@ char *complaint_text(const struct result *result) {
   GString *text = g_string_new(subject);
   g_string_append_printf(text, *execution ? " [%s]" : ":%s", execution);
   g_string_append_printf(text, " %s%s", result->reason,
-                         is_excused(result) ? " (a peer: not counted)" : "");
+                         is_excused(result) && !is_accepted(result) ? " (a peer: not counted)"
+                                                                    : "");
   return g_string_free(text, FALSE);
+}
+
+standing complaint_label(const struct result *result) {
+  if (is_accepted(result)) {
+    return (standing){"accepted", "ACCEPTED"};
+  }
+  return (standing){VERDICT_NAMES[result->verdict], is_failure(result) ? "FAIL" : "INCONCLUSIVE"};
+}
+
+char *acceptance_text(const struct result *result) {
+  const struct known_failure *known = &result->known;
+  return is_accepted(result) && *known->date
+             ? g_strdup_printf("%s (%s)", known->reason, known->date)
+             : g_strdup(is_accepted(result) ? known->reason : "");
 }
 
 static void add_detail(GArray *details, const char *label, const char *text) {
@@ -109,11 +124,14 @@ GArray *failure_details(const struct result *result) {
   g_autoptr(GString) values = g_string_new(NULL);
   EACH_TEXT(value, failure->values) { append_piece(values, ", ", value); }
   GArray *details = g_array_new(FALSE, FALSE, sizeof(struct detail));
+  g_autofree char *acceptance = acceptance_text(result);
+  add_detail(details, "accepted", acceptance);
   add_detail(details, "cause", failure->cause);
   add_detail(details, "assumed", result->assumed);
   add_detail(details, "change", change);
   add_detail(details, "element", *failure->element ? element : "");
   add_detail(details, "values", values->str);
+  add_detail(details, "passes with", failure->passes_with);
   add_detail(details, "replay", failure->replay);
   add_detail(details, "case", *failure->replay ? "" : failure->case_text);
   return details;
@@ -133,8 +151,11 @@ char *verdict_counts_text(verdict_counts counts) {
     return g_strdup_printf("%zu kernels run here, %zu do not", counts.listed, counts.skipped);
   }
   g_autofree char *undecided = g_strdup_printf(", %zu inconclusive", counts.inconclusive);
-  return g_strdup_printf("%zu passed, %zu failed, %zu skipped%s", counts.passed, counts.failed,
-                         counts.skipped, counts.inconclusive ? undecided : "");
+  g_autofree char *accepted =
+      g_strdup_printf(", %zu accepted failure%s", counts.accepted, counts.accepted == 1 ? "" : "s");
+  return g_strdup_printf("%zu passed, %zu failed, %zu skipped%s%s", counts.passed, counts.failed,
+                         counts.skipped, counts.inconclusive ? undecided : "",
+                         counts.accepted ? accepted : "");
 }
 
 standing standing_of(const struct document *document) {
@@ -147,6 +168,9 @@ standing standing_of(const struct document *document) {
   }
   if (counts.inconclusive) {
     return (standing){"inconclusive", "Inconclusive"};
+  }
+  if (counts.accepted) {
+    return (standing){"accepted", "Only accepted failures"};
   }
   return counts.passed ? (standing){"pass", "Passed"} : (standing){"skip", "Nothing was checked"};
 }

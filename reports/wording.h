@@ -33,6 +33,9 @@ char *change_text(const struct result *result);
 // The subject, how it ran, and the reason for its verdict.
 char *complaint_text(const struct result *result);
 
+// Of an accepted failure, as in "masks are finite (2026-03-01)".
+char *acceptance_text(const struct result *result);
+
 // What explains a failure, as a new array.
 struct detail {
   const char *label, *text;
@@ -46,8 +49,11 @@ char *failure_lines(const struct result *result, const char *indent);
 char *verdict_counts_text(verdict_counts counts);
 
 typedef struct {
-  const char *style; // pass, fail, inconclusive, incomplete, or skip if nothing was checked
+  const char *style; // pass, fail, accepted, inconclusive, incomplete; skip if nothing was checked
   const char *words;
 } standing;
 
 standing standing_of(const struct document *document);
+
+// What goes before complaint_text: FAIL, ACCEPTED or INCONCLUSIVE.
+standing complaint_label(const struct result *result);

@@ -87,6 +87,9 @@ static void record_error(struct ledger *ledger, const struct problem *problem, d
   if (is_misconduct(error) || (!is_fault(error) && error->code != ERROR_REFUSED)) {
     ledger->stopped_at = MIN(ledger->stopped_at, order);
   }
+  if (is_fault(error)) {
+    ledger->faults_seen |= 1u << error->code;
+  }
   // On one problem, the graver fault is shown.
   if (is_fault(error) && (order < ledger->failure_order || (order == ledger->failure_order &&
                                                             error->code < ledger->failure->code))) {

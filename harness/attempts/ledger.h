@@ -35,6 +35,8 @@ struct ledger {
   bool failure_may_vary; // from call to call, with threads of the kernel's own
   size_t stopped_at;     // the problem on which it misbehaved; later ones are not tried
 
+  unsigned faults_seen; // on any problem: a bit for each error_code
+
   GError *obstacle; // why some problem did not run
   enum reason_code obstacle_code;
 };

@@ -74,8 +74,19 @@ static void put_notes(const struct ledger *ledger) {
   }
 }
 
+// Shrinking may have found a deeper kind than any problem showed.
+static void put_failure_kinds(const struct ledger *ledger) {
+  const unsigned faults = ledger->faults_seen | 1u << ledger->failure->code;
+  for (int code = FAULT_CRASH; faults >> code; code++) {
+    if (faults >> code & 1) {
+      add_sorted_text(ledger->result->failure_kinds, fault_name(&(GError){.code = code}));
+    }
+  }
+}
+
 static void put_verdict(const struct ledger *ledger) {
   if (ledger->failure) {
+    put_failure_kinds(ledger);
     conclude(ledger->result, VERDICT_FAIL, REASON_NONE, ledger->failure->message);
   } else if (ledger->unfinished) {
     conclude(ledger->result, VERDICT_INCONCLUSIVE, REASON_INTERRUPTED, "interrupted");

@@ -69,8 +69,8 @@ int document_end(const struct options *options, struct document *document) {
   document_free(document);
   interrupt_pass_on();
   const int status = status_of_verdicts(counts);
-  if (status == STATUS_PASSED && counts.skipped && !counts.passed && !counts.listed &&
-      !options->shard) {
+  if (status == STATUS_PASSED && counts.skipped && !counts.passed && !counts.accepted &&
+      !counts.listed && !options->shard) {
     tell("everything was skipped");
     return STATUS_MISUSE;
   }

@@ -37,7 +37,11 @@ static void append_verdict(GString *page, const struct result *result) {
   const char *reason = result->reason;
   g_autofree char *complaint = complaint_text(result);
   g_autofree char *details = failure_lines(result, "");
-  if (is_excused(result)) {
+  if (is_accepted(result)) {
+    g_autofree char *acceptance = acceptance_text(result);
+    append_markup(page, "<skipped message=\"accepted failure: %s\">%s\n%s</skipped>", acceptance,
+                  complaint, details);
+  } else if (is_excused(result)) {
     append_markup(page, "<skipped message=\"%s\"/>", complaint);
   } else if (is_failure(result)) {
     const char *kind = result->failure.kind;

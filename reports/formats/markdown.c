@@ -60,7 +60,7 @@ static void append_complaint(GString *page, const void *complaints, size_t index
   const struct result *result = ((const GPtrArray *)complaints)->pdata[index];
   g_autofree char *headline = complaint_text(result);
   g_autofree char *details = failure_lines(result, "  "); // a label starts each, so none is a fence
-  g_string_append(page, is_failure(result) ? "- **FAIL** " : "- **INCONCLUSIVE** ");
+  g_string_append_printf(page, "- **%s** ", complaint_label(result).words);
   append_escaped(page, headline);
   if (strlen(details) > MOST_DETAIL_BYTES) {
     g_string_append(page, " (details in the HTML report)");

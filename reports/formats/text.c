@@ -18,11 +18,9 @@ typedef struct {
 
 // NULL for none.
 static const char *colour_of(const printer *out, const char *style) {
-  static const char *const COLOURS[][2] = {{"pass", "\033[32m"},
-                                           {"fail", "\033[1;31m"},
-                                           {"skip", "\033[33m"},
-                                           {"inconclusive", "\033[1;33m"},
-                                           {"incomplete", "\033[1;33m"}};
+  static const char *const COLOURS[][2] = {
+      {"pass", "\033[32m"},     {"fail", "\033[1;31m"},         {"skip", "\033[33m"},
+      {"accepted", "\033[33m"}, {"inconclusive", "\033[1;33m"}, {"incomplete", "\033[1;33m"}};
   for (size_t i = 0; i < G_N_ELEMENTS(COLOURS) && out->coloured; i++) {
     if (strcmp(style, COLOURS[i][0]) == 0) {
       return COLOURS[i][1];
@@ -106,8 +104,8 @@ static void print_complaints(const printer *out, const GPtrArray *results) {
   EACH_RESULT(result, complaints) {
     g_autofree char *headline = complaint_text(result);
     g_autofree char *details = failure_lines(result, "     ");
-    print_coloured(out, VERDICT_NAMES[result->verdict],
-                   is_failure(result) ? "FAIL" : "INCONCLUSIVE");
+    const standing label = complaint_label(result);
+    print_coloured(out, label.style, label.words);
     fprintf(out->stream, " %s\n%s", headline, details);
   }
 }

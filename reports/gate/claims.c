@@ -6,11 +6,6 @@
 #define STORED_ROUNDING 1e-9     // of a number in a result file, relative
 #define OLD_DOMAIN_ROUNDING 5e-6 // half a unit in the sixth digit
 
-enum {
-  ABILITIES = ULPB_IN_PLACE | ULPB_STRIDED | ULPB_OPTIONAL_PARAMS | ULPB_BLOCKED,
-  EXCUSES = ULPB_FLUSHES_SUBNORMALS | ULPB_ROUNDS_DIFFERENCE, // a kernel with no bound has both
-};
-
 // By more than `rounding`, which is relative.
 static bool rises(double before, double after, double rounding) {
   return after > before && !(isfinite(before) && after - before <= rounding * fabs(before));
@@ -30,9 +25,24 @@ static bool narrows_domain(const struct claim *before, const struct claim *after
           rises(-before->input_max, -after->input_max, rounding));
 }
 
-static void compare_need(GString *ways, const char *need, uint64_t before, uint64_t after) {
-  if (after > before) {
-    g_string_append_printf(ways, "; raises %s from %" PRIu64 " to %" PRIu64, need, before, after);
+static void compare_flags(GString *ways, const struct claim *before, const struct claim *after) {
+  for (const struct claim_flag *each = CLAIM_FLAGS; each->flag; each++) {
+    const bool excuses =
+        each->effect == FLAG_EXCUSE || (each->effect == FLAG_BOUND_EXCUSE && before->max_ulp >= 0);
+    if (each->effect == FLAG_ABILITY && (before->flags & ~after->flags & each->flag)) {
+      g_string_append_printf(ways, "; drops %s", each->name);
+    } else if (excuses && (after->flags & ~before->flags & each->flag)) {
+      g_string_append_printf(ways, "; adds %s", each->name);
+    }
+  }
+}
+
+static void compare_counts(GString *ways, const struct claim *before, const struct claim *after) {
+  for (const struct claim_count *each = CLAIM_COUNTS; each->name; each++) {
+    if (claim_count_in(after, each) > claim_count_in(before, each)) {
+      g_string_append_printf(ways, "; raises %s from %" PRIu64 " to %" PRIu64, each->name,
+                             claim_count_in(before, each), claim_count_in(after, each));
+    }
   }
 }
 
@@ -45,16 +55,12 @@ char *claim_loosening(const struct claim *before, const struct claim *after) {
     g_string_append_printf(ways, "; raises max_ulp from %.10g to %.10g", before->max_ulp,
                            after->max_ulp);
   }
-  const uint32_t dropped = before->flags & ~after->flags & ABILITIES;
-  const uint32_t added = had_bound ? after->flags & ~before->flags & EXCUSES : 0;
-  for (const struct claim_flag *each = CLAIM_FLAGS; each->flag; each++) {
-    if (each->flag & (dropped | added)) {
-      g_string_append_printf(ways, "; %s %s", each->flag & dropped ? "drops" : "adds", each->name);
-    }
+  if (rises(fmax(before->max_absolute, 0), after->max_absolute, STORED_ROUNDING)) {
+    g_string_append_printf(ways, "; raises max_absolute from %.10g to %.10g",
+                           fmax(before->max_absolute, 0), after->max_absolute);
   }
-  compare_need(ways, "alignment", before->alignment, after->alignment);
-  compare_need(ways, "overread", before->overread, after->overread);
-  compare_need(ways, "sum_depth", before->sum_depth, after->sum_depth);
+  compare_flags(ways, before, after);
+  compare_counts(ways, before, after);
   if (narrows_domain(before, after)) {
     g_autofree char *domain = claim_domain_text(after);
     g_string_append_printf(ways, "; narrows its domain to %s", domain);

@@ -111,8 +111,8 @@ static void compare_cost(comparison *c, const struct result *base, const struct 
   }
 }
 
-// The candidate passed or was skipped. The errors that bench saw on its few inputs are compared
-// only if there are none from verify.
+// The candidate passed, was skipped, or failed as was accepted. The errors that bench saw on its
+// few inputs are compared only if there are none from verify.
 static void compare_pair(comparison *c, const struct result *base, const struct result *candidate) {
   const enum check check = check_of(candidate);
   if (is_pass(base) && is_pass(candidate)) {
@@ -122,6 +122,9 @@ static void compare_pair(comparison *c, const struct result *base, const struct 
     if (is_of_bench(base)) {
       compare_cost(c, base, candidate);
     }
+  } else if (is_accepted(candidate)) {
+    add_unchecked(c, gate_result(base, candidate, check), REASON_NOT_ASKED,
+                  "the candidate's failure here is accepted");
   } else if (is_pass(base)) {
     add(c, fail_unless_accepted(c->policy, gate_result(base, candidate, CHECK_PRESENCE),
                                 "became a skip: %s", candidate->reason));
@@ -221,6 +224,17 @@ static void add_skipped_kernel(comparison *c, const struct result *ran, const GP
   }
 }
 
+static bool is_unaccepted_failure(const struct result *result) {
+  return is_failure(result) && !is_accepted(result);
+}
+
+// NULL if each passed or was skipped.
+static const struct result *gravest_of(const GPtrArray *results) {
+  const struct result *gravest = first_where(results, is_unaccepted_failure);
+  gravest = gravest ? gravest : first_where(results, is_inconclusive);
+  return gravest ? gravest : first_where(results, is_accepted);
+}
+
 // The results of one kernel. `bases` is NULL if it is new.
 static void compare_kernel(comparison *c, const GPtrArray *bases, const GPtrArray *candidates) {
   if (first_where(candidates, is_of_unknown_kind) || first_where(bases, is_of_unknown_kind)) {
@@ -236,15 +250,18 @@ static void compare_kernel(comparison *c, const GPtrArray *bases, const GPtrArra
     add_skipped_kernel(c, base, bases, candidates);
     return;
   }
-  const struct result *failure = first_where(candidates, is_failure);
-  failure = failure ? failure : first_where(candidates, is_inconclusive);
+  const struct result *failure = gravest_of(candidates);
   if (failure) {
     struct result *result = gate_result(base, failure, CHECK_VERIFY);
     witness_assign(&result->failure, &failure->failure);
+    result->known =
+        (struct known_failure){.reason = failure->known.reason, .date = failure->known.date};
     add(c, conclude(result, failure->verdict, failure->reason_code, failure->reason));
-    return;
+    if (!is_accepted(failure)) {
+      return;
+    }
   }
-  if (is_pass(candidate) && !(base && is_pass(base))) {
+  if (!failure && is_pass(candidate) && !(base && is_pass(base))) {
     add(c, conclude(kernel_check(base, candidate, CHECK_VERIFY), VERDICT_PASS, REASON_NONE, NULL))
         ->max_ulp = candidate->max_ulp;
   }

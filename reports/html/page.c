@@ -73,7 +73,7 @@ static void append_line(GString *page, const void *line, size_t index) {
 
 static void append_complaint(GString *page, const void *item, size_t index) {
   const struct result *result = item;
-  const char *verdict = VERDICT_NAMES[result->verdict];
+  const char *verdict = complaint_label(result).style;
   g_autofree char *headline = complaint_text(result);
   g_autoptr(GArray) details = failure_details(result);
   append_markup(page, "<article id=\"failure-%zu\"><p><b class=\"%s\">%s</b> %s</p><dl>", index + 1,
@@ -96,7 +96,7 @@ static void append_answer(GString *page, const struct document *document,
   const size_t count = complaints->len;
   for (size_t i = 0; i < MIN(count, COMPLAINTS_ON_TOP); i++) {
     const struct result *result = complaints->pdata[i];
-    const char *verdict = VERDICT_NAMES[result->verdict];
+    const char *verdict = complaint_label(result).style;
     g_autofree char *headline = complaint_text(result);
     append_markup(page, "<li><b class=\"%s\">%s</b> <a href=\"#failure-%zu\">%s</a>\n", verdict,
                   verdict, i + 1, headline);

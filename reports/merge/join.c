@@ -6,10 +6,11 @@
 #include "reports/record.h"
 
 // The partial result of lowest rank gives the verdict. A pass outranks a shard whose own problems
-// were all refused or outside the domain, but no other skip.
+// were all refused or outside the domain, but no other skip. An accepted failure hides no other.
 static double verdict_rank(const struct result *partial) {
   if (!is_skipped(partial)) {
-    return is_failure(partial) ? 0 : (is_inconclusive(partial) ? 1 : 3);
+    return is_failure(partial) ? (is_accepted(partial) ? 1.5 : 0)
+                               : (is_inconclusive(partial) ? 1 : 3);
   }
   return partial->reason_code == REASON_REFUSED
              ? 4
@@ -124,6 +125,7 @@ static void add_partial(struct result *joined, const struct result *partial) {
   joined->bound = joined->bound ? joined->bound : partial->bound;
   joined->error_input = *joined->error_input ? joined->error_input : partial->error_input;
   joined->sample_name = *joined->sample_name ? joined->sample_name : partial->sample_name;
+  EACH_TEXT(kind, partial->failure_kinds) { add_sorted_text(joined->failure_kinds, kind); }
   keep_unknown(&joined->unknown, partial->unknown);
 }
 

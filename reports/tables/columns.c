@@ -3,27 +3,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-static char *claim_text(const struct result *result) {
-  static const struct claim_flag WORDS[] = {{ULPB_ROUNDS_DIFFERENCE, " + rounding of x - max"},
-                                            {ULPB_FLUSHES_SUBNORMALS, ", flushes"},
-                                            {ULPB_IN_PLACE, ", in place"},
-                                            {ULPB_STRIDED, ", strided"}};
-  const struct claim *claim = &result->claim;
-  if (!claim->exists) {
-    return g_strdup(*result->op ? "none" : "");
-  }
-  GString *text = g_string_new("textbook");
-  if (claim->max_ulp >= 0) {
-    g_string_printf(text, "%g %s", claim->max_ulp, unit_of(result));
-  }
-  for (size_t i = 0; i < G_N_ELEMENTS(WORDS); i++) {
-    g_string_append(text, claim->flags & WORDS[i].flag ? WORDS[i].name : "");
-  }
-  if (claim->flags & ULPB_BOUNDED_DOMAIN) {
-    g_autofree char *domain = claim_domain_text(claim);
-    g_string_append_printf(text, ", on %s", domain);
-  }
-  return g_string_free(text, FALSE);
+static char *claim_cell(const struct result *result) {
+  return result->claim.exists ? claim_text(&result->claim, unit_of(result))
+                              : g_strdup(*result->op ? "none" : "");
 }
 
 char *max_error_text(const struct result *result) { return error_text(result, result->max_ulp); }
@@ -108,8 +90,8 @@ char *backend_text(const struct result *result) {
 }
 
 static char *verdict_text(const struct result *result) {
-  return g_strconcat(VERDICT_NAMES[result->verdict], result->gate.accepted ? " (accepted)" : "",
-                     NULL);
+  const bool accepted = result->gate.accepted || is_accepted(result);
+  return g_strconcat(VERDICT_NAMES[result->verdict], accepted ? " (accepted)" : "", NULL);
 }
 
 // These three are empty in the usual case, so that their columns seldom show.
@@ -135,7 +117,7 @@ const column LIST_COLUMNS[] = {
     KERNEL_COLUMNS,
     {"runs", .text = execution_text},
     {"needs", TEXT_AT(features)},
-    {"claim", .text = claim_text},
+    {"claim", .text = claim_cell},
     {0},
 };
 

@@ -20,8 +20,9 @@ static void add_cell(struct table *table, const GPtrArray *results) {
   const struct {
     size_t count;
     const char *words, *style;
-  } states[] = {{counts.failed + counts.excused, " failed", "fail"},
+  } states[] = {{counts.failed + counts.excused - counts.accepted, " failed", "fail"},
                 {counts.inconclusive, " inconclusive", "inconclusive"},
+                {counts.accepted, " accepted", "accepted"},
                 {counts.passed, " passed", "pass"},
                 {counts.listed, "", ""},
                 {counts.skipped, " skipped", "skip"}};
