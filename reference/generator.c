@@ -24,6 +24,10 @@ const pattern *pattern_named(const pattern *list, const char *name) {
   return list->name ? list : NULL;
 }
 
+static double coarsened(double noise, double levels) {
+  return (floor(noise * levels) + 0.5) / levels;
+}
+
 void pattern_fill(const pattern *source, uint64_t seed, draw at, double *values) {
   random_source random = {.seed = seed, .stream = at.line | (uint64_t)at.input << 56};
   const size_t length = at.length;
@@ -35,6 +39,10 @@ void pattern_fill(const pattern *source, uint64_t seed, draw at, double *values)
   const double per_index = (double)period / (double)length;
   g_autofree random_pair *noise = g_new(random_pair, period);
   random_pairs(&random, noise, period);
+  for (size_t i = 0; source->is_coarse && i < period; i++) {
+    noise[i].uniform = coarsened(noise[i].uniform, NOISE_PERIOD);
+    noise[i].normal = coarsened(noise[i].normal, NOISE_PERIOD / 6.0);
+  }
   for (size_t phase = 0; at.index < length;
        at.index++, phase = phase + 1 < period ? phase + 1 : 0) {
     at.uniform = noise[phase].uniform;

@@ -44,6 +44,7 @@ typedef struct {
   bool probes_ends;  // puts what matters where loops start and stop, so it wants every length
   bool is_timed;     // an input with patterns of its own then takes its first
   bool needs_floats; // is not worth timing on integers
+  bool is_coarse;    // its noise takes some 16,000 values in all, so that their truth can be kept
   void *context;     // for patterns that share their function
 } pattern;
 

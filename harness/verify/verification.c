@@ -37,7 +37,15 @@ static void add_exhaustive(struct workload *workload, const struct assignment *a
                   "an emulated sweep takes many minutes; ask for it with --backend");
     }
   }
-  workload_add_sweep(workload, ledgers, &assignment->base);
+  const struct problem *base = &assignment->base;
+  if (base->op->has_slow_filter && only_f32(base->types) && !workload->settings->thorough) {
+    EACH_POINTER(struct ledger, ledger, ledgers) {
+      add_text(ledger->result->notes,
+               "the reference was interpolated between samples, which can miss a narrow spike in "
+               "it; --thorough calls it on every input");
+    }
+  }
+  workload_add_sweep(workload, ledgers, base);
 }
 
 static void add_given(struct workload *workload, const struct assignment *assignment,

@@ -67,9 +67,10 @@ const pattern *patterns_of_function(const operation *op) {
   *map = (function_map){.op = *op};
   GArray *list = g_array_new(TRUE, TRUE, sizeof(pattern));
   g_array_append_vals(list, OWN, G_N_ELEMENTS(OWN));
+  g_array_insert_vals(list, 2, UNARY_PATTERNS, (guint)pattern_count(UNARY_PATTERNS));
   for (guint i = 0; i < list->len; i++) {
     g_array_index(list, pattern, i).context = map;
+    g_array_index(list, pattern, i).is_coarse = op->has_slow_filter;
   }
-  g_array_insert_vals(list, 2, UNARY_PATTERNS, (guint)pattern_count(UNARY_PATTERNS));
   return (const pattern *)g_array_free(list, FALSE);
 }

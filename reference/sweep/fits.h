@@ -7,6 +7,10 @@
 // Whether the first sample can stand for all. Sets no estimate.
 bool is_level(stretch *s);
 
+// Saves a slow filter's time: takes a new stretch's samples from one polynomial through 2^20
+// inputs, if there is one.
+void borrow_samples(stretch *s);
+
 // Of degree 0 to 4.
 bool fit_polynomial(stretch *s);
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { INPUTS_PER_EXTRA_SAMPLE = 1024, LINE = 64 };
+enum { INPUTS_PER_EXTRA_SAMPLE = 2048, LINE = 64 };
 
 static void estimate_values(const dataset *run, const double *x, double *y, size_t count) {
   const line in = {.length = count,
@@ -20,20 +20,21 @@ double stretch_truth(const stretch *s, size_t index) {
   return y;
 }
 
-// The sixth and seventh lie where a quartic through the first five errs most. The golden ratio
-// spreads the rest. None is a round fraction, which might meet only one phase of a staircase.
-static double place_of_sample(size_t number) {
-  static const double PLACES[] = {0, 1, 0.50371, 0.14645, 0.85355, 0.69134, 0.04987};
-  return number < G_N_ELEMENTS(PLACES) ? PLACES[number] : fmod((double)number * 0.618034, 1);
+// Chebyshev's points, and then the golden ratio's. None is a round fraction, which might meet only
+// one phase of a staircase.
+size_t stretch_sample_index(const stretch *s, size_t number) {
+  static const double PLACES[] = {0,       1,       0.50371, 0.14645, 0.85355, 0.69134, 0.03806,
+                                  0.30866, 0.96194, 0.59755, 0.22221, 0.91573, 0.40245};
+  const double place =
+      number < G_N_ELEMENTS(PLACES) ? PLACES[number] : fmod((double)number * 0.618034, 1);
+  return (size_t)(place * (double)(s->count - 1));
 }
 
 void stretch_sample(stretch *s, size_t least) {
-  const double size = fabs(stretch_input(s, 0));
-  const size_t extra = size >= 0x1p-6 && size < 0x1p6 ? s->count / INPUTS_PER_EXTRA_SAMPLE : 0;
+  const size_t extra = stretch_is_ordinary(s) ? s->count / INPUTS_PER_EXTRA_SAMPLE : 0;
   for (; s->sample_count < MIN(least + extra, MOST_SAMPLES); s->sample_count++) {
-    const size_t index = (size_t)(place_of_sample(s->sample_count) * (double)(s->count - 1));
-    s->index[s->sample_count] = index;
-    s->value[s->sample_count] = stretch_truth(s, index);
+    s->index[s->sample_count] = stretch_sample_index(s, s->sample_count);
+    s->value[s->sample_count] = stretch_truth(s, s->index[s->sample_count]);
   }
 }
 

@@ -1,30 +1,52 @@
 // Consecutive f32 inputs of one binade, which are evenly spaced, and samples of the truth on them.
 #pragma once
 
+#include <math.h>
+
 #include "reference/dataset.h"
 
-enum { LONGEST_STRETCH = 1 << 15, MOST_SAMPLES = 48 };
+enum { LONGEST_STRETCH = 1 << 15, MOST_SAMPLES = 32 };
 
 typedef struct {
-  dataset *run;        // of a function of one value; the stretch is part of it
-  size_t first, count; // count is a power of two, and at least 64
+  dataset *run; // of a function of one value
+  uint32_t first_bits;
+  size_t count; // a power of two, and at least 64
 
   size_t sample_count;
-  size_t index[MOST_SAMPLES]; // from `first`
+  size_t index[MOST_SAMPLES];
   double value[MOST_SAMPLES];
 } stretch;
 
-static inline double stretch_input(const stretch *s, size_t index) {
-  return ((const float *)s->run->input[0].elements)[s->first + index];
+static inline uint32_t first_bits_of(const dataset *run) {
+  return *(const uint32_t *)run->input[0].elements;
 }
 
-static inline double *stretch_estimates(const stretch *s) { return s->run->estimate[0] + s->first; }
+static inline double stretch_input(const stretch *s, size_t index) {
+  const union {
+    uint32_t bits;
+    float value;
+  } input = {.bits = s->first_bits + (uint32_t)index};
+  return input.value;
+}
+
+// Of a stretch that is part of its run.
+static inline double *stretch_estimates(const stretch *s) {
+  return s->run->estimate[0] + (s->first_bits - first_bits_of(s->run));
+}
+
+// Functions have their kinks and steps at such inputs, if anywhere.
+static inline bool stretch_is_ordinary(const stretch *s) {
+  return fabs(stretch_input(s, 0)) >= 0x1p-4 && fabs(stretch_input(s, 0)) < 0x1p5;
+}
+
+// Where sample `number` lies. The first two are the ends, and each later one is about where a
+// polynomial through those before it errs most.
+size_t stretch_sample_index(const stretch *s, size_t number);
 
 // By the operation's own filter.
 double stretch_truth(const stretch *s, size_t index);
 
-// Makes sure of `least` samples, and of more at the sizes where functions have their features. The
-// first two are the ends, and the first five are Chebyshev's points.
+// Makes sure of `least` samples, and of more if the stretch is ordinary.
 void stretch_sample(stretch *s, size_t least);
 
 // Sets each estimate by the operation's own filter.
@@ -32,6 +54,11 @@ void stretch_estimate_each(const stretch *s);
 
 static inline bool in_one_binade(double a, double b) {
   return (bits_of_double(a) ^ bits_of_double(b)) >> 52 == 0;
+}
+
+// Within 2^-40.
+static inline bool is_beside_power_of_two(double y) {
+  return (bits_of_double(y) + (1 << 12)) << 12 >> 25 == 0;
 }
 
 // Whether one value of the truth may stand for another, to within a relative tolerance. Far outside

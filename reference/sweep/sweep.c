@@ -14,7 +14,15 @@ enum { SHORTEST_STRETCH = 64, BLOCK = 1024 };
 #define LARGEST_PLAIN_ERROR 0x1p20
 
 static stretch whole_of(dataset *run) {
-  return (stretch){.run = run, .count = run->input[0].count};
+  return (stretch){.run = run, .first_bits = first_bits_of(run), .count = run->input[0].count};
+}
+
+static stretch whole_to_fit(dataset *run) {
+  stretch whole = whole_of(run);
+  if (run->op->has_slow_filter) {
+    borrow_samples(&whole);
+  }
+  return whole;
 }
 
 bool is_regular_run(const dataset *run) {
@@ -36,14 +44,15 @@ static void estimate_stretch(stretch s) {
     return;
   }
   const size_t half = s.count / 2;
-  estimate_stretch((stretch){.run = s.run, .first = s.first, .count = half});
-  estimate_stretch((stretch){.run = s.run, .first = s.first + half, .count = half});
+  estimate_stretch((stretch){.run = s.run, .first_bits = s.first_bits, .count = half});
+  estimate_stretch(
+      (stretch){.run = s.run, .first_bits = s.first_bits + (uint32_t)half, .count = half});
 }
 
 void estimate_run(dataset *run) {
   g_free(run->estimate[0]);
   run->estimate[0] = g_new(double, run->input[0].count);
-  estimate_stretch(whole_of(run));
+  estimate_stretch(whole_to_fit(run));
 }
 
 // Judges two elements of the run, as a problem of their own.
@@ -73,8 +82,11 @@ static bool is_outside_domain(const ulpb_claim *claim, double first, double last
 // Most floats are so tiny or so huge that neither the truth nor the output moves along a run.
 static bool judge_flat(dataset *run, const judge_request *request, const float *got,
                        judgement *result) {
-  stretch whole = whole_of(run);
-  if (memcmp(got, got + 1, (whole.count - 1) * sizeof *got) != 0 || !is_level(&whole)) {
+  if (memcmp(got, got + 1, (run->input[0].count - 1) * sizeof *got) != 0) {
+    return false;
+  }
+  stretch whole = whole_to_fit(run);
+  if (!is_level(&whole)) {
     return false;
   }
   *result = judge_pair(run, request, got, (size_t[]){0, whole.count - 1});
@@ -175,7 +187,7 @@ static bool is_refuted_at(dataset *run, size_t index) {
 // or if it fails.
 static bool judge_by_worst(const dataset *run, const judge_request *request, const float *got,
                            const screening *s, judgement *result) {
-  *result = judge_pair(run, request, got, (size_t[]){0, s->worst});
+  *result = judge_pair(run, request, got, (size_t[]){s->worst, s->worst});
   error_statistics *statistics = &result->statistics;
   const bool both_judged = statistics->count == 2;
   statistics->count = s->statistics.count;

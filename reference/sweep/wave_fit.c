@@ -90,8 +90,7 @@ static bool predicts_samples(const stretch *s, const wave *w, const turns *by) {
 
 // Near a zero, a pole or a power of two.
 static inline bool is_doubtful(double y, double least, double most) {
-  const uint64_t near_power = 1 << 12; // in units of a double's last place
-  return (fabs(y) < least) | (fabs(y) > most) | ((bits_of_double(y) + near_power) << 12 >> 25 == 0);
+  return (fabs(y) < least) | (fabs(y) > most) | is_beside_power_of_two(y);
 }
 
 // Returns whether any is doubtful.
