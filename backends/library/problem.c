@@ -10,7 +10,6 @@ DISPATCH(const kernel_table, TABLE)
 // Each checks the parameters, and adds the inputs that they ask for to *inputs.
 typedef bool params_check(const ulpb_problem *problem, uint32_t *inputs);
 
-static bool is_f32(double value) { return value >= -FLT_MAX && value <= FLT_MAX; }
 static bool is_scale(double value) {
   return is_f32(value) && (value >= FLT_MIN || value <= -FLT_MIN);
 }
@@ -49,12 +48,40 @@ static bool check_quantized_params(const ulpb_problem *problem, uint32_t *inputs
          is_gain(problem->params[ULPB_BETA]);
 }
 
-// A letter per operand: F has the full shape, R has one element to a row, and B broadcasts.
+// The mask and the sink are there if they are given.
+static bool check_attention_params(const ulpb_problem *problem, uint32_t *inputs) {
+  *inputs = 1 + (problem->inputs[1] != NULL) + (problem->inputs[2] != NULL);
+  return !problem->param_count ||
+         (problem->param_count == 3 && are_attention_params(problem->params));
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): it is a params_check
+static bool check_norm_params(const ulpb_problem *problem, uint32_t *inputs) {
+  (void)inputs;
+  return !problem->param_count ||
+         (problem->param_count == 1 && is_epsilon(problem->params[ULPB_EPSILON]));
+}
+
+// A letter per operand. F has the full shape, and R one element to a row. The others broadcast: B
+// in any way; W is weights along the axis; M, a mask, may also be f32; and so may S, a sink, which
+// has one element to a row.
 typedef struct {
   const char *op;
   const char *inputs, *outputs;
   params_check *check_params; // NULL if it takes none
+  bool needs_last_axis;
+  uint32_t f32_params; // so many are always passed, rounded to f32
+  float defaults[3];   // for those
 } signature;
+
+#define NORM_SIGNATURE(name, letters)                                                              \
+  {.op = (name),                                                                                   \
+   .inputs = (letters),                                                                            \
+   .outputs = "F",                                                                                 \
+   .check_params = check_norm_params,                                                              \
+   .needs_last_axis = true,                                                                        \
+   .f32_params = 1,                                                                                \
+   .defaults = {[ULPB_EPSILON] = 1e-5f}}
 
 // Any operation that is not listed is binary.
 static const signature SIGNATURES[] = {
@@ -66,6 +93,16 @@ static const signature SIGNATURES[] = {
      .inputs = "F",
      .outputs = "F",
      .check_params = check_quantized_params},
+    {.op = "attention_softmax",
+     .inputs = "FMS",
+     .outputs = "F",
+     .check_params = check_attention_params,
+     .needs_last_axis = true,
+     .f32_params = 3,
+     .defaults = {[ULPB_ATTENTION_SCALE] = 1}},
+    {.op = "logsumexp", .inputs = "F", .outputs = "R"},
+    NORM_SIGNATURE("rms_norm", "FW"),
+    NORM_SIGNATURE("layer_norm", "FWW"),
     {.op = "rmax", .inputs = "F", .outputs = "R"},
     {.op = "raddstoreexpminusmax", .inputs = "FR", .outputs = "FR"},
 #define UNARY_SIGNATURE(name, ...) {.op = #name, .inputs = "B", .outputs = "F"},
@@ -122,7 +159,8 @@ static ulpb_status count_tensors(const ulpb_tensor *const tensors[], size_t room
 // Gives `tensor` the rank of `full`, and strides of 0 where it broadcasts. False if it cannot fit.
 static bool fit_shape(ulpb_tensor *tensor, char letter, const ulpb_tensor *full, uint32_t axis) {
   const ulpb_tensor given = *tensor;
-  if (given.rank > full->rank || (given.rank < full->rank && (letter != 'B' || given.block))) {
+  const bool broadcasts = letter != 'F' && letter != 'R' && !given.block;
+  if (given.rank > full->rank || (given.rank < full->rank && !broadcasts)) {
     return false;
   }
   const uint32_t missing = full->rank - given.rank;
@@ -131,7 +169,8 @@ static bool fit_shape(ulpb_tensor *tensor, char letter, const ulpb_tensor *full,
     const size_t extent = dimension < missing ? 1 : given.shape[dimension - missing];
     const size_t wanted = letter == 'R' && dimension == axis ? 1 : full->shape[dimension];
     const bool repeats = extent != wanted;
-    if (repeats && (letter != 'B' || extent != 1 || given.block)) {
+    const bool must_repeat = letter == (dimension == axis ? 'S' : 'W');
+    if ((repeats && !broadcasts) || ((repeats || must_repeat) && extent != 1)) {
       return false;
     }
     tensor->shape[dimension] = wanted;
@@ -222,7 +261,9 @@ static ulpb_status check_operand(const ulpb_problem *problem, signature operands
   const char *letter = is_second ? "B" : (is_input ? operands.inputs : operands.outputs) + index;
   const ulpb_tensor *full = operands.inputs[0] == 'B' ? problem->outputs[0] : problem->inputs[0];
   checked->tensors[i] = *side[index];
-  if (side[index]->type != (is_second ? ULPB_F32 : side[0]->type)) {
+  const bool may_be_f32 = *letter == 'M' || *letter == 'S';
+  if (side[index]->type != (is_second ? ULPB_F32 : side[0]->type) &&
+      !(may_be_f32 && side[index]->type == ULPB_F32)) {
     return ULPB_ERROR_KERNEL;
   }
   if (is_second && side[index]->block) {
@@ -235,7 +276,8 @@ static ulpb_status check_shapes(const ulpb_problem *problem, signature operands,
                                 checked_problem *checked) {
   const int32_t axes = problem->inputs[0]->rank ? (int32_t)problem->inputs[0]->rank : 1;
   if (operands.inputs[0] != 'B') {
-    if (problem->axis < -axes || problem->axis >= axes) {
+    if (problem->axis < -axes || problem->axis >= axes ||
+        (operands.needs_last_axis && problem->axis != -1 && problem->axis != axes - 1)) {
       return ULPB_ERROR_SHAPE;
     }
     checked->axis = (uint32_t)((problem->axis + axes) % axes);
@@ -255,6 +297,14 @@ static bool is_empty(const ulpb_tensor *tensor) {
   return empty;
 }
 
+static void copy_params(const ulpb_problem *problem, signature operands, checked_problem *checked) {
+  checked->param_count = operands.f32_params ? operands.f32_params : problem->param_count;
+  for (size_t i = 0; i < checked->param_count; i++) {
+    const double value = problem->param_count ? problem->params[i] : operands.defaults[i];
+    checked->params[i] = operands.f32_params ? (float)value : value;
+  }
+}
+
 static ulpb_status check_operands(const ulpb_problem *problem, checked_problem *checked) {
   const signature operands = signature_of(problem->op);
   uint32_t inputs = (uint32_t)strlen(operands.inputs);
@@ -263,9 +313,7 @@ static ulpb_status check_operands(const ulpb_problem *problem, checked_problem *
                              : problem->param_count > 0)) {
     return ULPB_ERROR_PARAMS;
   }
-  for (; checked->param_count < problem->param_count; checked->param_count++) {
-    checked->params[checked->param_count] = problem->params[checked->param_count];
-  }
+  copy_params(problem, operands, checked);
   if (checked->inputs != inputs || checked->outputs != strlen(operands.outputs)) {
     return ULPB_ERROR_SHAPE;
   }

@@ -22,5 +22,15 @@ typedef struct {
 ulpb_status check_problem(const ulpb_problem *problem, checked_problem *checked)
     SYMBOL_FOR("library", check_problem);
 
+static inline bool is_f32(double value) { return value >= -FLT_MAX && value <= FLT_MAX; }
+
+static inline bool is_epsilon(double value) { return value >= 0 && value <= FLT_MAX; }
+
 // Of quantized_softmax: its scale, or its beta.
 static inline bool is_gain(double value) { return value >= FLT_MIN && value <= FLT_MAX; }
+
+static inline bool are_attention_params(const double params[3]) {
+  return is_f32(params[ULPB_ATTENTION_SCALE]) &&
+         (params[ULPB_SOFTCAP] == 0 || is_gain(params[ULPB_SOFTCAP])) &&
+         (params[ULPB_CAUSAL] == 0 || params[ULPB_CAUSAL] == 1);
+}

@@ -168,12 +168,13 @@ static void plain_calls_refuse_wrong_arguments(void) {
          ulpb_status_text((ulpb_status)99));
 }
 
+// Any third input is the second again.
 static ulpb_status run_once(ulpb_problem problem, const void *first, const void *second,
                             void *output) {
   ulpb_plan *plan = NULL;
   ulpb_status status = ulpb_plan_create(&problem, &plan);
   EXPECT((status == ULPB_OK) == (plan != NULL));
-  status = plan ? ulpb_plan_run(plan, (const void *[]){first, second}, &output) : status;
+  status = plan ? ulpb_plan_run(plan, (const void *[]){first, second, second}, &output) : status;
   ulpb_plan_free(plan);
   return status;
 }
@@ -250,6 +251,102 @@ static void plans_broadcast_and_take_strides(void) {
   EXPECT(y[N - 1] == 2 * y[N - 2]);
 }
 
+static int is_near(const float *got, const float *expected, size_t count) {
+  int near = 1;
+  for (size_t i = 0; i < count; i++) {
+    near &= fabsf(got[i] - expected[i]) <= 1e-6f * fabsf(expected[i]);
+  }
+  return near;
+}
+
+#define FLOATS(...) ((const float[]){__VA_ARGS__})
+#define WRITES(call, ...)                                                                          \
+  EXPECT((call) == ULPB_OK &&                                                                      \
+         is_near(y, FLOATS(__VA_ARGS__), sizeof FLOATS(__VA_ARGS__) / sizeof(float)))
+
+static void row_operations_give_known_values(void) {
+  const float zeros[8] = {0}, ones[] = {1, 1, 1, 1};
+  WRITES(ulpb_rms_norm_f32(FLOATS(1e30f, -1e30f, 0, 3), FLOATS(1, 2), y, 2, 2, 4.5f), 1, -2, 0, 2);
+  WRITES(ulpb_layer_norm_f32(FLOATS(40000, 40001, 40002, 40003), ones, FLOATS(0, 0, 0, 1), y, 1, 4,
+                             1e-5f),
+         -1.341635f, -0.447212f, 0.447212f, 2.341635f);
+  WRITES(ulpb_logsumexp_f32(FLOATS(0, 0, 1e8f, 0, 0, -20), y, 3, 2), 0.6931472f, 1e8f,
+         2.061154e-9f);
+  WRITES(ulpb_attention_softmax_f32(FLOATS(0, 4), NULL, NULL, y, 1, 1, 2, 0.25f, 0, 0), 0.2689414f,
+         0.7310586f);
+  WRITES(ulpb_attention_softmax_f32(FLOATS(0, 1e9f), NULL, NULL, y, 1, 1, 2, 1, 1, 0), 0.2689414f,
+         0.7310586f);
+  WRITES(ulpb_attention_softmax_f32(zeros, FLOATS(0, -INFINITY, -INFINITY, -INFINITY), NULL, y, 2,
+                                    2, 2, 1, 1, 0),
+         1, 0, 0, 0, 1, 0, 0, 0);
+  WRITES(ulpb_attention_softmax_f32(FLOATS(0, NAN, 0, 0, 0, NAN, 0, 0), NULL, FLOATS(0, -INFINITY),
+                                    y, 2, 2, 2, 1, 0, 1),
+         0.5f, 0, 1 / 3.0f, 1 / 3.0f, 1, 0, 0.5f, 0.5f);
+  memset(y, 0, sizeof y); // in place, and too long for the scratch on the stack
+  WRITES(ulpb_attention_softmax_f32(y, NULL, NULL, y, 1, 1, N, 1, 0, 0), 1.0f / N, 1.0f / N);
+}
+
+static void row_operations_refuse_wrong_arguments(void) {
+  memcpy(y, x, sizeof y);
+  EXPECT(ulpb_rms_norm_f32(x, NULL, y, 2, 3, 0) == ULPB_ERROR_POINTER);
+  EXPECT(ulpb_rms_norm_f32(x, y, y, 2, 3, 0) == ULPB_ERROR_OVERLAP);
+  EXPECT(ulpb_rms_norm_f32(x, b, y, 2, 3, -1) == ULPB_ERROR_PARAMS);
+  EXPECT(ulpb_layer_norm_f32(x, b, y + 5, y, 2, 3, 0) == ULPB_ERROR_OVERLAP);
+  EXPECT(ulpb_layer_norm_f32(x, b, b, y, 2, 3, NAN) == ULPB_ERROR_PARAMS);
+  EXPECT(ulpb_logsumexp_f32(y, y, 2, 3) == ULPB_ERROR_OVERLAP);
+  EXPECT(ulpb_logsumexp_f32(x, y, 2, 0) == ULPB_ERROR_SHAPE);
+#define ATTENTION(mask, heads, ...)                                                                \
+  ulpb_attention_softmax_f32(x, mask, NULL, y, heads, 2, 3, __VA_ARGS__)
+  EXPECT(ATTENTION(y, 2, 1, 0, 0) == ULPB_ERROR_OVERLAP);
+  EXPECT(ATTENTION(NULL, SIZE_MAX / 3, 1, 0, 0) == ULPB_ERROR_SIZE);
+  EXPECT(ATTENTION(NULL, 1, INFINITY, 0, 0) == ULPB_ERROR_PARAMS);
+  EXPECT(ATTENTION(NULL, 1, 1, -1, 0) == ULPB_ERROR_PARAMS);
+  EXPECT(ATTENTION(NULL, 1, 1, 0, 2) == ULPB_ERROR_PARAMS);
+  EXPECT(ATTENTION(NULL, 0, 1, 0, 0) == ULPB_OK);
+  EXPECT(is_same(x, y, sizeof y));
+
+  const ulpb_tensor t = matrix(ULPB_F32, 2, 3), row = matrix(ULPB_F32, 1, 3),
+                    column = matrix(ULPB_F32, 2, 1), halves = matrix(ULPB_F16, 1, 3);
+#define LAST_AXIS(...) .axis = -1, .inputs = {__VA_ARGS__}, .outputs = {&t}
+  GIVES(ULPB_ERROR_SHAPE, "rms_norm", .axis = 0, .inputs = {&t, &column}, .outputs = {&t});
+  GIVES(ULPB_ERROR_SHAPE, "rms_norm", LAST_AXIS(&t, &t));
+  GIVES(ULPB_ERROR_SHAPE, "layer_norm", LAST_AXIS(&t, &row));
+  GIVES(ULPB_ERROR_KERNEL, "rms_norm", LAST_AXIS(&t, &halves));
+  GIVES(ULPB_ERROR_PARAMS, "rms_norm", LAST_AXIS(&t, &row), PARAMS(-1));
+  GIVES(ULPB_ERROR_SHAPE, "logsumexp", LAST_AXIS(&t));
+  GIVES(ULPB_ERROR_SHAPE, "attention_softmax", T_TO_T);
+  GIVES(ULPB_ERROR_SHAPE, "attention_softmax", LAST_AXIS(&t, &row, &row));
+  GIVES(ULPB_ERROR_SHAPE, "attention_softmax", LAST_AXIS(&t, &row, &column, &column));
+  GIVES(ULPB_ERROR_KERNEL, "attention_softmax", LAST_AXIS(&t, &halves));
+  GIVES(ULPB_ERROR_PARAMS, "attention_softmax", LAST_AXIS(&t), PARAMS(1));
+  GIVES(ULPB_ERROR_PARAMS, "attention_softmax", LAST_AXIS(&t), PARAMS(1, 0, 0.5));
+}
+
+#define AGREE(plain, ...)                                                                          \
+  GIVES(ULPB_OK, __VA_ARGS__);                                                                     \
+  EXPECT((plain) == ULPB_OK && is_same(y, wanted, sizeof y))
+
+static void plans_match_the_plain_row_operations(void) {
+  const ulpb_tensor t = matrix(ULPB_F32, ROWS, COLS), per_row = matrix(ULPB_F32, ROWS, 1);
+  const ulpb_tensor weights = ulpb_dense_tensor(ULPB_F32, 1, (size_t[]){COLS});
+  AGREE(ulpb_rms_norm_f32(x, b, wanted, ROWS, COLS, 1e-5f), "rms_norm", LAST_AXIS(&t, &weights));
+  AGREE(ulpb_layer_norm_f32(x, b, b, wanted, ROWS, COLS, 0.1f), "layer_norm",
+        LAST_AXIS(&t, &weights, &weights), PARAMS(0.1));
+  AGREE(ulpb_attention_softmax_f32(x, NULL, NULL, wanted, 1, ROWS, COLS, 1, 0, 0),
+        "attention_softmax", LAST_AXIS(&t));
+  AGREE(ulpb_attention_softmax_f32(x, b, b, wanted, 1, ROWS, COLS, 0.3f, 5, 1), "attention_softmax",
+        LAST_AXIS(&t, &t, TENSOR(.rank = 0)), PARAMS(0.3, 5, 1));
+  AGREE(ulpb_logsumexp_f32(x, wanted, ROWS, COLS), "logsumexp", .axis = 1, .inputs = {&t},
+        .outputs = {&per_row});
+
+  const ulpb_tensor narrow = matrix(ULPB_BF16, 1, 2), mask = matrix(ULPB_F32, 1, 2);
+  uint16_t pair[] = {0x3f80, 0x4000}; // 1 and 2
+  EXPECT(run_once(PROBLEM("attention_softmax", .axis = 1, .inputs = {&narrow, &mask},
+                          .outputs = {&narrow}),
+                  pair, FLOATS(1, 0), pair) == ULPB_OK);
+  EXPECT(pair[0] == 0x3f00 && pair[1] == 0x3f00);
+}
+
 typedef struct {
   ulpb_task *task;
   void *context;
@@ -320,6 +417,9 @@ int main(int argc, char **argv) {
   plain_calls_refuse_wrong_arguments();
   plans_refuse_wrong_problems();
   plans_broadcast_and_take_strides();
+  row_operations_give_known_values();
+  row_operations_refuse_wrong_arguments();
+  plans_match_the_plain_row_operations();
   one_plan_runs_on_many_threads();
   puts(ulpb_instruction_set());
   return 0;

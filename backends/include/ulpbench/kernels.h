@@ -46,6 +46,25 @@ ulpb_status ulpb_softmax_backward_f32(const float *y, const float *dy, float *dx
 ulpb_status ulpb_log_softmax_backward_f32(const float *y, const float *dy, float *dx, size_t rows,
                                           size_t cols);
 
+// For each of `heads` matrices of `queries` rows and `keys` columns, the softmax of scale * x +
+// mask.
+//   mask     NULL, or one such matrix, which all heads share
+//   sink     NULL, or a value per head, whose exponential joins the sum of each row
+//   softcap  0, or the cap in softcap * tanh(scale * x / softcap), which comes before the mask
+//   causal   0, or 1 if row i keeps only the columns up to i + keys - queries
+ulpb_status ulpb_attention_softmax_f32(const float *x, const float *mask, const float *sink,
+                                       float *y, size_t heads, size_t queries, size_t keys,
+                                       float scale, float softcap, int causal);
+
+// y has a value per row, and a row cannot be empty.
+ulpb_status ulpb_logsumexp_f32(const float *x, float *y, size_t rows, size_t cols);
+
+// `gamma` and `beta` have `cols` elements.
+ulpb_status ulpb_rms_norm_f32(const float *x, const float *gamma, float *y, size_t rows,
+                              size_t cols, float epsilon);
+ulpb_status ulpb_layer_norm_f32(const float *x, const float *gamma, const float *beta, float *y,
+                                size_t rows, size_t cols, float epsilon);
+
 // `max` and `sum` have a value per row, and a row cannot be empty. y = exp(x - max).
 ulpb_status ulpb_rmax_f32(const float *x, float *max, size_t rows, size_t cols);
 ulpb_status ulpb_raddstoreexpminusmax_f32(const float *x, const float *max, float *y, float *sum,

@@ -1,0 +1,32 @@
+// Exponentials of a line whose maximum, the peak, is known: term = e^(x - shift) 2^k.
+//
+// Rounding x - peak would cost up to 64 ULP. So the peak only picks k, which folds exactly into
+// exp's anchor and brings the peak's own term to about 2^80. A peak of 1024 or more in size is the
+// shift too, and that subtraction is exact for every element that counts.
+#pragma once
+
+#include "backends/math/exp_core.h"
+
+// An element further below the peak is raised to there, so that no term is subnormal. 2^50 such
+// terms are less than the least float, against the peak's.
+#define PEAK_DEPTH 140.0f
+
+#define NEAR_PEAK 1024.0f
+
+INLINE vf32 peak_shift(vf32 peak) {
+  return v_select(v_less(v_abs(peak), v_set(NEAR_PEAK)), v_set(0), peak);
+}
+
+// Here and below, `centre` is the peak less the shift.
+INLINE vf32 peak_anchor(const exp_method *method, vf32 centre) {
+  const vf32 rounder = v_set(0x1.8p23f);
+  const vf32 octaves = v_sub(v_fma(centre, v_set(LOG2_E), rounder), rounder);
+  return v_fma(octaves, v_set(-exp_octave(method)), v_set(exp_anchor(method, 80)));
+}
+
+INLINE vf32 peak_floor(vf32 centre) { return v_sub(centre, v_set(PEAK_DEPTH)); }
+
+// Of a shifted x. NaN stays NaN.
+INLINE vf32 peak_term(const exp_method *method, vf32 x, vf32 floor, vf32 anchor) {
+  return exp_scaled(method, v_max(floor, x), anchor);
+}

@@ -1,0 +1,148 @@
+// logsumexp = peak + ln(1 + rest / top), where top is the peak's term, and rest the sum of the
+// others.
+//
+// From a peak of 2 in size, a ULP is at least 4 u. So the sum may lose 6 u, and loses 2.3 in its
+// terms and 2 by adding them in fours. Nearer to 0 the logarithm must keep its own digits. There
+// the terms are precise, to 1.1 u, are added in double, and leave out those that tie with the top.
+#pragma once
+
+#include "backends/layout/batch.h"
+#include "backends/math/log.h"
+#include "backends/math/peak_frame.h"
+#include "backends/math/sum.h"
+
+enum { LINE_ENTRIES = BATCH_LINES + V_MAX_LANES }; // with room for a whole vector at the last line
+
+// Each entry is a line's, or a share's.
+typedef struct {
+  _Alignas(64) double sum[LINE_ENTRIES];
+  float ties[LINE_ENTRIES]; // how many terms were left out
+  float peak[LINE_ENTRIES]; // NaN if the line has one; and at last the result
+} logsumexp_state;
+_Static_assert(sizeof(logsumexp_state) <= BATCH_STATE_BYTES, "it is a batch's state");
+
+INLINE void peak_strip(logsumexp_state *state, const batch *b, window w) {
+  vmask nan;
+  vf32 peak = strip_max(strip_of(b, b->x, b->x, w), &nan);
+  if (is_row(w.kind)) {
+    state->peak[w.line] = v_any(nan) ? __builtin_nanf("") : v_reduce_max(peak);
+    return;
+  }
+  const vf32 above = w.start ? v_load(state->peak + w.line) : peak;
+  peak = v_select(nan, v_set(__builtin_nanf("")), peak);
+  v_store(state->peak + w.line, v_select(v_unordered(above, above), above, v_max(above, peak)));
+}
+
+// These point to locals, since vectors may be sizeless.
+typedef struct {
+  vf32 *peak, *shift, *floor, *anchor;
+  wide_sum total;
+  vf32 *ties; // as integers
+} term_sum;
+
+INLINE vf32 quick_term(term_sum sum, vf32 x) {
+  return peak_term(&EXP_FAST, v_sub(x, *sum.shift), *sum.floor, *sum.anchor);
+}
+
+INLINE void add_quickly(term_sum sum, strip s) {
+  const size_t advance = strip_advance(s);
+  size_t at = 0;
+  for (; at + 4 * advance <= s.length; at += 4 * advance) {
+    vf32 a, b, c, d;
+    strip_load4(s, at, &a, &b, &c, &d);
+    sum_add_pairs(sum.total, false, v_add(quick_term(sum, a), quick_term(sum, b)),
+                  v_add(quick_term(sum, c), quick_term(sum, d)));
+  }
+#pragma GCC unroll 1
+  for (; at + advance <= s.length; at += advance) {
+    sum_add(sum.total, quick_term(sum, strip_load(s, at, false)));
+  }
+  if (strip_tail(s)) {
+    sum_add(sum.total, quick_term(sum, strip_load(s, at, true)));
+  }
+}
+
+INLINE void add_precise_term(term_sum sum, vf32 x) {
+  const vmask ties = v_equal(x, *sum.peak);
+  const vf32 term = peak_term(&EXP_PRECISE, v_sub(x, *sum.shift), *sum.floor, *sum.anchor);
+  *sum.ties = v_bits_sub(*sum.ties, v_select(ties, v_bits_set(UINT32_MAX), v_set(0)));
+  sum_add(sum.total, v_select(ties, v_set(0), term));
+}
+
+INLINE void add_precisely(term_sum sum, strip s) {
+  size_t at = 0;
+#pragma GCC unroll 1
+  for (; at + strip_advance(s) <= s.length; at += strip_advance(s)) {
+    add_precise_term(sum, strip_load(s, at, false));
+  }
+  if (strip_tail(s)) {
+    add_precise_term(sum, strip_load(s, at, true));
+  }
+}
+
+INLINE void sum_strip(logsumexp_state *state, const batch *b, window w) {
+  const strip s = strip_of(b, b->x, b->x, w);
+  vf32 peak = load_per_line(w, state->peak);
+  vf32 shift = peak_shift(peak);
+  vf32 floor = peak_floor(v_sub(peak, shift));
+  vf32 anchor, ties = v_set(0);
+  vf64 low = w_set(0), high = low;
+  const term_sum sum = {.peak = &peak,
+                        .shift = &shift,
+                        .floor = &floor,
+                        .anchor = &anchor,
+                        .total = {.low = &low, .high = &high},
+                        .ties = &ties};
+  if (w.start) {
+    w_load(state->sum + w.line, &low, &high);
+  }
+  if (v_any(v_less(v_abs(peak), v_set(2)))) {
+    anchor = peak_anchor(&EXP_PRECISE, v_sub(peak, shift));
+    add_precisely(sum, s);
+  } else {
+    anchor = peak_anchor(&EXP_FAST, v_sub(peak, shift));
+    add_quickly(sum, s);
+  }
+  ties = v_bits_to_float(ties);
+  if (is_row(w.kind)) {
+    state->sum[w.line] = w_reduce_add(low, high);
+    state->ties[w.line] = v_reduce_add(ties);
+  } else {
+    w_store(state->sum + w.line, low, high);
+    v_store(state->ties + w.line, w.start ? v_add(ties, v_load(state->ties + w.line)) : ties);
+  }
+}
+
+INLINE vf64 half_of(bool high, vf32 v) { return high ? v_widen_high(v) : v_widen_low(v); }
+
+// The sum and the ties may count the top, which is power (1 + excess).
+INLINE vf64 half_result(bool high, vf64 sum, vf32 ties, vf32 peak, vf32 power, vf32 excess,
+                        vf32 octaves) {
+  const vf64 top = w_mul_add(half_of(high, power), half_of(high, excess), half_of(high, power));
+  const vf64 rest = w_mul_add(w_sub(half_of(high, ties), w_set(1)), top, sum);
+  const vf64 k = half_of(high, octaves);
+  const vf64 two_to_k = w_bits_shift_left(w_add(k, w_set(0x1p52 + 1023)), 52);
+  return w_add(half_of(high, peak), log_of_ratio(rest, top, k, two_to_k));
+}
+
+// A peak that is not finite is itself the result.
+static inline void take_logarithms(logsumexp_state *state, size_t count) {
+  const vf32 rounder = v_set(0x1.8p23f);
+  for (size_t line = 0; line < count; line += v_lanes()) {
+    const vf32 peak = v_load(state->peak + line);
+    const vf32 ties = v_load(state->ties + line);
+    const vf32 centre = v_sub(peak, peak_shift(peak));
+    const vf32 anchor = peak_anchor(&EXP_PRECISE, centre);
+    vf32 power;
+    const vf32 excess =
+        exp_split(&EXP_PRECISE, centre, exp_round(&EXP_PRECISE, centre, anchor), anchor, &power);
+    vf64 low, high;
+    w_load(state->sum + line, &low, &high);
+    const vf32 top = v_fma(power, excess, power);
+    const vf32 bits = v_bits_to_float(v_bits_sub(v_fma(ties, top, v_narrow(low, high)), top));
+    const vf32 octaves = v_sub(v_fma(bits, v_set(0x1p-23f), rounder), rounder);
+    const vf32 result = v_narrow(half_result(false, low, ties, peak, power, excess, octaves),
+                                 half_result(true, high, ties, peak, power, excess, octaves));
+    v_store(state->peak + line, v_select(v_less(v_abs(peak), v_set(V_INFINITY)), result, peak));
+  }
+}

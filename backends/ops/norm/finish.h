@@ -1,0 +1,93 @@
+// From the moments of a batch's lines to the coefficients of their outputs.
+//
+//   rms_norm    the factor 1 u, its product with gamma 1 u, and the last rounding: 2.5 ULP
+//   layer_norm  x - mean 1 u, the factor 1 u, z 1 u, and the last rounding: 3.5 ULP
+#pragma once
+
+#include "backends/layout/batch.h"
+
+// After the call's own parameter: the sizes of gamma's nonzero elements, and of 1, lie between
+// these.
+enum { LEAST_GAMMA = ULPB_EPSILON + 1, MOST_GAMMA, NORM_PARAMS };
+
+enum { NORM_ENTRIES = BATCH_LINES + V_MAX_LANES }; // with room for a whole vector at the last line
+
+// Each entry is a line's, or a share's. passes.h has the formulas.
+typedef struct {
+  _Alignas(64) double sum[NORM_ENTRIES];
+  double squares[NORM_ENTRIES]; // and at last rms_norm's factor, unrounded
+  float origin[NORM_ENTRIES];
+  float scale[NORM_ENTRIES], shift[NORM_ENTRIES], factor[NORM_ENTRIES], offset[NORM_ENTRIES];
+  bool needs_doubles;
+} norm_state;
+_Static_assert(sizeof(norm_state) <= BATCH_STATE_BYTES, "it is a batch's state");
+
+// Gives each share the moments of its whole row, and returns the length of the lines.
+static inline size_t join_moments(const batch *b) {
+  norm_state *state = b->state;
+  if (!b->shares) {
+    return b->length;
+  }
+  for (size_t i = 1; i < b->count; i++) {
+    state->sum[0] += state->sum[i];
+    state->squares[0] += state->squares[i];
+  }
+  for (size_t i = 1; i < b->count; i++) {
+    state->sum[i] = state->sum[0];
+    state->squares[i] = state->squares[0];
+  }
+  return b->shares->length;
+}
+
+static inline void finish_rms_norm(const batch *b) {
+  norm_state *state = b->state;
+  const double *params = b->call->params;
+  const double length = (double)join_moments(b);
+  const double epsilon = params[ULPB_EPSILON] * length;
+  const double least = 0x1p-125 / params[LEAST_GAMMA];
+  const double most = 0x1p127 / params[MOST_GAMMA];
+  bool needs_doubles = false;
+  for (size_t i = 0; i < b->count; i++) {
+    const double factor = __builtin_sqrt(length / (state->squares[i] + epsilon));
+    state->squares[i] = factor;
+    state->factor[i] = (float)factor;
+    needs_doubles |= factor < least || factor > most;
+  }
+  state->needs_doubles = needs_doubles;
+}
+
+// A power of two that keeps x - mean finite and the factor a normal float, and its reciprocal.
+static inline double scale_for(double variance, double *reciprocal) {
+  *reciprocal = 1;
+  if (__builtin_expect(variance > 0x1p200 || variance < 0x1p-200, 0)) {
+    *reciprocal = variance > 1 ? 0x1p64 : 0x1p-64;
+    return 1 / *reciprocal;
+  }
+  return 1;
+}
+
+// The mean is a float, which becomes the origin, and a rest that is less than a standard deviation.
+// Returns false if an origin was so far from its mean that too much cancelled.
+static inline bool finish_layer_norm(const batch *b, double most_cancellation) {
+  norm_state *state = b->state;
+  const double share = 1 / (double)join_moments(b);
+  const double epsilon = b->call->params[ULPB_EPSILON];
+  bool is_exact = true;
+  for (size_t i = 0; i < b->count; i++) {
+    const double origin = state->origin[i];
+    const double distance = state->sum[i] * share;
+    const double mean_square = state->squares[i] * share;
+    const double variance = mean_square - distance * distance + epsilon;
+    double reciprocal;
+    const double scale = scale_for(variance, &reciprocal);
+    const float mean = (float)(origin + distance);
+    const float rounded = (float)(reciprocal / __builtin_sqrt(variance));
+    state->origin[i] = mean;
+    state->scale[i] = (float)scale;
+    state->shift[i] = (float)(-mean * scale);
+    state->factor[i] = rounded;
+    state->offset[i] = (float)((mean - origin - distance) * scale * rounded);
+    is_exact &= !(mean_square > variance * most_cancellation);
+  }
+  return is_exact;
+}
