@@ -86,9 +86,9 @@ typedef struct {
   operand outputs[MAX_OUTPUTS];
   bool (*takes)(type_pair types);
 
-  // Optional, for a function of one value.
+  // Optional, for a function of one value without parameters.
   monotonicity direction;
-  value_range range; // no result lies outside it, once its ends are rounded outward to the type
+  value_range range; // no result lies outside it, once its ends are rounded to the type
 
   // This many optional inputs follow in `inputs`, and each needs those before it. A parameter of
   // its name brings one in, and gives its type: the kernel's input type or its own, as in
@@ -137,6 +137,7 @@ typedef struct {
   bool (*allow)(const line *in, const line_bounds *bounds);
   bool flat_without_params; // `allow` changes a claim only if there are parameters
   double textbook_ulp;      // the bound on a kernel with no claim, before `allow`
+  double textbook_bf16_ulp; // optional: replaces it for results in bf16
 
   // Optional: a name for this line if libraries differ on it, such as "a row of only -inf", or else
   // NULL. A kernel with no claim must give one answer to all lines of a name; on "" it is free.

@@ -4,6 +4,7 @@
 // just short of a power of two, such as sigmoid(1000), then stays in its binade.
 #include <float.h>
 
+#include "reference/operations/absolute_term.h"
 #include "reference/operations/unary.h"
 
 enum { WORKING_BITS = EXACT_BITS + 32 };
@@ -120,76 +121,37 @@ static int softplus_mpfr(mpfr_ptr y, mpfr_srcptr x, mpfr_rnd_t rounding) {
   return mpfr_signbit(x) ? mpfr_set(y, term, rounding) : mpfr_add(y, x, term, rounding);
 }
 
-static double elu_double(double x) { return x < 0 ? expm1(x) : x; }
-static long double elu_long(long double x) { return x < 0 ? expm1l(x) : x; }
-static int elu_mpfr(mpfr_ptr y, mpfr_srcptr x, mpfr_rnd_t rounding) {
-  return mpfr_signbit(x) ? mpfr_expm1(y, x, rounding) : mpfr_set(y, x, rounding);
-}
-
-// What the textbook formula may lose beyond its ULP, if it works in `type` and the truth is y.
-typedef double absolute_term(const element_type *type, double x, double y);
-
 // The sigmoid may be flushed, or its e^-x overflow, while x times it is still normal.
-static double loss_of_silu(const element_type *type, double x, double y) {
-  return fabs(y) <= 2 * fabs(x) * type_least_normal(type) && x < -1 ? fabs(y) : 0;
+static double silu_term(const element_type *working, double x, double y) {
+  return x < -1 && fabs(y) <= 2 * fabs(x) * type_least_normal(working) ? fabs(y) : 0;
 }
 
 // 1 + erf cancels, and so does 1 + tanh. Far out they are 0, and only the result itself is lost.
-static double loss_of_gelu(const element_type *type, double x, double y) {
-  const double u = type_roundoff(type);
+static double gelu_term(const element_type *working, double x, double y) {
+  const double u = type_roundoff(working);
   return fabs(y) > u * u * fabs(x) ? 4 * u * fabs(x) : fabs(y);
-}
-
-// e^x - 1 cancels.
-static double loss_of_elu(const element_type *type, double x, double y) {
-  (void)y;
-  return x < 0 ? 4 * type_roundoff(type) : 0;
-}
-
-static inline bool allow_loss(absolute_term *term, const line *in, const line_bounds *bounds) {
-  if (!is_textbook(bounds->claim)) {
-    return false;
-  }
-  const element_type *output = in->types.output;
-  const element_type *working = output->bytes < 4 ? type_named("f32") : output;
-  for (size_t i = 0; i < in->length; i++) {
-    const double y = bounds->estimates[0][i];
-    bounds->ulps[i] += term(working, in->input[0][i], y) / type_spacing(output, y);
-  }
-  return true;
 }
 
 // At -inf, x times its gate is inf * 0.
 static bool allow_nan(const line *in, const line_bounds *bounds) {
-  for (size_t i = 0; bounds->lenient && i < in->length; i++) {
+  for (size_t i = 0; in->got && i < in->length; i++) {
     bounds->ulps[i] = in->input[0][i] == -INFINITY && isnan(in->got[i]) ? LOST : bounds->ulps[i];
   }
-  return bounds->lenient;
+  return true;
 }
 
 static bool allow_silu(const line *in, const line_bounds *bounds) {
-  return allow_loss(loss_of_silu, in, bounds) && allow_nan(in, bounds);
+  return allow_absolute(silu_term, 1, in, bounds) && allow_nan(in, bounds);
 }
 
 static bool allow_gelu(const line *in, const line_bounds *bounds) {
-  return allow_loss(loss_of_gelu, in, bounds) && allow_nan(in, bounds);
+  return allow_absolute(gelu_term, 1, in, bounds) && allow_nan(in, bounds);
 }
 
-static bool allow_elu(const line *in, const line_bounds *bounds) {
-  return allow_loss(loss_of_elu, in, bounds);
-}
-
-static const char *name_loss(const line *in, size_t index, double got, double truth) {
-  (void)truth;
-  const double x = in->input[0][index];
-  if (isnan(got)) {
-    return "it gives NaN for -inf, where the answer is 0";
-  }
-  return ((const unary_function *)in->context)->in_double == silu_double && x < 0
-             ? "the sigmoid underflows before x times it does"
-             : (x < -1 ? "the negative tail cancels, as in 1 + erf or 1 + tanh"
-                       : "e^x - 1 cancels near 0");
-}
+#define NAN_AT_INFINITY "it gives NaN for -inf, where the answer is 0"
+DEFINE_LOSS(silu, isnan(got) ? NAN_AT_INFINITY : "the sigmoid underflows before x times it does")
+DEFINE_LOSS(gelu,
+            isnan(got) ? NAN_AT_INFINITY : "the negative tail cancels, as in 1 + erf or 1 + tanh")
 
 #define DEFINE_ACTIVATION(op, ...)                                                                 \
   DEFINE_UNARY_OPERATION(op, op##_double, op##_long, op##_mpfr, .flat_without_params = true,       \
@@ -198,8 +160,6 @@ static const char *name_loss(const line *in, size_t index, double got, double tr
 // An exp of 4 ULP may be off by 8 u, and so by 8 ULP of the result. Each further rounding adds 1.
 DEFINE_ACTIVATION(sigmoid, .textbook_ulp = 10, .direction = INCREASING, .range = {0, 1})
 DEFINE_ACTIVATION(softplus, .textbook_ulp = 12, .direction = INCREASING, .range = {0, INFINITY})
-DEFINE_ACTIVATION(elu, .allow = allow_elu, .loss = name_loss, .direction = INCREASING,
-                  .range = {-1, INFINITY})
-DEFINE_ACTIVATION(silu, .textbook_ulp = 11, .allow = allow_silu, .loss = name_loss)
-DEFINE_ACTIVATION(gelu, .allow = allow_gelu, .loss = name_loss)
-DEFINE_ACTIVATION(gelu_tanh, .allow = allow_gelu, .loss = name_loss)
+DEFINE_ACTIVATION(silu, .textbook_ulp = 11, .allow = allow_silu, .loss = loss_of_silu)
+DEFINE_ACTIVATION(gelu, .allow = allow_gelu, .loss = loss_of_gelu)
+DEFINE_ACTIVATION(gelu_tanh, .allow = allow_gelu, .loss = loss_of_gelu)

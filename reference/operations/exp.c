@@ -35,4 +35,5 @@ static const char *diagnose(const line *in, size_t index, double got, double tru
 }
 
 DEFINE_UNARY_OPERATION(exp, exp, expl, mpfr_exp, .direction = INCREASING, .range = {0, INFINITY},
-                       .patterns = EXPONENT_PATTERNS, .estimate = estimate, .diagnose = diagnose)
+                       .patterns = EXPONENT_PATTERNS, .estimate = estimate, .textbook_bf16_ulp = 4,
+                       .diagnose = diagnose)

@@ -66,6 +66,10 @@ static const char *diagnose(const line *in, size_t index, double got, double tru
   if (got == 0 && fabs(truth) < least_normal) {
     return "it flushes a subnormal result to 0";
   }
+  if (in->types.output->bytes == 2 && fabs(got) < fabs(truth) &&
+      fabs(got - truth) < type_spacing(in->types.output, truth)) {
+    return GUESS("the result is truncated to its type, not rounded to nearest");
+  }
   if (fabs(x) < least_normal) {
     return GUESS("a subnormal input is taken as 0, or split as if it were normal");
   }
@@ -90,6 +94,8 @@ operation unary_completed(operation op) {
   op.estimate_long = op.estimate_long ? op.estimate_long : unary_estimate_long;
   op.exact = op.exact ? op.exact : exact_by_mpfr;
   op.diagnose = op.diagnose ? op.diagnose : diagnose;
+  // Nothing works in bf16, so its results are rounded from f32's. Truncating them loses up to 1.
+  op.textbook_bf16_ulp = op.textbook_bf16_ulp > 0 ? op.textbook_bf16_ulp : 0.75;
   op.textbook_ulp = op.textbook_ulp > 0 ? op.textbook_ulp : 4;
   if (!op.patterns) {
     op.patterns = patterns_of_function(&op);
