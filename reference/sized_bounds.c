@@ -23,9 +23,10 @@ void sizes_to_errors(const element_type *type, double bound, double more, const 
 VECTORISED static void convert_to_ulp(element_type type, const double *estimates, double *errors,
                                       size_t count) {
   for (size_t i = 0; i < count; i++) {
-    const bool unjudged = (errors[i] < 0) | (fabs(estimates[i]) == INFINITY) |
-                          (fabs(fabs(estimates[i]) - type.highest) < errors[i]);
-    errors[i] = unjudged ? -1 : errors[i] / type_spacing(&type, estimates[i]);
+    const bool unjudged =
+        (fabs(estimates[i]) == INFINITY) | (fabs(fabs(estimates[i]) - type.highest) < errors[i]);
+    const double ulps = unjudged ? -1 : errors[i] / type_spacing(&type, estimates[i]);
+    errors[i] = errors[i] < 0 ? errors[i] : ulps;
   }
 }
 

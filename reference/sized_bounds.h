@@ -7,7 +7,6 @@
 void sizes_to_errors(const element_type *type, double bound, double more, const double *estimates,
                      double *sizes, size_t count);
 
-// Turns absolute errors into bounds in ULP. An element is not judged if its error is negative, if
-// it is within that error of overflow, or if it is infinite, which a factor that underflows turns
-// into NaN.
+// Turns absolute errors into bounds in ULP; a negative one stays. An element is not judged if it is
+// within its error of overflow, or infinite, which a factor that underflows turns into NaN.
 void errors_to_ulp(const element_type *type, const double *estimates, double *errors, size_t count);

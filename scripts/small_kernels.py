@@ -1,6 +1,8 @@
 """Backends of a few lines each, for the tests of the harness."""
 
 import json
+import math
+import re
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -71,3 +73,26 @@ def replayed(ulpbench: Ulpbench, result: dict[str, Any]) -> dict[str, Any]:
 def kinds(results: list[dict[str, Any]]) -> dict[str, str | None]:
     """Of each variant's failure."""
     return {r["variant"]: r.get("failure", {}).get("kind") for r in results}
+
+
+def elements_of(failure: dict[str, Any]) -> int:
+    shape = failure["case"].split(",")[0].removeprefix("shape=")
+    return math.prod(int(extent) for extent in shape.split("x"))
+
+
+def complaint_about(
+    ulpbench: Ulpbench, result: dict[str, Any], kinds: str, words: str, most: int
+) -> str | None:
+    """None if the failure is of one of the kinds, has the words, is shrunk, and replays."""
+    failure = result.get("failure")
+    if not failure:
+        return "it passed"
+    told = f"{result['reason']}; {failure.get('cause', '')}"
+    if failure["kind"] not in kinds.split() or not re.search(words, told):
+        return f"{failure['kind']}: {told}: {failure['case']}"
+    if elements_of(failure) > most:
+        return f"not shrunk: {failure['case']}"
+    again = replayed(ulpbench, result)
+    if again["verdict"] != "fail" or not result["reason"].endswith(again["reason"]):
+        return f"{failure['replay']} gives {again.get('reason')}, not {result['reason']}"
+    return None

@@ -16,9 +16,10 @@ static float exponential(float x, fault planted) {
   const int n = (int)lrint(x * M_LOG2E);
   const double r =
       planted == one_constant_reduction ? fmaf((float)-n, (float)M_LN2, x) : x - n * M_LN2;
+  static const double INVERSES[] = {0, 1, 1 / 2., 1 / 3., 1 / 4., 1 / 5., 1 / 6., 1 / 7., 1 / 8.};
   double series = 1;
   for (int degree = planted == short_polynomial ? 5 : 8; degree; degree--) {
-    series = 1 + series * (r / degree);
+    series = 1 + series * (r * INVERSES[degree]);
   }
   // An exponent field of 9 bits spills into the sign.
   const float y = planted == no_overflow_guard && n > 128 ? (float)-ldexp(series, n - 256)

@@ -1,13 +1,11 @@
 """Each planted fault is found, named, shrunk and replayed, and is its kernel's only one."""
 
 import json
-import math
 import os
-import re
 from pathlib import Path
 
 import pytest
-from small_kernels import replayed
+from small_kernels import complaint_about, elements_of, replayed
 
 FOLDER = Path(__file__).parent
 SEEDS = range(1, 1 + int(os.environ.get("ULPBENCH_TEST_SEEDS", "1")))
@@ -70,27 +68,6 @@ FAULTS = {
 RIGHT_VALUES = {"acc2_adds_into_first", "acc4_adds_into_first", "tail_restarts"}
 
 
-def elements_of(failure):
-    shape = failure["case"].split(",")[0].removeprefix("shape=")
-    return math.prod(int(extent) for extent in shape.split("x"))
-
-
-def complaint_about(ulpbench, result):
-    kinds, words, most = FAULTS[result["variant"]]
-    failure = result.get("failure")
-    if not failure:
-        return "it passed"
-    told = f"{result['reason']}; {failure.get('cause', '')}"
-    if failure["kind"] not in kinds.split() or not re.search(words, told):
-        return f"{failure['kind']}: {told}: {failure['case']}"
-    if elements_of(failure) > most:
-        return f"not shrunk: {failure['case']}"
-    again = replayed(ulpbench, result)
-    if again["verdict"] != "fail" or not result["reason"].endswith(again["reason"]):
-        return f"{failure['replay']} gives {again.get('reason')}, not {result['reason']}"
-    return None
-
-
 def build_faulty(ulpbench, *flags, **options):
     sources = [
         f for f in sorted(FOLDER.glob("*.c")) if '"backends/faulty/faults.h"' in f.read_text()
@@ -107,7 +84,7 @@ def test_each_fault_fails_for_its_own_reason(release, seed):
     )
     results = {r["variant"]: r for r in outcome.results}
     assert results.keys() == FAULTS.keys() | RIGHT_VALUES
-    complaints = {name: complaint_about(release, results[name]) for name in FAULTS}
+    complaints = {name: complaint_about(release, results[name], *FAULTS[name]) for name in FAULTS}
     assert not [f"{name}: {text}" for name, text in complaints.items() if text]
     assert {results[name]["verdict"] for name in RIGHT_VALUES} == {"pass"}
     assert "same bits as acc2_adds_into_first" in results["acc4_adds_into_first"]["notes"][0]

@@ -1,42 +1,8 @@
 // softmax and log_softmax in f32 or bf16, on any strides, with the sum in double.
 #include <math.h>
-#include <string.h>
 
 #include "backends/faulty/faults.h"
-
-typedef struct {
-  const ulpb_tensor *tensor;
-  ptrdiff_t start, step;
-} row;
-
-static float keep_digits(float value, int digits) {
-  int exponent = 0;
-  const float fraction = frexpf(value, &exponent);
-  return ldexpf(rintf(ldexpf(fraction, digits)), exponent - digits);
-}
-
-static float load(row from, size_t i) {
-  const ptrdiff_t at = from.start + (ptrdiff_t)i * from.step;
-  if (from.tensor->type == ULPB_F32) {
-    return ((const float *)from.tensor->data)[at];
-  }
-  const uint32_t bits = (uint32_t)((const uint16_t *)from.tensor->data)[at] << 16;
-  float value;
-  memcpy(&value, &bits, sizeof value);
-  return value;
-}
-
-static void store(row to, size_t i, float value) {
-  const ptrdiff_t at = to.start + (ptrdiff_t)i * to.step;
-  uint32_t bits;
-  memcpy(&bits, &value, sizeof bits);
-  if (to.tensor->type == ULPB_F32) {
-    ((float *)to.tensor->data)[at] = value;
-  } else {
-    ((uint16_t *)to.tensor->data)[at] =
-        (uint16_t)((isnan(value) ? bits : bits + 0x7fff + (bits >> 16 & 1)) >> 16);
-  }
-}
+#include "backends/faulty/lines.h"
 
 static float maximum(row x, size_t length, fault planted) {
   static float of_last_call = -INFINITY;

@@ -171,15 +171,17 @@ static void add_long_lines(planner *p) {
   for (const pattern *each = p->base->op->patterns; each->name; each++) {
     const depth least = each->wears_sum ? DEPTH_NATIVE : DEPTH_THOROUGH;
     add(p, each->wears_sum ? DEPTH_CORE : DEPTH_NATIVE, matrix(1, 20011), each, any_placement(p));
-    add_on_axis(p, least, matrix(20011, 19), 0, each, any_placement(p));
-    add_on_axis(p, least, matrix(100003, 2), 0, each, any_placement(p));
+    if (!p->base->op->last_axis_only) {
+      add_on_axis(p, least, matrix(20011, 19), 0, each, any_placement(p));
+      add_on_axis(p, least, matrix(100003, 2), 0, each, any_placement(p));
+    }
     add(p, p->base->op->along_axis ? least : DEPTH_THOROUGH, matrix(1, 1000003), each,
         any_placement(p));
   }
   for (const pattern *each = p->base->op->patterns; each->name && p->base->op->along_axis; each++) {
     if (each->wears_sum) {
       const bool hardest = strcmp(each->name, "plateau") == 0 && only_f32(p->base->types) &&
-                           p->base->op->input_count == 1;
+                           p->base->op->input_count + p->base->op->optional_count == 1;
       add(p, hardest ? DEPTH_NATIVE : DEPTH_THOROUGH, matrix(1, 10000019), each,
           (struct placement){0});
     }

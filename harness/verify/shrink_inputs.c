@@ -6,6 +6,45 @@
 
 enum { MOST_SPELT_ELEMENTS = 1 << 15 };
 
+static char *without_assignment(const char *params, guint index) {
+  g_auto(GStrv) assignments = g_strsplit(params, ",", -1);
+  GString *rest = g_string_new(NULL);
+  for (guint i = 0; assignments[i]; i++) {
+    if (i != index) {
+      g_string_append_printf(rest, "%s%s", rest->len ? "," : "", assignments[i]);
+    }
+  }
+  return g_string_free(rest, FALSE);
+}
+
+// From the last, since an optional input needs those before it.
+static void drop_parameters(shrinker *s) {
+  g_auto(GStrv) assignments = g_strsplit(s->best.params, ",", -1);
+  for (guint i = g_strv_length(assignments); i--;) {
+    g_autofree char *text = without_assignment(s->best.params, i);
+    parameters params;
+    g_autofree char *defect = operation_parse_params(s->best.op, text, s->best.types, &params);
+    if (!defect) {
+      struct problem candidate = problem_copy(&s->best);
+      const size_t inputs = candidate.op->input_count + params.input_count;
+      candidate.params = *text ? g_intern_string(text) : NULL;
+      memset(candidate.broadcast + inputs, 0, MAX_INPUTS - inputs);
+      keep_if_failing(s, candidate);
+    }
+  }
+}
+
+// Of an operation that always has parameters, so that only those that matter are shown.
+static void simplify_parameters(shrinker *s) {
+  const operation *op = s->best.op;
+  drop_parameters(s);
+  for (size_t i = op->input_count; i < op->input_count + op->optional_count; i++) {
+    if (s->best.broadcast[i]) {
+      TRY_WITH(s, broadcast[i], 0);
+    }
+  }
+}
+
 // Bisects each extent. A pattern gives other values at each size, so small sizes get more tries.
 static void shrink_extents(shrinker *s) {
   for (size_t d = 0; d < s->best.extents.rank; d++) {
@@ -62,7 +101,8 @@ static bool make_matrix(shrinker *s, GStrvBuilder *needs) {
       return true;
     }
   }
-  const bool right_alone = known && s->last_passed && data->lines > 1;
+  // A causal row on its own is another problem.
+  const bool right_alone = known && s->last_passed && data->lines > 1 && data->causal_rows == 1;
   if (right_alone && !s->best.after && !s->best.prior && data->op->along_axis &&
       !s->best.placement.far_apart) {
     g_strv_builder_add(needs, s->best.axis != shape_last_axis(&s->best.extents)
@@ -86,10 +126,11 @@ static struct problem with_own_values(const struct problem *problem) {
 static struct problem without_run(const struct problem *matrix, size_t dimension, size_t at,
                                   size_t count) {
   struct problem result = with_own_values(matrix);
-  const size_t lines = matrix->extents.extent[!matrix->axis];
   for (size_t i = 0; i < MAX_INPUTS && result.values[i]; i++) {
+    const bool is_shared = matrix->op->inputs[i].extent == EXTENT_ALONG_AXIS;
+    const size_t lines = is_shared ? 1 : matrix->extents.extent[!matrix->axis];
     const size_t length = result.values[i]->len / lines; // 1 if it is per line or broadcast
-    if (dimension != matrix->axis) {
+    if (dimension != matrix->axis && !is_shared) {
       g_array_remove_range(result.values[i], at * length, count * length);
     }
     for (size_t row = lines; dimension == matrix->axis && length > 1 && row--;) {
@@ -110,7 +151,7 @@ static void remove_runs(shrinker *s, size_t dimension) {
   }
 }
 
-static void simplify_value(shrinker *s, size_t input, guint index) {
+static void simplify_value(shrinker *s, size_t input, const element_type *type, guint index) {
   const double value = g_array_index(s->best.values[input], double, index);
   const double decade = pow(10, floor(log10(fabs(value))));
   const double plainer[] = {0, fabs(value) > 1000 ? copysign(200, value) : 0,
@@ -122,8 +163,7 @@ static void simplify_value(shrinker *s, size_t input, guint index) {
       continue;
     }
     struct problem candidate = with_own_values(&s->best);
-    g_array_index(candidate.values[input], double, index) =
-        type_round(candidate.types.input, plainer[k]);
+    g_array_index(candidate.values[input], double, index) = type_round(type, plainer[k]);
     if (keep_if_failing(s, candidate)) {
       return;
     }
@@ -131,11 +171,12 @@ static void simplify_value(shrinker *s, size_t input, guint index) {
 }
 
 // Only where that cannot make the input invalid, as it could a derived or conditioned one.
-static void simplify_values(shrinker *s) {
+static void simplify_values(shrinker *s, const dataset *data) {
   const operation *op = s->best.op;
-  for (size_t input = 0; !op->derive && !op->condition && input < op->input_count; input++) {
+  const size_t count = MIN(data->input_count, op->input_count + op->optional_count);
+  for (size_t input = 0; !op->derive && !op->condition && input < count; input++) {
     for (guint i = 0; i < s->best.values[input]->len; i++) {
-      simplify_value(s, input, i);
+      simplify_value(s, input, data->input[input].type, i);
     }
   }
 }
@@ -170,6 +211,9 @@ static bool is_right_alone(shrinker *s) {
 
 void shrink_inputs(shrinker *s, GStrvBuilder *needs) {
   const bool by_position = is_right_alone(s);
+  if (s->best.source && s->best.params && s->best.op->usual_params) {
+    simplify_parameters(s);
+  }
   if (s->best.source) {
     shrink_extents(s);
   }
@@ -189,7 +233,7 @@ void shrink_inputs(shrinker *s, GStrvBuilder *needs) {
   g_autoptr(dataset) data = problem_inputs(&s->best);
   if (shape_elements(&s->best.extents) <= MOST_SHOWN_VALUES &&
       (s->best.values[data->input_count - 1] || spell_out(s, data, SIZE_MAX))) {
-    simplify_values(s);
+    simplify_values(s, data);
   } else if (by_source.source || by_source.files[0] ||
              by_source.is_sweep) { // it must fit on a line
     problem_clear(&s->best);

@@ -73,15 +73,16 @@ attention_steps attention_steps_of(const line *in) {
 }
 
 // A double holds scale x exactly.
-VECTORISED static void fill_scores(attention_steps steps, double *scores, double *w) {
+VECTORISED static void fill_scores_and_w(attention_row row) {
+  const attention_steps steps = row.steps;
   for (size_t i = 0; i < steps.kept; i++) {
-    scores[i] = steps.scale * steps.x[i];
+    row.scores[i] = steps.scale * steps.x[i];
   }
   for (size_t i = 0; i < steps.kept && steps.softcap > 0; i++) {
-    scores[i] = steps.softcap * tanh(scores[i] / steps.softcap);
+    row.scores[i] = steps.softcap * tanh(row.scores[i] / steps.softcap);
   }
   for (size_t i = 0; i < steps.kept; i++) {
-    w[i] = scores[i] + (steps.mask ? steps.mask[i] : 0);
+    row.logits[i] = row.scores[i] + row.mask[i];
   }
 }
 
@@ -91,7 +92,7 @@ VECTORISED static void subtract_peak(attention_row row) {
     row.logits[i] -= row.peak;
   }
   for (size_t i = 0; i < row.steps.kept && row.steps.mask; i++) {
-    const double lost = exact_addition(row.scores[i], row.steps.mask[i]).low;
+    const double lost = exact_addition(row.scores[i], row.mask[i]).low;
     row.logits[i] += isfinite(lost) ? lost : 0;
   }
 }
@@ -100,11 +101,13 @@ attention_row attention_row_of(const line *in, attention_steps steps) {
   static const parameters ZERO_MASKED_ROWS = {
       .count = ULPB_FIRST_POST_OP,
       .value = {[ULPB_SRC_SCALE] = 1, [ULPB_DST_SCALE] = 1, [ULPB_ZERO_MASKED_ROWS] = 1}};
-  attention_row row = {.steps = steps, .scores = g_new(double, 2 * steps.kept + 1)};
-  row.logits = row.scores + steps.kept;
+  attention_row row = {.steps = steps, .scores = g_new(double, 3 * steps.kept + 1)};
+  row.mask =
+      steps.mask ? steps.mask : memset(row.scores + steps.kept, 0, steps.kept * sizeof(double));
+  row.logits = row.scores + 2 * steps.kept;
   row.softmax = softmax_line(row.logits, steps.kept + 1, in->types);
   row.softmax.params = &ZERO_MASKED_ROWS;
-  fill_scores(steps, row.scores, row.logits);
+  fill_scores_and_w(row);
   row.logits[steps.kept] = steps.sink;
   row.peak = line_maximum(row.logits, row.softmax.length);
   if (isfinite(row.peak)) {
@@ -189,5 +192,7 @@ static const operation ATTENTION_SOFTMAX = {
     .new_memo = new_memo,
     .free_memo = free_memo,
     .allow = attention_allow,
+    .diagnose = attention_diagnose,
+    .loss = attention_loss,
 };
 REGISTER_OPERATION(ATTENTION_SOFTMAX)

@@ -27,7 +27,7 @@ typedef struct {
 // Half an ULP where w is rounded at all.
 VECTORISED static void claimed_slips(attention_row row, element_type f32, double *slips) {
   for (size_t i = 0; i < row.steps.kept; i++) {
-    const double mask = row.steps.mask ? row.steps.mask[i] : 0;
+    const double mask = row.mask[i];
     const double_double w = exact_addition(row.scores[i], mask);
     const double of_cap = CAP_ULP * type_spacing(&f32, row.scores[i]);
     const bool is_capped = row.steps.softcap > 0;
@@ -43,7 +43,7 @@ VECTORISED static void claimed_slips(attention_row row, element_type f32, double
 VECTORISED static void textbook_slips(attention_row row, double *slips) {
   const double score_loss = 3 + (row.steps.softcap > 0 ? FUNCTION_LOSS + 2 : 0);
   for (size_t i = 0; i < row.steps.kept; i++) {
-    const double w = row.scores[i] + (row.steps.mask ? row.steps.mask[i] : 0);
+    const double w = row.scores[i] + row.mask[i];
     slips[i] = U * (score_loss * fabs(row.scores[i]) + 2 * fabs(w) + 4 * row.steps.softcap);
   }
   slips[row.steps.kept] = 2 * U * fabs(row.steps.sink);
@@ -159,8 +159,9 @@ static void fill_errors(const budget *b) {
 // A masked element keeps the base bound, and so must be 0.
 VECTORISED static void store_ulp(budget b, element_type output) {
   double *ulps = b.bounds->ulps;
+  const double base = ulps[0];
   for (size_t i = 0; i + 1 < b.count; i++) {
-    ulps[i] = b.y[i] == 0 ? ulps[i] : b.errors[i] / type_spacing(&output, b.y[i]);
+    ulps[i] = b.y[i] == 0 ? base : b.errors[i] / type_spacing(&output, b.y[i]);
   }
 }
 
@@ -208,6 +209,10 @@ VECTORISED static bool has_overflowing_score(attention_row row) {
   return found;
 }
 
+bool attention_overflows(const attention_row *row, bool textbook) {
+  return fabs(row->peak) > FLT_MAX || (textbook && row->steps.mask && has_overflowing_score(*row));
+}
+
 bool attention_allow(const line *in, const line_bounds *bounds) {
   g_auto(attention_row) row = attention_row_of(in, attention_steps_of(in));
   if (row.peak == -INFINITY) {
@@ -215,10 +220,9 @@ bool attention_allow(const line *in, const line_bounds *bounds) {
   }
   if (isnan(row.peak)) {
     allow_nan_row(in, bounds, &row);
-  } else if (fabs(row.peak) > FLT_MAX ||
-             (is_textbook(bounds->claim) && row.steps.mask && has_overflowing_score(row))) {
+  } else if (attention_overflows(&row, is_textbook(bounds->claim))) {
     for (size_t i = 0; i < in->length; i++) {
-      bounds->ulps[i] = -1;
+      bounds->ulps[i] = is_textbook(bounds->claim) && isfinite(row.peak) ? LOST : -1;
     }
   } else {
     allow_finite_row(in, bounds, &row);

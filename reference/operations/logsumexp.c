@@ -1,10 +1,10 @@
 // logsumexp: y = max + ln(1 + rest), with softmax's `rest`.
 //
 // The two parts may cancel, so the bound applies at the size of |max| + ln(1 + rest).
-#include <float.h>
 #include <math.h>
 
 #include "reference/exponentials.h"
+#include "reference/hypothesis.h"
 #include "reference/operations/softmax.h"
 #include "reference/sized_bounds.h"
 
@@ -37,7 +37,9 @@ static double textbook_error(const line *in, double peak, double truth) {
 static bool allow(const line *in, const line_bounds *bounds) {
   const double *truth = bounds->estimates[0];
   if (!isfinite(*truth)) {
-    return false;
+    const bool is_lost = bounds->lenient && isinf(*truth) && isnan(in->got[0]);
+    bounds->ulps[0] = is_lost ? LOST : bounds->ulps[0];
+    return is_lost;
   }
   const double peak = line_maximum(in->input[0], in->length);
   if (is_textbook(bounds->claim)) {
@@ -50,13 +52,34 @@ static bool allow(const line *in, const line_bounds *bounds) {
   return true;
 }
 
-// Subtracting an infinite maximum gives NaN. Any other answer must be the right one.
-static const char *open_question(const line *in) {
-  const double peak = line_maximum(in->input[0], in->length);
-  if (!isinf(peak) || (in->got && !isnan(in->got[0]))) {
-    return NULL;
+// The same sum shows in log_softmax, as x - y.
+static const char *diagnose_sum(const line *in, double peak, double got, double truth) {
+  g_autofree double *logarithms = g_new(double, in->length);
+  for (size_t i = 0; i < in->length; i++) {
+    logarithms[i] = in->input[0][i] - got;
   }
-  return "";
+  line log_softmax = softmax_line(in->input[0], in->length, in->types);
+  log_softmax.context = &LOG_FORM;
+  log_softmax.got = logarithms;
+  return softmax_diagnose(&log_softmax, index_of_peak(in, peak), peak - got, peak - truth);
+}
+
+static const char *diagnose(const line *in, size_t index, double got, double truth) {
+  (void)index;
+  const double peak = line_maximum(in->input[0], in->length);
+  if (isinf(peak)) {
+    return isnan(got) ? "it subtracts an infinite maximum, which gives NaN"
+                      : "a row whose maximum is infinite must give that maximum";
+  }
+  return is_truncated(&(symptom){.in = in, .truth = &truth}, 1)
+             ? TRUNCATION_CAUSE
+             : diagnose_sum(in, peak, got, truth);
+}
+
+static const char *loss(const line *in, size_t index, double got, double truth) {
+  const double peak = line_maximum(in->input[0], in->length);
+  return fabs(truth) < -peak / 4 && isfinite(peak) ? "the maximum and the logarithm cancel"
+                                                   : diagnose(in, index, got, truth);
 }
 
 static const operation LOGSUMEXP = {
@@ -75,6 +98,7 @@ static const operation LOGSUMEXP = {
     .new_memo = softmax_new_memo,
     .free_memo = softmax_free_memo,
     .allow = allow,
-    .open_question = open_question,
+    .diagnose = diagnose,
+    .loss = loss,
 };
 REGISTER_OPERATION(LOGSUMEXP)

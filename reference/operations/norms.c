@@ -45,8 +45,11 @@ VECTORISED static void square(const double *values, double *squares, size_t leng
 norm_row norm_row_of(const line *in) {
   const size_t length = in->length;
   norm_row row = {.epsilon = in->params->value[ULPB_EPSILON],
-                  .deviations = g_new(double, 2 * length)};
+                  .deviations = g_new(double, 3 * length),
+                  .gamma = in->input[NORM_GAMMA]};
   row.squares = row.deviations + length;
+  row.beta = is_centred(in) ? in->input[NORM_BETA]
+                            : memset(row.squares + length, 0, length * sizeof(double));
   memcpy(row.deviations, in->input[NORM_X], length * sizeof(double));
   if (is_centred(in)) { // the second pass finds what the first mean lost
     row.mean = centre(row.deviations, length);
@@ -61,14 +64,15 @@ norm_row norm_row_of(const line *in) {
 
 void norm_row_clear(norm_row *row) { g_free(row->deviations); }
 
-VECTORISED static void apply_weights(line in, norm_row row, double *y) {
-  for (size_t i = 0; i < in.length; i++) {
-    y[i] = in.input[NORM_GAMMA][i] * (row.deviations[i] * row.scale) +
-           (is_centred(&in) ? in.input[NORM_BETA][i] : 0);
+VECTORISED static void apply_weights(norm_row row, size_t length, double *y) {
+  for (size_t i = 0; i < length; i++) {
+    y[i] = row.gamma[i] * (row.deviations[i] * row.scale) + row.beta[i];
   }
 }
 
-void norm_estimate(const line *in, const norm_row *row, double *y) { apply_weights(*in, *row, y); }
+void norm_estimate(const line *in, const norm_row *row, double *y) {
+  apply_weights(*row, in->length, y);
+}
 
 static void estimate(const line *in, double *const output[]) {
   g_auto(norm_row) row = norm_row_of(in);
@@ -126,7 +130,7 @@ static void exact(mpfr_t result, const line *in, size_t output, size_t index, co
   .model_shapes = "1x768 1x4096 16x8192 128x768 197x1024 512x4096 3136x96 1024x128",               \
   .param_names = PARAMS, .usual_params = "epsilon=1e-5", .parse_params = parse_params,             \
   .sample_params = sample_params, .estimate = estimate, .exact = exact, .new_memo = new_memo,      \
-  .free_memo = free_memo, .allow = norm_allow
+  .free_memo = free_memo, .allow = norm_allow, .diagnose = norm_diagnose, .loss = norm_loss
 
 static const operation RMS_NORM = {
     .name = "rms_norm", .input_count = 2, .inputs = {{.name = "x"}, GAMMA}, SHARED_FIELDS};

@@ -15,6 +15,7 @@ typedef struct {
   double scale;       // 1 / sqrt(variance + epsilon)
   double *deviations; // x - mean
   double *squares;
+  const double *gamma, *beta; // zeros for rms_norm's beta
 } norm_row;
 
 norm_row norm_row_of(const line *in);
@@ -27,4 +28,9 @@ void norm_estimate(const line *in, const norm_row *row, double *y);
 extern pattern NORM_PATTERNS[];
 extern const pattern NORM_TIMING_PATTERNS[], GAMMA_PATTERNS[], BETA_PATTERNS[];
 
+// Whether the textbook formula's sums may overflow f32.
+bool norm_sum_may_overflow(const line *in, const norm_row *row);
+
 bool norm_allow(const line *in, const line_bounds *bounds);
+const char *norm_diagnose(const line *in, size_t index, double got, double truth);
+const char *norm_loss(const line *in, size_t index, double got, double truth);

@@ -9,7 +9,6 @@
 #include "reference/operations/softmax.h"
 #include "reference/sized_bounds.h"
 #include "reference/sum_rounding.h"
-#include "reference/sums.h"
 #include "reference/vectorised.h"
 
 #define U 0x1p-24
@@ -19,7 +18,8 @@
 #define VARIANCE_LOSS 8.0 // a difference, its square, the division by n, epsilon, merging lanes
 #define WELFORD_LOSS 8.0  // per standard deviation that the mean is from 0
 
-#define WELFORD_MARGIN 4.0 // on the error of the orders that are tried, for those that are not
+#define HOPELESS_STRETCH 0.25 // where an honest variance may be this far off, z has no digit left
+#define WELFORD_MARGIN 4.0    // on the error of the orders that are tried, for those that are not
 
 typedef struct {
   line in;
@@ -35,23 +35,23 @@ typedef struct {
 
 static inline double z_at(const budget *b, size_t i) { return b->row.deviations[i] * b->row.scale; }
 
-VECTORISED static void fill_sizes(budget b) {
+// At which a claim applies.
+VECTORISED static void fill_sizes(budget b, double *sizes) {
+  const double least_z = is_centred(&b.in) ? 1 : 0;
   for (size_t i = 0; i < b.in.length; i++) {
-    b.errors[i] = is_centred(&b.in) ? fabs(b.in.input[NORM_GAMMA][i]) * MAX(fabs(z_at(&b, i)), 1) +
-                                          fabs(b.in.input[NORM_BETA][i])
-                                    : fabs(b.truth[i]);
+    sizes[i] = fabs(b.row.gamma[i]) * MAX(fabs(z_at(&b, i)), least_z) + fabs(b.row.beta[i]);
   }
 }
 
 // The mean may be scaled apart from x, as in x scale - mean scale, and any first product may be
-// subnormal. `growth` is how much too large the kernel's scale is.
-VECTORISED static void fill_own_errors(budget b, double growth) {
+// subnormal.
+VECTORISED static void fill_own_errors(budget b) {
   const double mean = fabs(b.row.mean);
-  const double scale = b.row.scale * growth;
+  const double scale = b.row.scale;
   for (size_t i = 0; i < b.in.length; i++) {
-    const double gamma = fabs(b.in.input[NORM_GAMMA][i]);
+    const double gamma = fabs(b.row.gamma[i]);
     const double size = fabs(b.row.deviations[i]) + mean;
-    const double beta = is_centred(&b.in) ? fabs(b.in.input[NORM_BETA][i]) : 0;
+    const double beta = fabs(b.row.beta[i]);
     b.errors[i] = U * (ELEMENT_LOSS * gamma * size * scale + 2 * beta) +
                   FLT_TRUE_MIN * (1 + gamma + scale + size);
   }
@@ -60,19 +60,12 @@ VECTORISED static void fill_own_errors(budget b, double growth) {
 // A model may round z to the narrow type, and then its product with gamma.
 VECTORISED static void add_narrow_roundings(budget b, element_type output) {
   for (size_t i = 0; i < b.in.length; i++) {
-    const double gamma = fabs(b.in.input[NORM_GAMMA][i]);
-    const bool adds = is_centred(&b.in) && b.in.input[NORM_BETA][i] != 0;
+    const double gamma = fabs(b.row.gamma[i]);
+    const bool adds = b.row.beta[i] != 0;
     const double of_z = gamma == 1 ? 0 : gamma * type_spacing(&output, z_at(&b, i));
     const double of_product = adds ? type_spacing(&output, gamma * z_at(&b, i)) : 0;
     const double last = type_spacing(&output, MAX(fabs(b.truth[i]), fabs(b.in.got[i])));
     b.errors[i] += (of_z + of_product + (last < INFINITY ? last : 0)) / 2;
-  }
-}
-
-static void start_errors(const budget *b, double growth) {
-  fill_own_errors(*b, growth);
-  if (b->in.types.output->digits < FLT_MANT_DIG) {
-    add_narrow_roundings(*b, *b->in.types.output);
   }
 }
 
@@ -87,7 +80,7 @@ VECTORISED static fitted_error fit_error(budget b) {
   double ez_sum = 0;
 #pragma omp simd reduction(+ : total, z_sum, zz_sum, e_sum, ez_sum)
   for (size_t i = 0; i < b.in.length; i++) {
-    const double gamma = b.in.input[NORM_GAMMA][i];
+    const double gamma = b.row.gamma[i];
     const double inverse = 1 / (b.errors[i] + U * fabs(gamma));
     const double error = (b.in.got[i] - b.truth[i]) * inverse;
     const bool counts =
@@ -114,19 +107,20 @@ VECTORISED static fitted_error fit_error(budget b) {
 }
 
 // In any order, and for Welford's updates, each step errs by U times a partial sum, over n.
-VECTORISED static double worst_error_of_mean(budget b) {
-  const double length = (double)b.in.length;
-  double sizes = 0;
-#pragma omp simd reduction(+ : sizes)
-  for (size_t i = 0; i < b.in.length; i++) {
-    sizes += fabs(b.in.input[NORM_X][i]);
-  }
-  return U * (length / 2 + ELEMENT_LOSS) * (sizes / length + fabs(b.row.mean)) + FLT_MIN;
+static double worst_error_of_mean(const line *in, const norm_row *row) {
+  const double size = hypot(row->mean, sqrt(row->variance)); // at least the mean of |x|
+  return U * ((double)in->length / 2 + ELEMENT_LOSS) * (size + fabs(row->mean)) + FLT_MIN;
+}
+
+bool norm_sum_may_overflow(const line *in, const norm_row *row) {
+  const double n = (double)in->length;
+  const double count = is_centred(in) ? n * n : n; // merging two parts multiplies by both counts
+  return count * (row->variance + row->mean * row->mean) + row->epsilon > FLT_MAX / 4;
 }
 
 VECTORISED static void add_shift(budget b, double shift) {
   for (size_t i = 0; i < b.in.length; i++) {
-    b.errors[i] += fabs(b.in.input[NORM_GAMMA][i]) * shift;
+    b.errors[i] += fabs(b.row.gamma[i]) * shift;
   }
 }
 
@@ -153,47 +147,35 @@ static double error_of_welford(const line *in, size_t lanes) {
   return error;
 }
 
+// In standard deviations, as z is.
 typedef struct {
-  double worst; // the mean's error
-  double shift; // the kernel's, but no more than that gives
-  double growth;
+  double worst; // in any order
+  double seen;  // the kernel's, but no more than that
 } mean_error;
 
 // Two passes add the square of the mean's error to the variance. Welford's method errs either way,
 // by `welford` or about the mean's error. The squares that underflow may be lost.
-static interval permitted_stretch(const norm_row *row, const mean_error *mean, interval added,
+static interval permitted_stretch(const norm_row *row, mean_error mean, interval added,
                                   double welford) {
   const double radicand = row->variance + row->epsilon;
-  const double deviation = sqrt(row->variance);
-  const double either =
-      U * (VARIANCE_LOSS * radicand + WELFORD_LOSS * fabs(row->mean) * deviation) +
-      mean->shift / mean->growth * deviation / row->scale + welford;
+  const double of_mean = U * WELFORD_LOSS * fabs(row->mean) + mean.seen / row->scale;
+  const double either = U * VARIANCE_LOSS * radicand + of_mean * sqrt(row->variance) + welford;
   const double least = MAX(radicand + added.low - either - 2 * FLT_MIN, row->epsilon * (1 - 2 * U));
   const double most = radicand + added.high + either + FLT_MIN;
-  const double share =
-      MAX(1 - mean->shift * mean->shift, radicand / (radicand + mean->worst * mean->worst));
+  const double share = MAX(1 - mean.seen * mean.seen, 1 / (1 + mean.worst * mean.worst));
   return (interval){sqrt(share * radicand / most) - 1 - FUNCTION_LOSS * U,
                     sqrt(radicand / least) - 1 + FUNCTION_LOSS * U};
 }
 
 static mean_error allow_for_mean(const budget *b) {
-  start_errors(b, 1);
-  if (!is_centred(&b->in)) {
-    return (mean_error){.growth = 1};
-  }
   const fitted_error fit = fit_error(*b);
-  mean_error mean = {.worst = worst_error_of_mean(*b), .growth = 1};
-  mean.growth += MAX(fit.stretch, 0);
-  if (fit.stretch > 0.125) {
-    start_errors(b, mean.growth);
-  }
-  mean.shift = MIN(fit.shift, mean.worst * b->row.scale * mean.growth);
-  add_shift(*b, mean.shift * (1 + ELEMENT_LOSS * U));
-  return mean;
+  const double worst = worst_error_of_mean(&b->in, &b->row) * b->row.scale;
+  add_shift(*b, MIN(fit.shift, worst * (1 + HOPELESS_STRETCH)) * (1 + ELEMENT_LOSS * U));
+  return (mean_error){.worst = worst, .seen = MIN(fit.shift / MAX(1 + fit.stretch, 1), worst)};
 }
 
 // `seen` is the least stretch that explains the results. Welford's method is tried only if needed.
-static interval stretch_for(const budget *b, const mean_error *mean, double seen) {
+static interval stretch_for(const budget *b, mean_error mean, double seen) {
   const double length = (double)b->in.length;
   const summation sum = summation_of(b->row.squares, b->in.length, U);
   interval added = sum_rounding(&sum, 2 * seen * length * (b->row.variance + b->row.epsilon));
@@ -207,25 +189,41 @@ static interval stretch_for(const budget *b, const mean_error *mean, double seen
                            isfinite(welford) ? WELFORD_MARGIN * welford / length : 0);
 }
 
-// A result need not be finite where a sum or a product on the way may not be.
-VECTORISED static void excuse_overflow(budget b, bool of_row) {
+// A sum of squares that overflows makes z 0, and any overflow may end in a result that is not
+// finite.
+VECTORISED static void excuse_overflow(budget b, bool of_sum) {
   const double scale = b.row.scale;
   for (size_t i = 0; i < b.in.length; i++) {
     const double size = fabs(b.row.deviations[i]) + fabs(b.row.mean);
-    const double product = fabs(b.in.input[NORM_GAMMA][i]) * MAX(MAX(size, scale), size * scale);
-    const bool overflows = of_row | (product > FLT_MAX / 2);
-    b.errors[i] = overflows && !(fabs(b.in.got[i]) < INFINITY) ? -1 : b.errors[i];
+    const double beta = b.row.beta[i];
+    const double product = fabs(b.row.gamma[i]) * MAX(MAX(size, scale), size * scale);
+    const bool overflowed = !(fabs(b.in.got[i]) < INFINITY);
+    const bool is_lost = (of_sum & (overflowed | (b.in.got[i] == beta))) |
+                         (overflowed & (product + fabs(beta) > FLT_MAX / 2));
+    b.errors[i] = is_lost ? LOST : b.errors[i];
+  }
+}
+
+// Only where the variance and epsilon may both vanish need a result not even be finite.
+static void excuse_row(const budget *b, bool may_vanish) {
+  for (size_t i = 0; i < b->in.length; i++) {
+    const bool is_lost = !isnan(b->truth[i]) && (may_vanish || isfinite(b->in.got[i]));
+    b->errors[i] = is_lost ? LOST : b->errors[i];
   }
 }
 
 VECTORISED static void fill_weights(budget b, double *weights) {
   for (size_t i = 0; i < b.in.length; i++) {
-    weights[i] = b.in.input[NORM_GAMMA][i] * z_at(&b, i);
+    weights[i] = b.row.gamma[i] * z_at(&b, i);
   }
 }
 
 static void fill_textbook_errors(const budget *b) {
-  const mean_error mean = allow_for_mean(b);
+  fill_own_errors(*b);
+  if (b->in.types.output->digits < FLT_MANT_DIG) {
+    add_narrow_roundings(*b, *b->in.types.output);
+  }
+  const mean_error mean = is_centred(&b->in) ? allow_for_mean(b) : (mean_error){0};
   g_autofree double *weights = g_new(double, b->in.length);
   fill_weights(*b, weights);
   const line_errors all = {.count = b->in.length,
@@ -235,15 +233,13 @@ static void fill_textbook_errors(const budget *b) {
                            .own = b->errors,
                            .least_normal = type_least_normal(b->in.types.output)};
   const interval seen = common_error(&all);
-  interval permitted = stretch_for(b, &mean, common_error_size(seen));
-  const bool may_vanish = isinf(permitted.high);
-  const bool may_overflow =
-      (double)b->in.length * (b->row.variance + mean.worst * mean.worst) + b->row.epsilon >
-      FLT_MAX / 2;
-  permitted.low = may_overflow ? -1 - FUNCTION_LOSS * U : permitted.low;
-  permitted.high = MIN(permitted.high, FLT_MAX);
-  allow_common_error(&all, seen, permitted, FUNCTION_LOSS * U * mean.growth);
-  excuse_overflow(*b, may_overflow || may_vanish);
+  const interval permitted = stretch_for(b, mean, common_error_size(seen));
+  if (permitted.high > HOPELESS_STRETCH) {
+    excuse_row(b, isinf(permitted.high));
+  } else {
+    allow_common_error(&all, seen, permitted, FUNCTION_LOSS * U);
+  }
+  excuse_overflow(*b, norm_sum_may_overflow(&b->in, &b->row));
 }
 
 // A kernel that scales a row by its largest element turns an infinity into NaN throughout. The
@@ -252,7 +248,7 @@ static bool allow_special_row(const budget *b, const line_bounds *bounds) {
   const bool is_free = bounds->lenient && isinf(b->row.scale);
   for (size_t i = 0; i < b->in.length; i++) {
     const bool is_other_choice = b->row.scale == 0 && b->truth[i] == 0 && isnan(b->in.got[i]);
-    bounds->ulps[i] = is_free || is_other_choice ? -1 : bounds->ulps[i];
+    bounds->ulps[i] = is_free ? LOST : (is_other_choice ? -1 : bounds->ulps[i]);
   }
   return true;
 }
@@ -268,7 +264,7 @@ bool norm_allow(const line *in, const line_bounds *bounds) {
   } else {
     // Only a bound above the claim is taken at the given size, whatever the true value's binade.
     const double bound = bounds->claim->max_ulp * (is_centred(in) ? 1 + DBL_EPSILON : 1);
-    fill_sizes(b);
+    fill_sizes(b, b.errors);
     sizes_to_errors(in->types.output, bound, 0, b.truth, b.errors, in->length);
   }
   errors_to_ulp(in->types.output, b.truth, b.errors, in->length);

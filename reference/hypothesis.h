@@ -1,0 +1,18 @@
+// Tests a suspected fault against all that a kernel gave for a line.
+#pragma once
+
+#include "reference/operation.h"
+
+typedef struct {
+  const line *in;
+  const double *truth;
+  size_t index; // of the element whose error is to be explained
+} symptom;
+
+// Whether the kernel's results are `predicted`, but for ordinary rounding.
+bool is_reproduced(const symptom *seen, const double *predicted);
+
+// Whether each of `count` results is its true value rounded toward 0, in a type narrower than f32.
+bool is_truncated(const symptom *seen, size_t count);
+
+#define TRUNCATION_CAUSE "the result is truncated to its type, not rounded to nearest"
