@@ -63,6 +63,7 @@ static void check_arithmetic(void) {
   FLOATWISE(v_sub, v_sub(VA, VB), A.f[i] - B.f[i]);
   FLOATWISE(v_mul, v_mul(VA, VB), A.f[i] * B.f[i]);
   FLOATWISE(v_div, v_div(VA, VB), A.f[i] / B.f[i]);
+  FLOATWISE(v_neg, v_neg(VA), -A.f[i]);
   FLOATWISE(v_abs, v_abs(VA), __builtin_fabsf(A.f[i]));
   FLOATWISE(v_max, v_max(VA, VB), (float)extreme(true, V_MAX_KEEPS_NAN, A.f[i], B.f[i], GOT.f[i]));
   FLOATWISE(v_min, v_min(VA, VB), (float)extreme(false, V_MAX_KEEPS_NAN, A.f[i], B.f[i], GOT.f[i]));
@@ -113,6 +114,7 @@ static void check_bits(void) {
   BITWISE(v_bits_or, v_bits_or(VA, VB), A.u[i] | B.u[i]);
   BITWISE(v_bits_shift_left, v_bits_shift_left(VA, count), A.u[i] << count);
   BITWISE(v_bits_shift_right, v_bits_shift_right(VA, count), A.u[i] >> count);
+  BITWISE(v_bits_min, v_bits_min(VA, VB), SMALLER(A.s[i], B.s[i]));
   FLOATWISE(v_bits_to_float, v_bits_to_float(VA), (float)A.s[i]);
   BITWISE(v_lookup8, v_lookup8(C.u, VA), C.u[A.u[i] % 8]);
   BITWISE(v_load_u16, v_load_u16(A.u16 + 1), A.u16[1 + i]);
@@ -176,6 +178,7 @@ static void check_doubles(void) {
   DOUBLEWISE(w_sub, w_sub(WA, WB), A.d[i] - B.d[i]);
   DOUBLEWISE(w_mul, w_mul(WA, WB), A.d[i] * B.d[i]);
   DOUBLEWISE(w_div, w_div(WA, WB), A.d[i] / B.d[i]);
+  DOUBLEWISE(w_sqrt, w_sqrt(WA), __builtin_sqrt(A.d[i]));
   DOUBLEWISE(w_max, w_max(WA, WB), extreme(true, false, A.d[i], B.d[i], GOT.d[i]));
   DOUBLEWISE(w_min, w_min(WA, WB), extreme(false, false, A.d[i], B.d[i], GOT.d[i]));
   DOUBLEWISE(w_less w_select, w_select(w_less(WA, WB), WB, w_set(2)), A.d[i] < B.d[i] ? B.d[i] : 2);
@@ -197,7 +200,32 @@ static void check_doubles(void) {
         WANTED.d[i] = (double)A.f[i] * B.f[i] + C.f[i]);
 }
 
+#ifdef v_significand
+// The k with |x| / 2^k in [least, 2 least), for x that is finite and not 0.
+static int octaves_above(double least, float x) {
+  int k = -150;
+  while (__builtin_fabsf(x) >= 2 * least * power_of_two(k)) {
+    k++;
+  }
+  return k;
+}
+
+static float significand_of(float x) {
+  return !(x >= 0)                   ? __builtin_nanf("")
+         : x == 0 || x == V_INFINITY ? 1
+                                     : (float)(x / power_of_two(octaves_above(0.75, x)));
+}
+
+static float exponent_of(float x) {
+  return x == 0 ? -V_INFINITY : __builtin_isfinite(x) ? (float)octaves_above(1, x) : x * x;
+}
+#endif
+
 static void check_optional(void) {
+#ifdef v_significand
+  FLOATWISE(v_significand, v_significand(VA), significand_of(A.f[i]));
+  FLOATWISE(v_exponent, v_exponent(VA), exponent_of(A.f[i]));
+#endif
 #ifdef v_scalef
   const vf32 n = v_mul(v_bits_to_float(v_load_s8(B.s8)), v_set(1.25f));
   const vf32 v = v_bits_or(v_bits_and(VA, v_bits_set(0x807fffff)), v_set(1));

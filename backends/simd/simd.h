@@ -4,6 +4,7 @@
 //                           so they cannot sit in arrays or structs.
 //   V_MAX_LANES             a constant that v_lanes() never exceeds
 //   V_MAX_KEEPS_NAN         1 if v_max and v_reduce_max return NaN for any NaN operand
+//   V_REGISTER              optional: the asm constraint for a vf32, which interleaved.h needs
 //
 //   v_lanes()               floats per vector, a power of two
 //   v_set(x)  v_load(p)  v_store(p, v)                    p needs only 2 bytes' alignment
@@ -14,7 +15,7 @@
 //   v_lanes() v_load_quads(p, stride, q0..q3)  v_store_quads(...)     lane i of qk is p[i * stride
 //   + k]
 //
-//   v_add  v_sub  v_mul  v_div  v_abs
+//   v_add  v_sub  v_mul  v_div  v_abs  v_neg
 //   v_fma(a, b, c)          a * b + c, rounded once
 //   v_fma_strict            optional: stands in for v_fma where exp needs IEEE rounding
 //   v_max(a, b)  v_min(a, b)     NaN if b is NaN; either operand if only a is
@@ -24,12 +25,14 @@
 //   On the bits of each lane, as an integer:
 //   v_bits_set(u)  v_bits_add  v_bits_sub  v_bits_and  v_bits_or
 //   v_bits_shift_left(v, count)  v_bits_shift_right(v, count)      zeros come in
-//   v_bits_to_float(v)      as a signed integer
+//   v_bits_to_float(v)  v_bits_min(a, b)      as signed integers
 //   v_bits_any(v, u)        whether any lane has a bit of u
 //   v_lookup8(table, v)     the bits table[v % 8]
 //
 //   v_scalef(zero, v, n)    optional: v 2^floor(n), rounded once; +0 in the lanes of the mask
-//   v_fexpa(v)              optional: 2^(k / 64 - 127), where k is the low 14 bits
+//   v_significand(v)        optional: the m in [3/4, 3/2) with v = m 2^k. 1 for 0 and +inf; NaN
+//   below 0 v_exponent(v)           with it: floor(log2 |v|), even of subnormal numbers, 0 and
+//   infinity v_fexpa(v)              optional: 2^(k / 64 - 127), where k is the low 14 bits
 //
 //   v_load_u16  v_load_u8  v_load_s8     v_lanes() narrow integers, extended
 //   v_store_u16  v_store_u8              each lane's low bits
@@ -38,7 +41,7 @@
 //
 //   v_widen_low  v_widen_high  v_narrow(low, high)        between a vf32 and its two halves, which
 //   w_load(p, &low, &high)  w_store(p, low, high)         need not be the first and last lanes
-//   w_set  w_add  w_sub  w_mul  w_div  w_reduce_add(low, high)
+//   w_set  w_add  w_sub  w_mul  w_div  w_sqrt  w_reduce_add(low, high)
 //
 //   For doubles on their own, with w_lanes() to a vector, as their v_ namesakes:
 //   wmask  w_load_one  w_store_one  w_max  w_min  w_less  w_equal  w_select  w_reduce_max

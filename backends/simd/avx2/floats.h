@@ -4,6 +4,7 @@
 #include <immintrin.h>
 
 #define V_MAX_LANES 8
+#define V_REGISTER "v"
 #define V_MAX_KEEPS_NAN 0
 
 #include "backends/simd/portable/floats.h"
@@ -77,6 +78,9 @@ static inline int v_count(vmask mask) { return __builtin_popcount(_mm256_movemas
 static inline bool v_bits_any(vf32 v, uint32_t bits) {
   return !_mm256_testz_si256((__m256i)v, (__m256i)v_bits_set(bits));
 }
+static inline vf32 v_bits_min(vf32 a, vf32 b) {
+  return (vf32)_mm256_min_epi32((__m256i)a, (__m256i)b);
+}
 static inline vf32 v_select(vmask mask, vf32 yes, vf32 no) {
   return _mm256_blendv_ps(no, yes, mask);
 }
@@ -97,6 +101,7 @@ static inline double w_reduce_add(vf64 low, vf64 high) {
   return part[0] + part[1];
 }
 
+static inline vf64 w_sqrt(vf64 v) { return _mm256_sqrt_pd(v); }
 static inline vf64 w_mul_add(vf64 a, vf64 b, vf64 c) { return _mm256_fmadd_pd(a, b, c); }
 
 // Hides where the floats came from, or Clang would compare them as halves, one lane at a time.

@@ -4,6 +4,7 @@
 #include <immintrin.h>
 
 #define V_MAX_LANES 16
+#define V_REGISTER "v"
 #define V_MAX_KEEPS_NAN 0
 
 #include "backends/simd/portable/floats.h"
@@ -65,6 +66,9 @@ static inline int v_count(vmask mask) { return __builtin_popcount(mask); }
 static inline bool v_bits_any(vf32 v, uint32_t bits) {
   return _mm512_test_epi32_mask((__m512i)v, (__m512i)v_bits_set(bits)) != 0;
 }
+static inline vf32 v_bits_min(vf32 a, vf32 b) {
+  return (vf32)_mm512_min_epi32((__m512i)a, (__m512i)b);
+}
 static inline vf32 v_select(vmask mask, vf32 yes, vf32 no) {
   return _mm512_mask_blend_ps(mask, no, yes);
 }
@@ -79,6 +83,13 @@ static inline vf32 v_scalef(vmask zero, vf32 v, vf32 n) {
   return _mm512_maskz_scalef_ps(_knot_mask16(zero), v, n);
 }
 
+// Both bits of the sign's control are set, so that -0 gives 1 and not -1.
+#define v_significand v_significand
+static inline vf32 v_significand(vf32 v) {
+  return _mm512_getmant_ps(v, _MM_MANT_NORM_p75_1p5, _MM_MANT_SIGN_nan | _MM_MANT_SIGN_zero);
+}
+static inline vf32 v_exponent(vf32 v) { return _mm512_getexp_ps(v); }
+
 static inline vf64 v_widen_low(vf32 v) { return _mm512_cvtps_pd(_mm512_castps512_ps256(v)); }
 static inline vf64 v_widen_high(vf32 v) { return _mm512_cvtps_pd(_mm512_extractf32x8_ps(v, 1)); }
 static inline vf32 v_narrow(vf64 low, vf64 high) {
@@ -86,6 +97,7 @@ static inline vf32 v_narrow(vf64 low, vf64 high) {
 }
 static inline double w_reduce_add(vf64 low, vf64 high) { return _mm512_reduce_add_pd(low + high); }
 
+static inline vf64 w_sqrt(vf64 v) { return _mm512_sqrt_pd(v); }
 static inline vf64 w_mul_add(vf64 a, vf64 b, vf64 c) { return _mm512_fmadd_pd(a, b, c); }
 
 // Hides where the floats came from, or Clang would compare them as halves, one lane at a time.

@@ -4,6 +4,7 @@
 #include <arm_neon.h>
 
 #define V_MAX_LANES 4
+#define V_REGISTER "w"
 #define V_MAX_KEEPS_NAN 1
 
 #include "backends/simd/portable/floats.h"
@@ -55,6 +56,9 @@ static inline vmask v_either(vmask a, vmask b) { return a | b; }
 static inline bool v_any(vmask mask) { return vmaxvq_u32(mask) != 0; }
 static inline int v_count(vmask mask) { return -vaddvq_s32((int32x4_t)mask); }
 static inline bool v_bits_any(vf32 v, uint32_t bits) { return v_any((vu32)v & bits); }
+static inline vf32 v_bits_min(vf32 a, vf32 b) {
+  return (vf32)vminq_s32((int32x4_t)a, (int32x4_t)b);
+}
 static inline vf32 v_select(vmask mask, vf32 yes, vf32 no) { return vbslq_f32(mask, yes, no); }
 
 // TBL indexes bytes: entry j is bytes 4j to 4j + 3.
@@ -71,6 +75,7 @@ static inline vf32 v_narrow(vf64 low, vf64 high) {
 }
 static inline double w_reduce_add(vf64 low, vf64 high) { return vaddvq_f64(low + high); }
 
+static inline vf64 w_sqrt(vf64 v) { return vsqrtq_f64(v); }
 static inline vf64 w_mul_add(vf64 a, vf64 b, vf64 c) { return vfmaq_f64(c, a, b); }
 
 static inline vf32 v_load_f16(const uint16_t *p) {

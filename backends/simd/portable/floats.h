@@ -41,6 +41,7 @@ static inline vf32 v_add(vf32 a, vf32 b) { return a + b; }
 static inline vf32 v_sub(vf32 a, vf32 b) { return a - b; }
 static inline vf32 v_mul(vf32 a, vf32 b) { return a * b; }
 static inline vf32 v_div(vf32 a, vf32 b) { return a / b; }
+static inline vf32 v_neg(vf32 v) { return -v; }
 static inline vf32 v_abs(vf32 v) { return (vf32)((vu32)v & 0x7fffffff); }
 
 static inline vf32 v_bits_set(uint32_t bits) { return (vf32)(bits + (vu32){0}); }

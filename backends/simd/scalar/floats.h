@@ -35,6 +35,7 @@ static inline vmask v_either(vmask a, vmask b) { return a || b; }
 static inline bool v_any(vmask mask) { return mask; }
 static inline int v_count(vmask mask) { return mask; }
 static inline bool v_bits_any(vf32 v, uint32_t bits) { return (((vu32)v)[0] & bits) != 0; }
+static inline vf32 v_bits_min(vf32 a, vf32 b) { return ((vs32)a)[0] < ((vs32)b)[0] ? a : b; }
 static inline vf32 v_select(vmask mask, vf32 yes, vf32 no) { return mask ? yes : no; }
 
 static inline vf32 v_lookup8(const uint32_t table[8], vf32 v) {
@@ -50,6 +51,7 @@ static inline double w_reduce_add(vf64 low, vf64 high) {
 }
 static inline vf32 v_narrow(vf64 low, vf64 high) { return v_set((float)w_reduce_add(low, high)); }
 
+static inline vf64 w_sqrt(vf64 v) { return w_set(__builtin_sqrt(v[0])); }
 static inline vf64 w_mul_add(vf64 a, vf64 b, vf64 c) { return a * b + c; }
 
 // Scaling by 2^112 moves a half's exponent to a float's, and normalises subnormals on the way.

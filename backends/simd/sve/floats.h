@@ -48,6 +48,7 @@ static inline vf32 v_add(vf32 a, vf32 b) { return svadd_x(all_lanes(), a, b); }
 static inline vf32 v_sub(vf32 a, vf32 b) { return svsub_x(all_lanes(), a, b); }
 static inline vf32 v_mul(vf32 a, vf32 b) { return svmul_x(all_lanes(), a, b); }
 static inline vf32 v_div(vf32 a, vf32 b) { return svdiv_x(all_lanes(), a, b); }
+static inline vf32 v_neg(vf32 v) { return svneg_x(all_lanes(), v); }
 static inline vf32 v_abs(vf32 v) { return svabs_x(all_lanes(), v); }
 static inline vf32 v_fma(vf32 a, vf32 b, vf32 c) { return svmad_x(all_lanes(), a, b, c); }
 static inline vf32 v_max(vf32 a, vf32 b) { return svmax_x(all_lanes(), a, b); }
@@ -78,6 +79,9 @@ static inline vf32 v_bits_or(vf32 a, vf32 b) {
 }
 static inline vf32 v_bits_shift_left(vf32 v, int count) {
   return svreinterpret_f32(svlsl_x(all_lanes(), bits_of(v), (uint32_t)count));
+}
+static inline vf32 v_bits_min(vf32 a, vf32 b) {
+  return svreinterpret_f32(svmin_x(all_lanes(), svreinterpret_s32(a), svreinterpret_s32(b)));
 }
 static inline vf32 v_bits_to_float(vf32 v) {
   return svcvt_f32_x(all_lanes(), svreinterpret_s32(v));
@@ -113,6 +117,7 @@ static inline vf64 w_add(vf64 a, vf64 b) { return svadd_x(svptrue_b64(), a, b); 
 static inline vf64 w_sub(vf64 a, vf64 b) { return svsub_x(svptrue_b64(), a, b); }
 static inline vf64 w_mul(vf64 a, vf64 b) { return svmul_x(svptrue_b64(), a, b); }
 static inline vf64 w_div(vf64 a, vf64 b) { return svdiv_x(svptrue_b64(), a, b); }
+static inline vf64 w_sqrt(vf64 v) { return svsqrt_x(svptrue_b64(), v); }
 static inline double w_reduce_add(vf64 low, vf64 high) {
   return svaddv(svptrue_b64(), w_add(low, high));
 }
