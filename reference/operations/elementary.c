@@ -21,6 +21,7 @@ static int reciprocal_mpfr(mpfr_ptr y, mpfr_srcptr x, mpfr_rnd_t rounding) {
 #define OF_POSITIVES .timing_patterns = TIMED_ON_POSITIVES
 #define OF_UNIT_INTERVAL .timing_patterns = TIMED_ON_UNIT_INTERVAL
 
+// Two budgets are above 4 ULP, since glibc lists 4 and 5 from the rounded result for its own.
 // clang-format off
 DEFINE_AS_IN_C(exp2, RISING, .range = {0, INFINITY})
 DEFINE_AS_IN_C(exp10, RISING, .range = {0, INFINITY})
@@ -30,7 +31,7 @@ DEFINE_AS_IN_C(log2, RISING, OF_POSITIVES)
 DEFINE_AS_IN_C(log10, RISING, OF_POSITIVES)
 DEFINE_AS_IN_C(log1p, RISING, OF_POSITIVES)
 DEFINE_AS_IN_C(sqrt, RISING, OF_POSITIVES, .range = {0, INFINITY})
-DEFINE_AS_IN_C(cbrt, RISING)
+DEFINE_AS_IN_C(cbrt, RISING, .textbook_ulp = 5)
 DEFINE_AS_IN_C(sin, .range = {-1, 1})
 DEFINE_AS_IN_C(cos, .range = {-1, 1})
 DEFINE_AS_IN_C(tan, .direction = NOT_MONOTONIC)
@@ -41,7 +42,7 @@ DEFINE_AS_IN_C(sinh, RISING)
 DEFINE_AS_IN_C(cosh, .range = {1, INFINITY})
 DEFINE_AS_IN_C(tanh, RISING, .range = {-1, 1})
 DEFINE_AS_IN_C(erf, RISING, .range = {-1, 1})
-DEFINE_AS_IN_C(erfc, FALLING, .range = {0, 2})
+DEFINE_AS_IN_C(erfc, FALLING, .range = {0, 2}, .textbook_ulp = 6)
 DEFINE_UNARY_OPERATION(rsqrt, rsqrt_double, rsqrt_long, rsqrt_mpfr, FALLING, OF_POSITIVES)
 DEFINE_UNARY_OPERATION(reciprocal, reciprocal_double, reciprocal_long, reciprocal_mpfr, FALLING)
 // clang-format on

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { INPUTS_PER_EXTRA_SAMPLE = 2048, LINE = 64 };
+enum { GRID_STEP = 1021, BEFORE_GRID = 7, LINE = 64 };
 
 static void estimate_values(const dataset *run, const double *x, double *y, size_t count) {
   const line in = {.length = count,
@@ -20,22 +20,34 @@ double stretch_truth(const stretch *s, size_t index) {
   return y;
 }
 
-// Chebyshev's points, and then the golden ratio's. None is a round fraction, which might meet only
-// one phase of a staircase.
+// Chebyshev's points. None is a round fraction, and GRID_STEP is odd, lest they meet only one phase
+// of a staircase.
 size_t stretch_sample_index(const stretch *s, size_t number) {
   static const double PLACES[] = {0,       1,       0.50371, 0.14645, 0.85355, 0.69134, 0.03806,
                                   0.30866, 0.96194, 0.59755, 0.22221, 0.91573, 0.40245};
-  const double place =
-      number < G_N_ELEMENTS(PLACES) ? PLACES[number] : fmod((double)number * 0.618034, 1);
-  return (size_t)(place * (double)(s->count - 1));
+  return stretch_is_ordinary(s) && number >= BEFORE_GRID
+             ? (number + 1 - BEFORE_GRID) * GRID_STEP
+             : (size_t)(PLACES[number] * (double)(s->count - 1));
 }
 
 void stretch_sample(stretch *s, size_t least) {
-  const size_t extra = stretch_is_ordinary(s) ? s->count / INPUTS_PER_EXTRA_SAMPLE : 0;
-  for (; s->sample_count < MIN(least + extra, MOST_SAMPLES); s->sample_count++) {
+  const size_t wanted = stretch_is_ordinary(s) ? BEFORE_GRID + s->count / GRID_STEP : least;
+  for (; s->sample_count < wanted; s->sample_count++) {
     s->index[s->sample_count] = stretch_sample_index(s, s->sample_count);
     s->value[s->sample_count] = stretch_truth(s, s->index[s->sample_count]);
   }
+}
+
+size_t stretch_next_decimal(const stretch *s, size_t from) {
+  const double first = fabs(stretch_input(s, 0));
+  if (!(first > 1e-4 && first < 1e4) || from >= s->count) {
+    return s->count;
+  }
+  const double step = fabs(stretch_input(s, 1)) - first;
+  const double least = first + ((double)from - 0.5) * step;
+  const double unit = exp10(floor(log10(least)) - 2);
+  const double index = rint((ceil(least / unit) * unit - first) / step);
+  return (size_t)CLAMP(index, (double)from, (double)s->count);
 }
 
 void stretch_estimate_each(const stretch *s) {

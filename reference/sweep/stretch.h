@@ -5,7 +5,7 @@
 
 #include "reference/dataset.h"
 
-enum { LONGEST_STRETCH = 1 << 15, MOST_SAMPLES = 32 };
+enum { LONGEST_STRETCH = 1 << 15, MOST_SAMPLES = 40 };
 
 typedef struct {
   dataset *run; // of a function of one value
@@ -46,8 +46,13 @@ size_t stretch_sample_index(const stretch *s, size_t number);
 // By the operation's own filter.
 double stretch_truth(const stretch *s, size_t index);
 
-// Makes sure of `least` samples, and of more if the stretch is ordinary.
+// Makes sure of `least` samples, at most 13. An ordinary stretch gets 7, and one in every 1021
+// inputs.
 void stretch_sample(stretch *s, size_t least);
+
+// The first index from `from` on of the float nearest to a number of three digits, of a size from
+// 0.0001 to 10,000; or else `count`.
+size_t stretch_next_decimal(const stretch *s, size_t from);
 
 // Sets each estimate by the operation's own filter.
 void stretch_estimate_each(const stretch *s);

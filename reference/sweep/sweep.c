@@ -176,11 +176,25 @@ static screening screen(const dataset *run, const float *got) {
   return s;
 }
 
-// Where the kernel is furthest from a fit, the fit may be what is wrong.
-static bool is_refuted_at(dataset *run, size_t index) {
-  const stretch whole = whole_of(run);
-  return !are_alike(run->types.output, stretch_truth(&whole, index), run->estimate[0][index],
-                    0x1p-40);
+static bool is_refuted_at(const stretch *whole, size_t index) {
+  return !are_alike(whole->run->types.output, stretch_truth(whole, index),
+                    stretch_estimates(whole)[index], 0x1p-40);
+}
+
+// A user's function may have a spike between the samples. Its author would put it at a round
+// number.
+static size_t next_suspect(const stretch *whole, size_t from) {
+  return whole->run->op->has_slow_filter ? stretch_next_decimal(whole, from) : whole->count;
+}
+
+// Where the kernel is furthest from a fit, too, the fit may be what is wrong.
+static bool is_refuted(const stretch *whole, size_t worst) {
+  bool refuted = is_refuted_at(whole, worst);
+  for (size_t i = next_suspect(whole, 0); !refuted && i < whole->count;
+       i = next_suspect(whole, i + 1)) {
+    refuted = is_refuted_at(whole, i) || is_refuted_at(whole, MIN(i + 1, whole->count - 1));
+  }
+  return refuted;
 }
 
 // No bound is below the base, so the worst element stands for the rest if it is well within that,
@@ -210,13 +224,13 @@ bool judge_run(dataset *run, const judge_request *request, const void *output, j
     return true;
   }
   if (!run->estimate[0]) {
-    if (judge_flat(run, request, output, result)) {
+    if (next_suspect(&whole, 0) == whole.count && judge_flat(run, request, output, result)) {
       return true;
     }
     estimate_run(run);
   }
   const screening s = screen(run, output);
-  if (is_refuted_at(run, s.worst)) {
+  if (is_refuted(&whole, s.worst)) {
     stretch_estimate_each(&whole);
     return false;
   }
