@@ -88,10 +88,14 @@ typedef struct {
 } driver_call;
 
 // The driver chooses a walk by both operands, so the output's lines are contiguous if x's are.
+// But many short rows are better staged as columns.
 static void open_call(driver_call *view, const ulpb_call *call) {
   view->call = *call;
   view->y = *call->outputs[0];
-  view->y.stride[call->axis] = call->inputs[0]->stride[call->axis] == 1;
+  const size_t length = axis_length(call);
+  const bool are_short =
+      length > 1 && length < at_most(2 * v_lanes() - 1, 16) && line_count(call) >= 2 * v_lanes();
+  view->y.stride[call->axis] = call->inputs[0]->stride[call->axis] == 1 && !are_short;
   view->output = &view->y;
   view->call.outputs = &view->output;
 }

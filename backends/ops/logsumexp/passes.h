@@ -44,40 +44,44 @@ INLINE vf32 quick_term(term_sum sum, vf32 x) {
   return peak_term(&EXP_FAST, v_sub(x, *sum.shift), *sum.floor, *sum.anchor);
 }
 
+// Here and below, a term is widened an iteration late, which shortens the dependency chain.
 INLINE void add_quickly(term_sum sum, strip s) {
   const size_t advance = strip_advance(s);
-  size_t at = 0;
-  for (; at + 4 * advance <= s.length; at += 4 * advance) {
+  const size_t whole = s.length - strip_tail(s);
+  vf32 pending = strip_tail(s) ? quick_term(sum, strip_load(s, whole, true)) : v_set(0);
+  size_t at = whole % (4 * advance);
+#pragma GCC unroll 1
+  for (size_t first = 0; first < at; first += advance) {
+    sum_add(sum.total, pending);
+    pending = quick_term(sum, strip_load(s, first, false));
+  }
+  for (; at < whole; at += 4 * advance) {
     vf32 a, b, c, d;
     strip_load4(s, at, &a, &b, &c, &d);
-    sum_add_pairs(sum.total, false, v_add(quick_term(sum, a), quick_term(sum, b)),
-                  v_add(quick_term(sum, c), quick_term(sum, d)));
+    sum_add(sum.total, pending);
+    pending = v_add(v_add(quick_term(sum, a), quick_term(sum, b)),
+                    v_add(quick_term(sum, c), quick_term(sum, d)));
   }
-#pragma GCC unroll 1
-  for (; at + advance <= s.length; at += advance) {
-    sum_add(sum.total, quick_term(sum, strip_load(s, at, false)));
-  }
-  if (strip_tail(s)) {
-    sum_add(sum.total, quick_term(sum, strip_load(s, at, true)));
-  }
+  sum_add(sum.total, pending);
 }
 
-INLINE void add_precise_term(term_sum sum, vf32 x) {
+// Or 0, if it ties with the top.
+INLINE vf32 precise_term(term_sum sum, vf32 x) {
   const vmask ties = v_equal(x, *sum.peak);
-  const vf32 term = peak_term(&EXP_PRECISE, v_sub(x, *sum.shift), *sum.floor, *sum.anchor);
   *sum.ties = v_bits_sub(*sum.ties, v_select(ties, v_bits_set(UINT32_MAX), v_set(0)));
-  sum_add(sum.total, v_select(ties, v_set(0), term));
+  return v_select(ties, v_set(0),
+                  peak_term(&EXP_PRECISE, v_sub(x, *sum.shift), *sum.floor, *sum.anchor));
 }
 
 INLINE void add_precisely(term_sum sum, strip s) {
-  size_t at = 0;
+  const size_t whole = s.length - strip_tail(s);
+  vf32 pending = strip_tail(s) ? precise_term(sum, strip_load(s, whole, true)) : v_set(0);
 #pragma GCC unroll 1
-  for (; at + strip_advance(s) <= s.length; at += strip_advance(s)) {
-    add_precise_term(sum, strip_load(s, at, false));
+  for (size_t at = 0; at < whole; at += strip_advance(s)) {
+    sum_add(sum.total, pending);
+    pending = precise_term(sum, strip_load(s, at, false));
   }
-  if (strip_tail(s)) {
-    add_precise_term(sum, strip_load(s, at, true));
-  }
+  sum_add(sum.total, pending);
 }
 
 INLINE void sum_strip(logsumexp_state *state, const batch *b, window w) {

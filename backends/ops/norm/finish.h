@@ -18,7 +18,7 @@ typedef struct {
   double squares[NORM_ENTRIES]; // and at last rms_norm's factor, unrounded
   float origin[NORM_ENTRIES];
   float scale[NORM_ENTRIES], shift[NORM_ENTRIES], factor[NORM_ENTRIES], offset[NORM_ENTRIES];
-  bool needs_doubles;
+  bool needs_scales, needs_doubles; // of rms_norm
 } norm_state;
 _Static_assert(sizeof(norm_state) <= BATCH_STATE_BYTES, "it is a batch's state");
 
@@ -39,6 +39,20 @@ static inline size_t join_moments(const batch *b) {
   return b->shares->length;
 }
 
+// Moves a power of two from each factor that is not within [least, most] to its x. Where that
+// lowers x, it may underflow, and nothing may magnify it afterwards.
+static void choose_scales(norm_state *state, size_t count, double least, double most) {
+  for (size_t i = 0; i < count; i++) {
+    const double scale = state->squares[i] < least  ? 0x1p-48
+                         : state->squares[i] > most ? 0x1p48
+                                                    : 1;
+    const double factor = state->squares[i] / scale;
+    state->scale[i] = (float)scale;
+    state->factor[i] = (float)factor;
+    state->needs_doubles |= factor < least || factor > (scale < 1 ? most * 0x1p-128 : most);
+  }
+}
+
 static inline void finish_rms_norm(const batch *b) {
   norm_state *state = b->state;
   const double *params = b->call->params;
@@ -46,14 +60,19 @@ static inline void finish_rms_norm(const batch *b) {
   const double epsilon = params[ULPB_EPSILON] * length;
   const double least = 0x1p-125 / params[LEAST_GAMMA];
   const double most = 0x1p127 / params[MOST_GAMMA];
-  bool needs_doubles = false;
+  bool needs_scales = false;
   for (size_t i = 0; i < b->count; i++) {
     const double factor = __builtin_sqrt(length / (state->squares[i] + epsilon));
     state->squares[i] = factor;
     state->factor[i] = (float)factor;
-    needs_doubles |= factor < least || factor > most;
+    state->scale[i] = 1;
+    needs_scales |= factor < least || factor > most;
   }
-  state->needs_doubles = needs_doubles;
+  state->needs_scales = needs_scales;
+  state->needs_doubles = false;
+  if (needs_scales) {
+    choose_scales(state, b->count, least, most);
+  }
 }
 
 // A power of two that keeps x - mean finite and the factor a normal float, and its reciprocal.

@@ -15,10 +15,11 @@ typedef struct {
   wide_sum sum, squares;
 } moments;
 
-//   rms_norm    y = (gamma factor) x
+//   rms_norm    y = (gamma factor) (x scale)
 //   layer_norm  y = gamma ((x scale + shift) factor + offset) + beta
 typedef struct {
   bool centred;
+  bool scales; // false if rms_norm's scale is known to be 1
   strip s;
   const void *gamma, *beta; // of x's type, and contiguous
   vf32 *scale, *shift, *factor, *offset;
@@ -108,7 +109,7 @@ INLINE void load_weight4(strip s, const void *weights, size_t at, vf32 *a, vf32 
 
 INLINE vf32 normed(norm_output o, vf32 x, vf32 gamma, vf32 beta) {
   if (!o.centred) {
-    return v_mul(v_mul(gamma, *o.factor), x);
+    return v_mul(v_mul(gamma, *o.factor), o.scales ? v_mul(x, *o.scale) : x);
   }
   return v_fma(v_fma(v_fma(x, *o.scale, *o.shift), *o.factor, *o.offset), gamma, beta);
 }
@@ -127,45 +128,56 @@ INLINE void write_four(norm_output o, size_t at) {
                normed(o, c, gamma_c, beta_c), normed(o, d, gamma_d, beta_d));
 }
 
-// Writes the output and, if `adds`, meanwhile adds up the start of `next`, which is as long.
-// Returns how much of that it added.
-//
-// A row's tail is written as its last whole vector, and what comes before an aligned stream as its
-// first. Those are computed at the start, because y may overwrite an input.
-INLINE size_t output_pass(norm_output o, bool adds, moments even, moments odd, strip next) {
-  const size_t advance = strip_advance(o.s);
-  const size_t length = o.s.length;
-  if (o.s.x_type == ULPB_F32 && length < advance) {
-    strip_store(o.s, 0, true, normed_at(o, 0, true));
-    return 0;
+// The whole vectors from `at` on, and then any tail, as the row's `last` vector.
+INLINE void write_rest(norm_output o, size_t at, vf32 last) {
+#pragma GCC unroll 1
+  for (; at + strip_advance(o.s) <= o.s.length; at += strip_advance(o.s)) {
+    strip_store(o.s, at, false, normed_at(o, at, false));
   }
+  o.s.streams = false;
+  if (at < o.s.length) {
+    strip_store(o.s, o.s.length - strip_advance(o.s), false, last);
+  }
+}
+
+// It overlaps the vector before it, and y may overwrite an input; so it is computed first.
+INLINE vf32 last_vector(norm_output o, size_t head) {
+  const bool has_tail = (o.s.length - head) % strip_advance(o.s);
+  return has_tail ? normed_at(o, o.s.length - strip_advance(o.s), false) : v_set(0);
+}
+
+INLINE void short_output_pass(norm_output o) {
+  if (o.s.x_type == ULPB_F32 && o.s.length < v_lanes()) {
+    strip_store(o.s, 0, true, normed_at(o, 0, true));
+  } else {
+    write_rest(o, 0, last_vector(o, 0));
+  }
+}
+
+// Writes a strip of at least a vector and, if `adds`, meanwhile adds up the start of `next`, which
+// is as long. Returns how much of that it added. The head, before an aligned stream, goes as a tail
+// does.
+INLINE size_t output_pass(norm_output o, bool adds, moments even, moments odd, strip next) {
+  const size_t four = 4 * strip_advance(o.s);
   const size_t head = o.s.streams ? -(uintptr_t)o.s.y / sizeof(float) % v_lanes() : 0;
-  const bool has_tail = (length - head) % advance;
   const vf32 first = head ? normed_at(o, 0, false) : v_set(0);
-  const vf32 last = has_tail ? normed_at(o, length - advance, false) : v_set(0);
+  const vf32 last = last_vector(o, head);
   size_t added = 0;
-  for (; head + added + 4 * advance <= length; added += 4 * advance) {
+  for (; head + added + four <= o.s.length; added += four) {
     if (adds) {
       add_four(even, odd, next, added);
       prefetch_four((const char *)strip_input(next, added) + 1024);
     }
     write_four(o, head + added);
   }
-#pragma GCC unroll 1
-  for (size_t at = head + added; at + advance <= length; at += advance) {
-    strip_store(o.s, at, false, normed_at(o, at, false));
-  }
-  o.s.streams = false;
+  write_rest(o, head + added, last);
   if (head) {
-    strip_store(o.s, 0, false, first);
-  }
-  if (has_tail) {
-    strip_store(o.s, length - advance, false, last);
+    v_store(o.s.y, first);
   }
   return added;
 }
 
-// rms_norm where gamma times the factor may be out of a float's range.
+// rms_norm where no scale keeps every product with the factor in a float's range.
 INLINE void write_in_doubles(strip s, const void *gamma, vf64 low, vf64 high, size_t at,
                              bool tail) {
   const vf32 x = strip_load_or(s, at, tail, 0);

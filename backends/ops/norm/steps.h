@@ -5,22 +5,29 @@
 #include "backends/ops/norm/finish.h"
 #include "backends/ops/norm/passes.h"
 
-// The weights from the window's first element on. Shares are equally long, but for the last.
-INLINE const void *weights_of(const batch *b, size_t input, window w) {
-  return advanced(b->call->inputs[input]->data, b->x.type,
-                  b->shares ? (ptrdiff_t)w.line * b->x.across : 0);
+typedef struct {
+  const void *gamma, *beta;
+} weights;
+
+// From the batch's first element on. A thread's batch is one share of a row.
+INLINE weights weights_of(const batch *b) {
+  const ptrdiff_t start = b->shares ? (ptrdiff_t)b->first_line * b->x.across : 0;
+  return (weights){.gamma = advanced(b->call->inputs[1]->data, b->x.type, start),
+                   .beta =
+                       advanced(b->call->inputs[b->call->input_count - 1]->data, b->x.type, start)};
 }
 
-#define DECLARE_OUTPUT(name, is_centred, b, w)                                                     \
+#define DECLARE_OUTPUT(name, is_centred, may_scale, by, b, w)                                      \
   const norm_state *name##_state = (b)->state;                                                     \
   vf32 name##_scale = load_per_line(w, name##_state->scale);                                       \
   vf32 name##_shift = load_per_line(w, name##_state->shift);                                       \
   vf32 name##_factor = load_per_line(w, name##_state->factor);                                     \
   vf32 name##_offset = load_per_line(w, name##_state->offset);                                     \
   const norm_output name = {.centred = (is_centred),                                               \
+                            .scales = (may_scale),                                                 \
                             .s = strip_of(b, (b)->x, (b)->y, w),                                   \
-                            .gamma = weights_of(b, 1, w),                                          \
-                            .beta = weights_of(b, (is_centred) ? 2 : 1, w),                        \
+                            .gamma = (by).gamma,                                                   \
+                            .beta = (by).beta,                                                     \
                             .scale = &name##_scale,                                                \
                             .shift = &name##_shift,                                                \
                             .factor = &name##_factor,                                              \
@@ -48,14 +55,15 @@ INLINE void store_totals(double *totals, window w, wide_sum sum) {
 
 // Also writes the same line of the batch `earlier`, unless that is NULL. One row's loads then
 // overlap another's stores.
-INLINE void moments_strip(bool centred, const batch *earlier, const batch *b, window w) {
+INLINE void moments_strip(bool centred, const batch *earlier, weights by, const batch *b,
+                          window w) {
   norm_state *state = b->state;
   const strip s = strip_of(b, b->x, b->y, w);
   DECLARE_MOMENTS(even, centred, centred ? load_per_line(w, state->origin) : v_set(0));
   DECLARE_MOMENTS(odd, centred, *even.origin);
   size_t at = 0;
   if (earlier) {
-    DECLARE_OUTPUT(o, centred, earlier, w);
+    DECLARE_OUTPUT(o, centred, false, by, earlier, w);
     at = output_pass(o, true, even, odd, s);
   }
   for (; !earlier && at + 4 * strip_advance(s) <= s.length; at += 4 * strip_advance(s)) {
@@ -72,18 +80,40 @@ INLINE void moments_strip(bool centred, const batch *earlier, const batch *b, wi
   store_totals(state->squares, w, even.squares);
 }
 
-INLINE void output_strip(bool centred, const batch *b, window w) {
-  DECLARE_OUTPUT(o, centred, b, w);
-  if (centred || !o_state->needs_doubles) {
-    output_pass(o, false, (moments){0}, (moments){0}, o.s);
-    return;
+// Rows with no four vectors would spend more on the set-up of that than on their sums.
+INLINE bool has_short_rows(pass_format format, const batch *b) {
+  return format.kind == ROW && !format.streams && b->length < 4 * v_lanes();
+}
+
+INLINE void short_moments_strip(bool centred, const batch *b, window w) {
+  norm_state *state = b->state;
+  const float origin = centred ? state->origin[w.line] : 0;
+  DECLARE_MOMENTS(m, centred, v_set(origin));
+  add_rest(m, strip_of(b, b->x, b->y, w), 0, origin);
+  if (centred) {
+    store_totals(state->sum, w, m.sum);
   }
-  vf64 low = w_set(o_state->squares[w.line]);
+  store_totals(state->squares, w, m.squares);
+}
+
+INLINE void output_strip(bool centred, weights by, const batch *b, window w) {
+  DECLARE_OUTPUT(o, centred, true, by, b, w);
+  output_pass(o, false, (moments){0}, (moments){0}, o.s);
+}
+
+INLINE void short_output_strip(bool centred, weights by, const batch *b, window w) {
+  DECLARE_OUTPUT(o, centred, true, by, b, w);
+  short_output_pass(o);
+}
+
+INLINE void doubles_strip(weights by, const batch *b, window w) {
+  const norm_state *state = b->state;
+  vf64 low = w_set(state->squares[w.line]);
   vf64 high = low;
   if (!is_row(w.kind)) {
-    w_load(o_state->squares + w.line, &low, &high);
+    w_load(state->squares + w.line, &low, &high);
   }
-  output_in_doubles(o.s, o.gamma, low, high);
+  output_in_doubles(strip_of(b, b->x, b->y, w), by.gamma, low, high);
 }
 
 // The passes of one norm, in one format.
@@ -92,9 +122,10 @@ typedef struct {
   void (*moments_and_emit)(const batch *b, const batch *earlier);
 } norm_passes;
 
-INLINE void find_moments(bool centred, norm_passes passes, const batch *b, const batch *earlier) {
+INLINE void find_moments(bool centred, pass_format format, norm_passes passes, const batch *b,
+                         const batch *earlier) {
   const norm_state *state = b->state;
-  if (earlier && (centred || !state->needs_doubles)) {
+  if (earlier && !has_short_rows(format, b) && (centred || !state->needs_scales)) {
     passes.moments_and_emit(b, earlier);
     return;
   }
@@ -116,7 +147,7 @@ INLINE void reduce_lines(bool centred, pass_format format, norm_passes passes, c
                          const batch *earlier) {
   norm_state *state = b->state;
   if (!centred) {
-    find_moments(false, passes, b, earlier);
+    find_moments(false, format, passes, b, earlier);
     finish_rms_norm(b);
     return;
   }
@@ -126,7 +157,7 @@ INLINE void reduce_lines(bool centred, pass_format format, norm_passes passes, c
   for (size_t i = first.count; i < b->count; i++) {
     state->origin[i] = state->origin[0];
   }
-  find_moments(true, passes, b, earlier);
+  find_moments(true, format, passes, b, earlier);
   if (!finish_layer_norm(b, most_cancellation(format, b->length))) {
     run_pass(b, passes.moments);
     finish_layer_norm(b, V_INFINITY);
@@ -140,14 +171,26 @@ INLINE void reduce_lines(bool centred, pass_format format, norm_passes passes, c
     FOR_EACH_STRIP(name##_format, b, origin_strip, b->state);                                      \
   }                                                                                                \
   static __attribute__((noinline)) void name##_moments(const batch *b) {                           \
-    FOR_EACH_STRIP(name##_format, b, moments_strip, centred, NULL);                                \
+    if (has_short_rows(name##_format, b)) {                                                        \
+      FOR_EACH_STRIP(name##_format, b, short_moments_strip, centred);                              \
+      return;                                                                                      \
+    }                                                                                              \
+    FOR_EACH_STRIP(name##_format, b, moments_strip, centred, NULL, (weights){0});                  \
   }                                                                                                \
   static __attribute__((noinline)) void name##_emit(const batch *b) {                              \
-    FOR_EACH_STRIP(name##_format, b, output_strip, centred);                                       \
+    const weights by = weights_of(b);                                                              \
+    if (!(centred) && ((const norm_state *)b->state)->needs_doubles) {                             \
+      FOR_EACH_STRIP(name##_format, b, doubles_strip, by);                                         \
+    } else if (has_short_rows(name##_format, b)) {                                                 \
+      FOR_EACH_STRIP(name##_format, b, short_output_strip, centred, by);                           \
+    } else {                                                                                       \
+      FOR_EACH_STRIP(name##_format, b, output_strip, centred, by);                                 \
+    }                                                                                              \
   }                                                                                                \
   static void name##_moments_and_emit(const batch *b, const batch *given) {                        \
     const batch earlier = batch_in(name##_format, given);                                          \
-    FOR_EACH_STRIP(name##_format, b, moments_strip, centred, &earlier);                            \
+    const weights by = weights_of(b);                                                              \
+    FOR_EACH_STRIP(name##_format, b, moments_strip, centred, &earlier, by);                        \
   }                                                                                                \
   static void name##_reduce(batch *b, const batch *earlier) {                                      \
     reduce_lines(centred, name##_format,                                                           \
