@@ -18,7 +18,7 @@ static void reduce_lines(batch *b, pass_function *find_peaks, pass_function *fin
   logsumexp_state *state = b->state;
   b->fill = -V_INFINITY;
   v_store(state->peak + b->count, v_set(0));
-  v_store(state->ties + b->count, v_set(1));
+  w_store(state->ties + b->count, w_set(1), w_set(1));
   w_store(state->sum + b->count, w_set(0), w_set(0));
   run_pass(b, find_peaks);
   if (b->shares) {

@@ -16,8 +16,8 @@ enum { LINE_ENTRIES = BATCH_LINES + V_MAX_LANES }; // with room for a whole vect
 // Each entry is a line's, or a share's.
 typedef struct {
   _Alignas(64) double sum[LINE_ENTRIES];
-  float ties[LINE_ENTRIES]; // how many terms were left out
-  float peak[LINE_ENTRIES]; // NaN if the line has one; and at last the result
+  double ties[LINE_ENTRIES]; // how many terms were left out
+  float peak[LINE_ENTRIES];  // NaN if the line has one; and at last the result
 } logsumexp_state;
 _Static_assert(sizeof(logsumexp_state) <= BATCH_STATE_BYTES, "it is a batch's state");
 
@@ -84,6 +84,19 @@ INLINE void add_precisely(term_sum sum, strip s) {
   sum_add(sum.total, pending);
 }
 
+// Columns go on from where the strip above them stopped.
+INLINE void add_to_lines(double *totals, window w, vf64 low, vf64 high) {
+  if (is_row(w.kind)) {
+    totals[w.line] = w_reduce_add(low, high);
+    return;
+  }
+  vf64 above_low = w_set(0), above_high = above_low;
+  if (w.start) {
+    w_load(totals + w.line, &above_low, &above_high);
+  }
+  w_store(totals + w.line, w_add(low, above_low), w_add(high, above_high));
+}
+
 INLINE void sum_strip(logsumexp_state *state, const batch *b, window w) {
   const strip s = strip_of(b, b->x, b->x, w);
   vf32 peak = load_per_line(w, state->peak);
@@ -97,9 +110,6 @@ INLINE void sum_strip(logsumexp_state *state, const batch *b, window w) {
                         .anchor = &anchor,
                         .total = {.low = &low, .high = &high},
                         .ties = &ties};
-  if (w.start) {
-    w_load(state->sum + w.line, &low, &high);
-  }
   if (v_any(v_less(v_abs(peak), v_set(2)))) {
     anchor = peak_anchor(&EXP_PRECISE, v_sub(peak, shift));
     add_precisely(sum, s);
@@ -108,22 +118,17 @@ INLINE void sum_strip(logsumexp_state *state, const batch *b, window w) {
     add_quickly(sum, s);
   }
   ties = v_bits_to_float(ties);
-  if (is_row(w.kind)) {
-    state->sum[w.line] = w_reduce_add(low, high);
-    state->ties[w.line] = v_reduce_add(ties);
-  } else {
-    w_store(state->sum + w.line, low, high);
-    v_store(state->ties + w.line, w.start ? v_add(ties, v_load(state->ties + w.line)) : ties);
-  }
+  add_to_lines(state->sum, w, low, high);
+  add_to_lines(state->ties, w, v_widen_low(ties), v_widen_high(ties));
 }
 
 INLINE vf64 half_of(bool high, vf32 v) { return high ? v_widen_high(v) : v_widen_low(v); }
 
 // The sum and the ties may count the top, which is power (1 + excess).
-INLINE vf64 half_result(bool high, vf64 sum, vf32 ties, vf32 peak, vf32 power, vf32 excess,
+INLINE vf64 half_result(bool high, vf64 sum, vf64 ties, vf32 peak, vf32 power, vf32 excess,
                         vf32 octaves) {
   const vf64 top = w_mul_add(half_of(high, power), half_of(high, excess), half_of(high, power));
-  const vf64 rest = w_mul_add(w_sub(half_of(high, ties), w_set(1)), top, sum);
+  const vf64 rest = w_mul_add(w_sub(ties, w_set(1)), top, sum);
   const vf64 k = half_of(high, octaves);
   const vf64 two_to_k = w_bits_shift_left(w_add(k, w_set(0x1p52 + 1023)), 52);
   return w_add(half_of(high, peak), log_of_ratio(rest, top, k, two_to_k));
@@ -134,19 +139,20 @@ static inline void take_logarithms(logsumexp_state *state, size_t count) {
   const vf32 rounder = v_set(0x1.8p23f);
   for (size_t line = 0; line < count; line += v_lanes()) {
     const vf32 peak = v_load(state->peak + line);
-    const vf32 ties = v_load(state->ties + line);
     const vf32 centre = v_sub(peak, peak_shift(peak));
     const vf32 anchor = peak_anchor(&EXP_PRECISE, centre);
     vf32 power;
     const vf32 excess =
         exp_split(&EXP_PRECISE, centre, exp_round(&EXP_PRECISE, centre, anchor), anchor, &power);
-    vf64 low, high;
+    vf64 low, high, ties_low, ties_high;
     w_load(state->sum + line, &low, &high);
+    w_load(state->ties + line, &ties_low, &ties_high);
+    const vf32 ties = v_narrow(ties_low, ties_high);
     const vf32 top = v_fma(power, excess, power);
     const vf32 bits = v_bits_to_float(v_bits_sub(v_fma(ties, top, v_narrow(low, high)), top));
     const vf32 octaves = v_sub(v_fma(bits, v_set(0x1p-23f), rounder), rounder);
-    const vf32 result = v_narrow(half_result(false, low, ties, peak, power, excess, octaves),
-                                 half_result(true, high, ties, peak, power, excess, octaves));
+    const vf32 result = v_narrow(half_result(false, low, ties_low, peak, power, excess, octaves),
+                                 half_result(true, high, ties_high, peak, power, excess, octaves));
     v_store(state->peak + line, v_select(v_less(v_abs(peak), v_set(V_INFINITY)), result, peak));
   }
 }
