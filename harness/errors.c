@@ -17,6 +17,7 @@ const char *fault_name(const GError *error) {
       [FAULT_HISTORY] = "history",
       [FAULT_INCONSISTENT] = "inconsistent",
       [FAULT_SPECIAL_VALUE] = "special_value",
+      [FAULT_RANGE] = "range",
       [FAULT_ACCURACY] = "accuracy",
   };
   return NAMES[error->code];

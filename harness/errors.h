@@ -26,6 +26,7 @@ typedef enum {
   FAULT_HISTORY,
   FAULT_INCONSISTENT,
   FAULT_SPECIAL_VALUE,
+  FAULT_RANGE,
   FAULT_ACCURACY,
 } error_code;
 

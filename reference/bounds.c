@@ -2,16 +2,8 @@
 
 #include <math.h>
 
+#include "reference/ulp.h"
 #include "reference/vectorised.h"
-
-bool in_domain(const ulpb_claim *claim, const double *x, size_t count) {
-  for (size_t i = 0; i < count && (claim->flags & ULPB_BOUNDED_DOMAIN); i++) {
-    if (!(x[i] >= claim->input_min && x[i] <= claim->input_max)) {
-      return false;
-    }
-  }
-  return true;
-}
 
 static void fill(double *ulps, size_t count, double bound) {
   for (size_t i = 0; i < count; i++) {
@@ -26,27 +18,44 @@ VECTORISED static void make_finite(double *ulps, size_t count, double base) {
   }
 }
 
+// Where the filter leaves no doubt that the error is within the limit. The judge settles the rest.
+VECTORISED static void allow_absolute(element_type type, double limit, const double *got,
+                                      const double *estimates, double *ulps, size_t count) {
+  const double doubt = filter_doubt(&type);
+  for (size_t i = 0; i < count; i++) {
+    const double spacing = type_spacing(&type, estimates[i]);
+    const bool within = (fabs(got[i] - estimates[i]) + doubt * spacing <= limit) & (ulps[i] >= 0);
+    ulps[i] = within ? MAX(ulps[i], MIN(limit / spacing, G_MAXDOUBLE / 4)) : ulps[i];
+  }
+}
+
 // Returns whether any bound differs from the base.
 static bool bound_line(const dataset *data, const line *in, const line_bounds *bounds,
                        size_t count) {
   const operation *op = data->op;
   const ulpb_claim *claim = bounds->claim;
   const double base = base_bound(data, claim);
-  const bool bounded = claim->flags & ULPB_BOUNDED_DOMAIN;
-  if ((bounded && op->along_axis && !in_domain(claim, in->input[0], in->length)) ||
+  if ((op->along_axis && !claim_covers(claim, data, in, 0)) ||
       (bounds->lenient && op->open_question && op->open_question(in))) {
     fill(bounds->ulps, count, -1);
     return true;
   }
   fill(bounds->ulps, count, base);
-  const bool changed = op->allow && op->allow(in, bounds);
+  bool changed = op->allow && op->allow(in, bounds);
   if (changed) {
     make_finite(bounds->ulps, count, base);
   }
-  for (size_t i = 0; bounded && !op->along_axis && i < count; i++) {
-    bounds->ulps[i] = in_domain(claim, in->input[0] + i, 1) ? bounds->ulps[i] : -1;
+  if (claim->max_absolute > 0) {
+    allow_absolute(*dataset_output_type(data, bounds->output), claim->max_absolute, in->got,
+                   bounds->estimates[bounds->output], bounds->ulps, count);
   }
-  return changed || bounded;
+  for (size_t i = 0; claim_leaves_inputs_out(claim) && !op->along_axis && i < count; i++) {
+    if (!claim_covers(claim, data, in, i)) {
+      bounds->ulps[i] = -1;
+      changed = true;
+    }
+  }
+  return changed || claim->max_absolute > 0;
 }
 
 bool bounds_may_vary(const dataset *data, const line_bounds *bounds) {
@@ -54,7 +63,7 @@ bool bounds_may_vary(const dataset *data, const line_bounds *bounds) {
   const bool is_flat =
       !is_textbook(bounds->claim) && op->flat_without_params && !data->params.count;
   return (op->allow && !is_flat) || (bounds->lenient && op->open_question) ||
-         (bounds->claim->flags & ULPB_BOUNDED_DOMAIN);
+         claim_leaves_inputs_out(bounds->claim) || bounds->claim->max_absolute > 0;
 }
 
 bool element_bounds(dataset *data, line_bounds bounds, size_t first, size_t count,

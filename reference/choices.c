@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "reference/bounds.h"
+#include "reference/judge_inputs.h"
 
 static const char NUMBER[] = "a number";
 
@@ -18,9 +18,11 @@ static const char *class_of(double value) {
 
 static char *observe_line(choice *seen, const dataset *data, const line *in, const void *output,
                           size_t start) {
-  for (size_t i = 0; i < in->length; i++) {
-    const char *given = class_of(type_value_at(dataset_output_type(data, 0), output, start + i));
-    const char **answer = &seen->answer[isinf(in->input[0][i]) ? 0 : 1];
+  const bool per_line = data->op->outputs[0].extent == EXTENT_PER_LINE;
+  const size_t first = per_line ? start / in->length : start;
+  for (size_t i = 0; i < (per_line ? 1 : in->length); i++) {
+    const char *given = class_of(type_value_at(dataset_output_type(data, 0), output, first + i));
+    const char **answer = &seen->answer[per_line || isinf(in->input[0][i]) ? 0 : 1];
     // A log_softmax that gives every element log(1 / n) gives a number, but 0 where n is 1.
     if (in->length == 1 && strcmp(given, "0") == 0 && (!*answer || *answer == NUMBER)) {
       continue;
@@ -40,7 +42,7 @@ char *choices_observe(choices *known, dataset *data, const ulpb_claim *claim, co
        *index += data->length) {
     const line in = dataset_line(data, *index);
     const char *question = data->op->open_question(&in);
-    if (!question || !*question || !in_domain(claim, in.input[0], in.length)) {
+    if (!question || !*question || !claim_covers(claim, data, &in, 0)) {
       continue;
     }
     choice *seen = known->seen;

@@ -18,7 +18,7 @@ typedef struct {
 
 // Adds what these outputs show. Returns NULL, or a new message if they differ from what is known,
 // and then the line's first element in *index.
-// Lines outside the claim's domain show nothing.
+// Lines that the claim leaves out show nothing.
 char *choices_observe(choices *known, dataset *data, const ulpb_claim *claim, const void *output,
                       size_t *index);
 

@@ -5,7 +5,15 @@
 #include "reference/exponentials.h"
 #include "reference/vectorised.h"
 
-enum { MOST_PLACED_ELEMENTS = 1 << 16 };
+enum { MOST_PLACED_ELEMENTS = 1 << 16, EVEN_BINS = 64, EVEN_BIN_WIDTH = 4 };
+
+// A size is counted in eighths of a binade from 1. Each band has bins of 2^shift eighths, up to
+// where the next band starts.
+static const struct band {
+  int start, shift, first_bin;
+} BANDS[] = {
+    {-1054 * 8, 10, 0}, {-158 * 8, 6, 7}, {-14 * 8, 3, 25},   {-2 * 8, 0, 37},
+    {7 * 8, 3, 109},    {16 * 8, 6, 118}, {128 * 8, 10, 132}, {1024 * 8, 0, INPUT_BINS / 2}};
 
 const double HISTOGRAM_EDGES[HISTOGRAM_BINS] = {0.5, 1, 2, 4, 8, 16, 64, 256, 4096, INFINITY};
 
@@ -74,19 +82,46 @@ double *statistics_places(dataset *data) {
   return places;
 }
 
-void statistics_by_input(error_statistics *statistics, const double *errors, const double *places,
-                         size_t count) {
+// -1 if there is none. A power of two goes with the sizes below it, as the end of a domain does.
+static int bin_of(const operation *op, double x) {
+  if (op->along_axis) {
+    const double bin = x / EVEN_BIN_WIDTH + (EVEN_BINS + 1) / 2.0;
+    return bin >= 0 && bin < EVEN_BINS ? (int)bin : -1;
+  }
+  if (x == 0 || !isfinite(x)) {
+    return -1;
+  }
+  const int eighths = (int)((bits_of_double(fabs(x)) - 1) >> 49) - 1023 * 8;
+  const struct band *band = BANDS;
+  while (eighths >= band[1].start) {
+    band++;
+  }
+  const int by_size = band->first_bin + ((eighths - band->start) >> band->shift);
+  return INPUT_BINS / 2 + (x < 0 ? -1 - by_size : by_size);
+}
+
+void statistics_by_input(error_statistics *statistics, const operation *op, const double *errors,
+                         const double *places, size_t count) {
   for (size_t i = 0; i < count; i++) {
-    const double bin = places[i] / INPUT_BIN_WIDTH + (INPUT_BINS + 1) / 2.0;
-    if (bin >= 0 && bin < INPUT_BINS && errors[i] > statistics->by_input[(int)bin] &&
-        errors[i] < INFINITY) {
-      statistics->by_input[(int)bin] = errors[i];
+    const int bin = bin_of(op, places[i]);
+    if (bin >= 0 && errors[i] > statistics->by_input[bin] && errors[i] < INFINITY) {
+      statistics->by_input[bin] = errors[i];
     }
   }
 }
 
-double statistics_input_of_bin(size_t bin) {
-  return ((double)bin - INPUT_BINS / 2.0) * INPUT_BIN_WIDTH;
+double statistics_input_of_bin(const operation *op, size_t bin) {
+  if (op->along_axis) {
+    return ((double)bin - EVEN_BINS / 2.0) * EVEN_BIN_WIDTH;
+  }
+  const int from_zero = (int)bin - INPUT_BINS / 2;
+  const int by_size = from_zero < 0 ? -1 - from_zero : from_zero;
+  const struct band *band = BANDS;
+  while (by_size >= band[1].first_bin) {
+    band++;
+  }
+  const double binades = (band->start + ldexp(by_size - band->first_bin + 0.5, band->shift)) / 8;
+  return copysign(ldexp(1 + binades - floor(binades), (int)floor(binades)), from_zero);
 }
 
 void statistics_figures(error_statistics *statistics, dataset *data, const void *output) {

@@ -3,7 +3,7 @@
 
 #include "reference/dataset.h"
 
-enum { HISTOGRAM_BINS = 10, INPUT_BINS = 64, INPUT_BIN_WIDTH = 4 };
+enum { HISTOGRAM_BINS = 10, INPUT_BINS = 278 };
 
 // Bin i counts errors above the edge before it, up to and including HISTOGRAM_EDGES[i].
 extern const double HISTOGRAM_EDGES[HISTOGRAM_BINS];
@@ -30,10 +30,13 @@ double statistics_count(error_statistics *statistics, const double *errors, size
 // if the problem is large or has parameters.
 double *statistics_places(dataset *data);
 
-// Keeps the largest error in each bin of `places`. The middle bin is centred on 0.
-void statistics_by_input(error_statistics *statistics, const double *errors, const double *places,
-                         size_t count);
-double statistics_input_of_bin(size_t bin);
+// Keeps the largest error in each bin of `places`. Along an axis the bins are of one width. For an
+// elementwise operation they cover every double, and are finest from 1/4 to 128.
+void statistics_by_input(error_statistics *statistics, const operation *op, const double *errors,
+                         const double *places, size_t count);
+
+// Its middle. Bins are in the order of their inputs.
+double statistics_input_of_bin(const operation *op, size_t bin);
 
 // Adds the operation's own figures for its first output.
 void statistics_figures(error_statistics *statistics, dataset *data, const void *output);

@@ -8,12 +8,19 @@
 
 enum { BLOCK = 512, SPAN = 4096 }; // bounds are set for whole lines, about a SPAN at a time
 
+// A flag for each element of each output. Either array may be NULL.
+typedef struct {
+  bool *broken[MAX_OUTPUTS];         // set where an element fails
+  const bool *forgiven[MAX_OUTPUTS]; // these count as no error
+} marks;
+
 typedef struct {
   dataset *data;
   const judge_request *request;
   double base;  // base_bound
   bool lenient; // the kernel states no bound of its own
   const void *const *outputs;
+  marks marks;
 
   // Of the output at hand.
   size_t output;
@@ -22,7 +29,9 @@ typedef struct {
   double margin; // how far the filter may be off, in ULP
   bool may_flush, signed_zeros;
   double *places; // from statistics_places, or NULL
+  value_range range;
 
+  finding lost; // the first wrong result among those that are LOST
   judgement result;
 } judging;
 
@@ -63,6 +72,16 @@ static double error_of_infinity(const judging *j, const element_type *type, doub
   return j->lenient && isinf(got) && got * truth > 0 && error <= bound ? error : INFINITY;
 }
 
+static bool is_forgiven(const judging *j, const block *b, size_t i) {
+  return j->marks.forgiven[j->output] && j->marks.forgiven[j->output][b->start + i];
+}
+
+// Where there is no answer, a number is wrong for that reason.
+static bool is_outside(const judging *j, const block *b, size_t i) {
+  return (b->got[i] < j->range.lowest || b->got[i] > j->range.highest) && !isnan(b->estimates[i]) &&
+         !is_forgiven(j, b, i);
+}
+
 static finding finding_at(const judging *j, const block *b, size_t i) {
   const double amplification = amplification_at(j, b, i);
   return (finding){.found = true,
@@ -73,7 +92,9 @@ static finding finding_at(const judging *j, const block *b, size_t i) {
                    .amplification = amplification,
                    .got = b->got[i],
                    .exact = b->estimates[i],
-                   .forbidden = is_forbidden(j, b->got[i], b->estimates[i])};
+                   .forbidden =
+                       is_forbidden(j, b->got[i], b->estimates[i]) && !is_forgiven(j, b, i),
+                   .outside = is_outside(j, b, i)};
 }
 
 // An exact 0 must be met exactly, unless the element has a wider bound of its own.
@@ -108,6 +129,10 @@ double share_of_bound(const finding *element) {
   return element->found ? element->ulp / MAX(element->allowed, 0x1p-10) : -1;
 }
 
+double gravity_of_violation(const finding *element) {
+  return MAX(share_of_bound(element), element->found && element->outside ? G_MAXDOUBLE : -1);
+}
+
 // The error of a result that is 0 or subnormal, or whose estimate is 0.
 static double error_near_zero(judging *j, double got, double estimate, double error, double bound) {
   const double least = type_spacing(j->type, 0);
@@ -135,9 +160,14 @@ static double adjust_errors(judging *j, block *b) {
     const double bound = raw_bound_at(j, b, i);
     double error = b->errors[i];
     if (bound < 0) { // not judged: this undoes what count_block will add for it
+      if (bound == LOST && error > EXPLAINED_LOSS_ULP && !j->lost.found) {
+        j->lost = finding_at(j, b, i);
+      }
       error = 0;
       result->statistics.count--;
       result->statistics.histogram[0]--;
+    } else if (is_forgiven(j, b, i)) {
+      error = 0;
     } else if (MIN(fabs(b->got[i]), fabs(b->estimates[i])) < j->least_normal) {
       error = error_near_zero(j, b->got[i], b->estimates[i], error, bound);
     } else if (isinf(error) && isfinite(b->estimates[i])) {
@@ -153,9 +183,33 @@ static double adjust_errors(judging *j, block *b) {
   return largest;
 }
 
-static void keep_if_larger_share(finding *kept, const finding *element) {
-  if (share_of_bound(element) > share_of_bound(kept)) {
-    *kept = *element;
+static bool is_within_absolute(const judging *j, const finding *element) {
+  const double limit = j->request->claim->max_absolute;
+  const double doubt = filter_doubt(j->type) * type_spacing(j->type, element->exact);
+  if (!(limit > 0) || !isfinite(element->got) || !isfinite(element->exact) ||
+      fabs(element->got - element->exact) > limit + doubt) {
+    return false;
+  }
+  MPFR_DECL_INIT(error, EXACT_BITS);
+  dataset_exact(j->data, element->output, element->index, error);
+  mpfr_sub_d(error, error, element->got, MPFR_RNDA);
+  return fabs(mpfr_get_d(error, MPFR_RNDA)) <= limit;
+}
+
+// For an element that is past its bound in ULP, or outside the range.
+static void weigh_violation(judging *j, finding *element) {
+  judgement *result = &j->result;
+  if (!element->outside && is_within_absolute(j, element)) {
+    element->allowed = element->ulp;
+    return;
+  }
+  const double miss = fabs(element->got - element->exact);
+  result->missed_by = isfinite(miss) ? MAX(result->missed_by, miss) : result->missed_by;
+  if (j->marks.broken[j->output]) {
+    j->marks.broken[j->output][element->index] = true;
+  }
+  if (gravity_of_violation(element) > gravity_of_violation(&result->violation)) {
+    result->violation = *element;
   }
 }
 
@@ -171,7 +225,7 @@ static void examine_elements(judging *j, const block *b, double least) {
     }
     const double bound = raw_bound_at(j, b, i) / amplification_at(j, b, i);
     const double most = filtered && ulp_binade_is_doubtful(b->estimates[i]) ? 2 * error : error;
-    const bool suspect = error > 0 && most > bound - j->margin;
+    const bool suspect = (error > 0 && most > bound - j->margin) || is_outside(j, b, i);
     if (b->allowed && error > result->largest.ulp) {
       result->largest = finding_at(j, b, i);
     }
@@ -182,13 +236,15 @@ static void examine_elements(judging *j, const block *b, double least) {
     if (suspect && filtered && error <= bound + j->margin) {
       confirm(j, &element);
     }
+    if (element.ulp > bound || element.outside) {
+      weigh_violation(j, &element);
+    }
     if (element.ulp > result->worst.ulp) {
       result->worst = element;
     }
-    if (element.ulp > bound) {
-      keep_if_larger_share(&result->violation, &element);
+    if (share_of_bound(&element) > largest_share) {
+      result->closest = element;
     }
-    keep_if_larger_share(&result->closest, &element);
     largest_share = share_of_bound(&result->closest);
   }
 }
@@ -199,6 +255,15 @@ VECTORISED static bool has_doubtful_binade(const block *b, double bound) {
 #pragma omp simd reduction(| : found)
   for (size_t i = 0; i < b->count; i++) {
     found |= (2 * b->errors[i] > bound) & ulp_binade_is_doubtful(b->estimates[i]);
+  }
+  return found;
+}
+
+VECTORISED static bool has_outside(const block *b, value_range range) {
+  int64_t found = 0;
+#pragma omp simd reduction(| : found)
+  for (size_t i = 0; i < b->count; i++) {
+    found |= (b->got[i] < range.lowest) | (b->got[i] > range.highest);
   }
   return found;
 }
@@ -257,7 +322,8 @@ VECTORISED static bool has_close_call(const block *b, double share, double margi
 }
 
 static bool needs_adjusting(const judging *j, const block *b, double largest) {
-  return isinf(largest) || (b->allowed && (scales_errors(j, b) || has_unjudged(b))) ||
+  return isinf(largest) || j->marks.forgiven[j->output] ||
+         (b->allowed && (scales_errors(j, b) || has_unjudged(b))) ||
          (j->signed_zeros && has_tiny_of_other_sign(b, j->least_normal)) ||
          (j->may_flush && has_flushes_or_subnormals(b, j->least_normal));
 }
@@ -272,7 +338,8 @@ static void count_block(judging *j, const block *b, double largest) {
     add_finite_errors(own, b);
   }
   if (j->places) {
-    statistics_by_input(&j->result.statistics, b->errors, j->places + b->start, b->count);
+    statistics_by_input(&j->result.statistics, j->data->op, b->errors, j->places + b->start,
+                        b->count);
   }
 }
 
@@ -286,7 +353,9 @@ static void judge_block(judging *j, block *b) {
   }
   count_block(j, b, largest);
   const double bound = j->base - j->margin;
-  if (b->allowed) {
+  if ((isfinite(j->range.lowest) || isfinite(j->range.highest)) && has_outside(b, j->range)) {
+    examine_elements(j, b, 0);
+  } else if (b->allowed) {
     if (scales_errors(j, b) || largest > MIN(result->worst.ulp, result->largest.ulp) ||
         has_close_call(b, share_of_bound(&result->closest), j->margin)) {
       examine_elements(j, b, 0);
@@ -335,6 +404,23 @@ static void judge_spans(judging *j) {
   }
 }
 
+// Each end is rounded, so that a correctly rounded result is within it. Optional parameters, such
+// as a scale, may move the results anywhere.
+static value_range range_of_output(const judging *j) {
+  const operation *op = j->data->op;
+  if (j->output || !(op->range.lowest < op->range.highest) || !j->type->digits ||
+      (j->data->params.count && !op->usual_params)) {
+    return (value_range){.lowest = -INFINITY, .highest = INFINITY};
+  }
+  return (value_range){.lowest = type_round(j->type, op->range.lowest),
+                       .highest = type_round(j->type, op->range.highest)};
+}
+
+// The inputs of a run of 32-bit neighbours all lie in one bin of the statistics.
+static bool is_in_one_bin(const judging *j) {
+  return j->request->is_sweep && j->data->types.input->bytes > 2;
+}
+
 static void judge_output(judging *j, size_t output) {
   const operation *op = j->data->op;
   j->output = output;
@@ -343,25 +429,31 @@ static void judge_output(judging *j, size_t output) {
   j->margin = op->exact ? filter_margin(j->type) : 0;
   j->may_flush = j->type->digits && (j->lenient || op->flushes ||
                                      (j->request->claim->flags & ULPB_FLUSHES_SUBNORMALS));
-  j->signed_zeros = j->type->digits && op->signed_zeros && !j->data->params.count;
+  j->signed_zeros = j->type->digits && op->signed_zeros && !j->data->params.count &&
+                    !(j->request->claim->max_absolute > 0);
+  j->range = range_of_output(j);
   g_autofree double *places = j->places =
-      output || j->request->is_sweep ? NULL : statistics_places(j->data);
+      output || is_in_one_bin(j) ? NULL : statistics_places(j->data);
   const uint64_t counted_before = j->result.statistics.count;
   judge_spans(j);
   j->result.outputs[output].count = j->result.statistics.count - counted_before;
 }
 
-static void find_cause(const judging *j, finding *element) {
-  if (!element->found || element->output || !j->data->op->diagnose ||
-      j->data->op->outputs[0].extent == EXTENT_PER_LINE) {
-    return;
+typedef const char *explainer(const line *in, size_t index, double got, double truth);
+
+// `explain` may be NULL.
+static const char *cause_of(const judging *j, const finding *element, explainer *explain) {
+  if (!element->found || element->output || !explain) {
+    return NULL;
   }
   const size_t start = dataset_line_start(j->data, 0, element->index);
   line in = dataset_line(j->data, start);
+  const bool per_line = j->data->op->outputs[0].extent == EXTENT_PER_LINE;
+  const size_t first = per_line ? element->index : start;
   g_autofree double *got = g_new(double, in.length);
-  decode_output(j, 0, start, in.length, got);
+  decode_output(j, 0, first, per_line ? 1 : in.length, got);
   in.got = got;
-  element->cause = j->data->op->diagnose(&in, element->index - start, element->got, element->exact);
+  return explain(&in, element->index - first, element->got, element->exact);
 }
 
 static void settle_findings(judging *j) {
@@ -372,21 +464,27 @@ static void settle_findings(judging *j) {
       confirm(j, reported[i]);
     }
   }
-  result->violation.found &= result->violation.ulp > result->violation.allowed;
-  if (result->violation.found) {
-    find_cause(j, &result->violation);
-  } else if (is_textbook(j->request->claim) && result->largest.ulp > EXPLAINED_LOSS_ULP) {
-    find_cause(j, &result->largest);
+  const operation *op = j->data->op;
+  const ulpb_claim *claim = j->request->claim;
+  finding *violation = &result->violation;
+  violation->found &= violation->ulp > violation->allowed || violation->outside;
+  violation->cause = cause_of(j, violation, op->diagnose);
+  result->lost = cause_of(j, &j->lost, op->loss);
+  if (!violation->found && is_textbook(claim) && !(claim->max_absolute > 0) &&
+      result->largest.ulp > EXPLAINED_LOSS_ULP) {
+    result->largest.cause = cause_of(j, &result->largest, op->loss ? op->loss : op->diagnose);
   }
 }
 
-judgement judge_outputs(dataset *data, const judge_request *request, const void *const outputs[]) {
+static judgement judge_with_marks(dataset *data, const judge_request *request,
+                                  const void *const outputs[], marks marks) {
   const ulpb_claim *claim = request->claim;
   judging j = {.data = data,
                .request = request,
                .base = base_bound(data, claim),
                .lenient = is_textbook(claim) || request->bound_is_imposed,
                .outputs = outputs,
+               .marks = marks,
                .result = {.worst.ulp = request->known_ulp,
                           .raw_worst = {.ulp = request->known_raw_ulp, .amplification = 1}}};
   for (size_t output = 0; output < data->op->output_count; output++) {
@@ -394,10 +492,57 @@ judgement judge_outputs(dataset *data, const judge_request *request, const void 
   }
   error_statistics *statistics = &j.result.statistics;
   statistics_figures(statistics, data, outputs[0]);
-  if (request->is_sweep) {
-    const double first = type_value_at(data->input[0].type, data->input[0].elements, 0);
-    statistics_by_input(statistics, &statistics->largest, &first, 1);
+  if (is_in_one_bin(&j)) {
+    const dataset_input *input = &data->input[0];
+    const double last = type_value_at(input->type, input->elements, input->count - 1);
+    statistics_by_input(statistics, data->op, &statistics->largest, &last, 1);
   }
   settle_findings(&j);
   return j.result;
+}
+
+// A new array with a flag for each element of the outputs, one output after the other.
+static bool *broken_elements(dataset *data, const judge_request *request,
+                             const void *const outputs[]) {
+  const size_t count = data->lines * data->length;
+  bool *broken = g_new0(bool, data->op->output_count *count);
+  marks marks = {0};
+  for (size_t i = 0; i < data->op->output_count; i++) {
+    marks.broken[i] = broken + i * count;
+  }
+  judge_with_marks(data, request, outputs, marks);
+  return broken;
+}
+
+// A wrong element is forgiven if it is right once the subnormals of some of the inputs are zeros,
+// with their own signs or all positive.
+static judgement judge_as_flushed(dataset *data, const judge_request *request,
+                                  const void *const outputs[], unsigned subnormal_inputs) {
+  const size_t count = data->lines * data->length;
+  const size_t all = data->op->output_count * count;
+  g_autofree bool *broken = broken_elements(data, request, outputs);
+  g_autofree bool *forgiven = g_new0(bool, all);
+  for (unsigned some = subnormal_inputs; some; some = (some - 1) & subnormal_inputs) {
+    for (int keeps_signs = 0; keeps_signs < 2; keeps_signs++) {
+      g_autoptr(dataset) flushed = with_flushed_inputs(data, some, keeps_signs);
+      g_autofree bool *still_broken = broken_elements(flushed, request, outputs);
+      for (size_t i = 0; i < all; i++) {
+        forgiven[i] |= broken[i] && !still_broken[i];
+      }
+    }
+  }
+  marks marks = {0};
+  for (size_t i = 0; i < data->op->output_count; i++) {
+    marks.forgiven[i] = forgiven + i * count;
+  }
+  return judge_with_marks(data, request, outputs, marks);
+}
+
+judgement judge_outputs(dataset *data, const judge_request *request, const void *const outputs[]) {
+  const judgement plain = judge_with_marks(data, request, outputs, (marks){0});
+  const unsigned subnormal_inputs =
+      plain.violation.found && (request->claim->flags & ULPB_FLUSHES_INPUTS)
+          ? inputs_with_subnormals(data)
+          : 0;
+  return subnormal_inputs ? judge_as_flushed(data, request, outputs, subnormal_inputs) : plain;
 }

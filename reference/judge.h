@@ -16,6 +16,7 @@ typedef struct {
   double amplification; // what the raw error was divided by to give `ulp`
   double got, exact;
   bool forbidden;    // a subnormal that had to be 0, or either with the wrong sign
+  bool outside;      // the operation's range, which no bound excuses
   const char *cause; // static text or NULL; looked for in a violation, and in a noteworthy loss
 } finding;
 
@@ -33,6 +34,8 @@ typedef struct {
   finding violation; // the error that is furthest past its bound, if any is
   finding largest;   // the largest error by the filter alone, where bounds vary
   finding closest;   // the largest share of its bound, by the filter alone
+  double missed_by;  // the largest absolute error that broke a bound, among those that are finite
+  const char *lost;  // static text or NULL: why a result that is LOST was wrong
 } judgement;
 
 typedef struct {
@@ -51,3 +54,6 @@ judgement judge_outputs(dataset *data, const judge_request *request, const void 
 
 // The error over its bound; -1 if nothing was found.
 double share_of_bound(const finding *element);
+
+// Ranks violations: by that share, but a result outside the range comes before any finite one.
+double gravity_of_violation(const finding *element);

@@ -14,6 +14,11 @@ static inline double filter_margin(const element_type *type) {
   return type->digits > 24 ? 0x1p-5 : 0x1p-16;
 }
 
+// How far an estimate alone, with no residual, may be from the true value, in ULP.
+static inline double filter_doubt(const element_type *type) {
+  return type->digits > 24 ? 2 : filter_margin(type);
+}
+
 double ulp_error(const element_type *type, double got, const mpfr_t exact);
 
 // The same against estimates, many at once; `residuals` may be NULL. Returns the largest.

@@ -22,11 +22,17 @@ struct standard standard_for(trial_settings settings, const ulpb_claim *claim) {
   return standard;
 }
 
-static void explain_violation(const element_type *type, const finding *wrong, GError **error) {
+static void explain_violation(const dataset *data, const finding *wrong, GError **error) {
+  const element_type *type = dataset_output_type(data, wrong->output);
   const int digits = type->digits > 24 ? 17 : 10;
   const double got = isnan(wrong->got) ? NAN : wrong->got; // so that it prints with no sign
   const double exact = isnan(wrong->exact) ? NAN : wrong->exact;
-  if (wrong->forbidden && got != 0 && !signbit(got) == !signbit(exact)) {
+  if (wrong->outside) {
+    const bool below = got < data->op->range.lowest;
+    fail(error, FAULT_RANGE, "gave %.*g for %.*g, which is outside its range: %s is never %s %.*g",
+         digits, got, digits, exact, data->op->name, below ? "below" : "above", digits,
+         below ? data->op->range.lowest : data->op->range.highest);
+  } else if (wrong->forbidden && got != 0 && !signbit(got) == !signbit(exact)) {
     fail(error, FAULT_SPECIAL_VALUE,
          "gave %.*g where the answer is 0: this operation flushes subnormal results", digits, got);
   } else if (isinf(wrong->ulp)) {
@@ -92,10 +98,12 @@ outcome appraise(struct standard *standard, const struct problem *problem, datas
                     .verdict = judge_problem(standard, problem, data, outputs, known)};
   result.digest =
       data->lines * data->length <= MOST_DIGESTED_ELEMENTS ? digest_of(data, outputs) : 0;
+  if (problem->is_sweep) {
+    result.steps = steps_in_run(data, &standard->claim, outputs[0]);
+  }
   if (result.verdict.violation.found) {
     result.culprit = result.verdict.violation;
-    explain_violation(dataset_output_type(data, result.culprit.output), &result.culprit,
-                      &result.error);
+    explain_violation(data, &result.culprit, &result.error);
   } else if (!standard->has_own_bound && data->op->open_question) {
     observe_choices(standard, problem, data, outputs[0], &result.error);
   }

@@ -1,6 +1,8 @@
 // Judges a problem's outputs, wherever they were computed.
 #pragma once
 
+#include "harness/attempts/stage.h"
+#include "harness/attempts/steps.h"
 #include "harness/problems/problem.h"
 #include "reference/choices.h"
 #include "reference/judge.h"
@@ -31,6 +33,8 @@ typedef struct {
   finding culprit;      // the element that the error is about, if it is about one
   uint64_t digest;      // of the outputs, if they are few
   bool has_own_threads; // so the same call may come out otherwise
+  step_tally steps;     // of a sweep
+  overrun overrun;
 } outcome;
 
 // Only errors above these need MPFR's time.

@@ -6,6 +6,8 @@
 #include "harness/attempts/timed_calls.h"
 #include "harness/errors.h"
 
+enum { MOST_TWICE_CALLED_ELEMENTS = 1 << 14 }; // for a kernel that over-reads its output
+
 static gboolean call_again(stage *s, filler contents, GError **error) {
   return stage_set_again(s, contents, error) && stage_call(s, error);
 }
@@ -34,6 +36,15 @@ static void check_repetition(stage *s, const finding *culprit, GError **error) {
   }
 }
 
+// A kernel that reads past its output may store the same bytes back, which no filler can show.
+static void check_overread_is_no_write(stage *s, GError **error) {
+  if (s->kernel->row->claim.output_overread && !s->placement.at_start &&
+      shape_elements(&s->data->extents) <= MOST_TWICE_CALLED_ELEMENTS) {
+    s->forbids_only_writes = true;
+    call_again(s, s->placement.contents, error);
+  }
+}
+
 static void replace_error(outcome *result, GError *deeper) {
   if (deeper) {
     g_clear_error(&result->error);
@@ -56,6 +67,9 @@ static void judge_call(stage *s, struct standard *standard, const struct problem
   }
   if (!deeper && !result->error && problem->timed_calls) {
     judge_timed_calls(s, standard, problem, &deeper);
+  }
+  if (!deeper && !result->error) {
+    check_overread_is_no_write(s, &deeper);
   }
   replace_error(result, deeper);
 }
@@ -110,6 +124,7 @@ static outcome attempt_once(const struct kernel *kernel, struct standard *standa
       call_in_round(&s, problem, 0, &result.error)) {
     judge_call(&s, standard, problem, known, &result);
   }
+  result.overrun = s.overrun;
   result.has_own_threads = s.session->has_own_threads;
   if (is_misconduct(result.error)) {
     session_close(s.session); // it may have damaged what the next kernel needs

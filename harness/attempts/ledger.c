@@ -20,6 +20,7 @@ struct ledger *ledger_open(trial_settings settings, const struct kernel *kernel,
                       .result = result,
                       .largest = NOTHING_KNOWN,
                       .losses = g_hash_table_new(NULL, NULL),
+                      .lost = g_hash_table_new(NULL, NULL),
                       .failure_order = SIZE_MAX,
                       .stopped_at = SIZE_MAX};
   return ledger;
@@ -29,6 +30,7 @@ void ledger_free(struct ledger *ledger) {
   g_clear_error(&ledger->failure);
   g_clear_error(&ledger->obstacle);
   g_hash_table_unref(ledger->losses);
+  g_hash_table_unref(ledger->lost);
   problem_clear(&ledger->failing);
   parts_clear(&ledger->parts);
   g_clear_pointer(&ledger->result, result_free);
@@ -128,6 +130,10 @@ static void record_figures(struct ledger *ledger, const struct problem *problem,
     ledger->largest.raw_ulp =
         MAX(ledger->largest.raw_ulp, verdict->raw_worst.ulp * verdict->raw_worst.amplification);
   }
+  steps_merge(&ledger->steps, &result->steps);
+  if (verdict->lost) {
+    g_hash_table_add(ledger->lost, (void *)verdict->lost);
+  }
   const char *cause = result->error ? NULL : verdict->largest.cause;
   if (cause) {
     const gsize before = GPOINTER_TO_SIZE(g_hash_table_lookup(ledger->losses, cause));
@@ -173,6 +179,11 @@ finding ledger_try(struct ledger *ledger, const struct problem *problem, dataset
   g_mutex_unlock(&ledger->lock);
   known.ulp = problem->values[0] ? -1 : known.ulp; // a search needs its best line, however good
   outcome result = attempt(ledger->kernel, &ledger->standard, problem, data, known);
+  if (problem->is_sweep && ledger->sweeps_all && !problem->first_bits && result.judged) {
+    const step_tally seams =
+        steps_at_seams(ledger->kernel, problem, ledger->standard.settings.timeout);
+    steps_merge(&result.steps, &seams);
+  }
   ledger_record(ledger, problem, data, &result, order);
   return result.verdict.closest;
 }

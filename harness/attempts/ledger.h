@@ -14,6 +14,7 @@ struct ledger {
   const operation *op;
   struct standard standard;
   struct result *result; // completed by ledger_finish
+  bool sweeps_all;       // it is for a sweep of every input, or for a shard of one
 
   GMutex lock;
   int unfinished; // jobs
@@ -27,6 +28,8 @@ struct ledger {
   error_parts parts;
   uint64_t digest;    // of all small outputs, whatever their order
   GHashTable *losses; // what costs a kernel with no claim many ULP: the cause, and the most ULP
+  GHashTable *lost;   // the causes of its wrong results that the textbook formula has too
+  step_tally steps;
 
   // The failure on the earliest problem, which is the simplest.
   size_t failure_order;

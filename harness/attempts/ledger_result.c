@@ -20,7 +20,8 @@ static void put_distribution(struct ledger *ledger) {
     g_array_append_val(result->histogram, bin);
   }
   for (size_t i = 0; i < INPUT_BINS; i++) {
-    add_point(result->error_by_input, statistics_input_of_bin(i), ledger->statistics.by_input[i]);
+    add_point(result->error_by_input, statistics_input_of_bin(ledger->op, i),
+              ledger->statistics.by_input[i]);
   }
   result->error_input = intern(result->error_by_input->len ? ledger->op->error_input : NULL);
   for (size_t i = 0; i < LENGTH_BINS && ledger->op->along_axis && ledger->problems > 1; i++) {
@@ -72,6 +73,10 @@ static void put_notes(const struct ledger *ledger) {
              (double)GPOINTER_TO_SIZE(g_hash_table_lookup(ledger->losses, cause->data)),
              (const char *)cause->data);
   }
+  g_autoptr(GList) lost = g_list_sort(g_hash_table_get_keys(ledger->lost), by_text);
+  for (const GList *cause = lost; cause; cause = cause->next) {
+    add_text(notes, "is wrong where the textbook formula is: %s", (const char *)cause->data);
+  }
 }
 
 // Shrinking may have found a deeper kind than any problem showed.
@@ -112,6 +117,7 @@ struct result *ledger_finish(struct ledger *ledger) {
   if (audits && !ledger->standard.has_own_bound && !ledger->failure && !ledger->unfinished) {
     put_notes(ledger);
   }
+  steps_report(&ledger->steps, ledger->result);
   put_verdict(ledger);
   return g_steal_pointer(&ledger->result);
 }

@@ -133,8 +133,10 @@ static void add_piece(piecework *work, size_t start, const judgement *part) {
   keep_worse(work, start, &total->worst, part->worst, error_of);
   keep_worse(work, start, &total->raw_worst, part->raw_worst, raw_error_of);
   keep_worse(work, start, &total->largest, part->largest, error_of);
-  keep_worse(work, start, &total->violation, part->violation, share_of_bound);
+  keep_worse(work, start, &total->violation, part->violation, gravity_of_violation);
   keep_worse(work, start, &total->closest, part->closest, share_of_bound);
+  total->missed_by = MAX(total->missed_by, part->missed_by);
+  total->lost = g_strcmp0(part->lost, total->lost) > 0 ? part->lost : total->lost;
   if (total->worst.found) {
     const double margin = filter_margin(work->whole->types.output);
     work->request.known_ulp = nextafter(total->worst.ulp - margin, -INFINITY);

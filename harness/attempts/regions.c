@@ -25,15 +25,17 @@ static bool is_sparse(const stage *s, size_t slot) {
   return s->placement.far_apart && s->regions[slot].elements.span > FAR_STEP;
 }
 
-// Finds the region its place, and fills the window around it.
+// Finds the region its place, and fills the window around it, and all that may be over-read.
 static void settle(stage *s, size_t slot, bool at_start, size_t gap, size_t alignment) {
   region *r = &s->regions[slot];
-  session_reserve(s->session, slot, r->bytes + gap + alignment);
+  gap += at_start || s->request.slots[slot].end_is_readable ? 0 : r->overread;
+  session_reserve(s->session, slot, r->bytes + gap + alignment + r->overread);
   const size_t room = s->session->slots[slot].bytes;
   r->offset = (at_start ? gap + alignment - 1 : room - gap - r->bytes) / alignment * alignment;
   wire_slot *window = &s->request.slots[slot];
   window->window_start = r->offset - MIN(r->offset, MARGIN);
-  window->window_bytes = MIN(room, r->offset + r->bytes + MARGIN) - window->window_start;
+  window->window_bytes =
+      MIN(room, r->offset + r->bytes + r->overread + MARGIN) - window->window_start;
   window->send = window->fetch = true;
 
   uint8_t *first = s->session->slots[slot].memory + window->window_start;
@@ -92,8 +94,7 @@ static view sliced_view(const shape *extents, layout kind, unsigned sliced) {
   return slice;
 }
 
-static void place_tensor(stage *s, size_t slot, region r, const shape *extents, layout kind,
-                         size_t overread) {
+static void place_tensor(stage *s, size_t slot, region r, const shape *extents, layout kind) {
   r.elements = sliced_view(extents, kind, s->placement.sliced[slot >= sent_inputs(s->data)]);
   if (s->placement.far_apart && r.elements.span) {
     r.elements.stride[0] += FAR_STEP;
@@ -105,7 +106,9 @@ static void place_tensor(stage *s, size_t slot, region r, const shape *extents, 
   const size_t skew = s->placement.offset + (slot < sent_inputs(s->data) ? 0 : s->placement.skew);
   const size_t gap =
       (s->placement.gap * (s->placement.at_start ? slot + 1 : 1) + skew) * r.element_bytes;
-  settle(s, slot, s->placement.at_start, gap + (s->placement.at_start ? 0 : overread),
+  const bool ends_at_page = s->forbids_only_writes && r.filler == OUTPUT_FILLER;
+  s->request.slots[slot].end_is_readable = ends_at_page;
+  settle(s, slot, s->placement.at_start, ends_at_page ? 0 : gap,
          MAX(s->kernel->row->claim.alignment, r.element_bytes));
 }
 
@@ -114,9 +117,12 @@ static void place_input(stage *s, size_t slot) {
   const bool whole = input->count == s->data->lines * s->data->length;
   const layout kind =
       s->placement.input >= LAYOUT_BLOCKED8 && !whole ? LAYOUT_DENSE : s->placement.input;
+  const ulpb_claim *claim = &s->kernel->row->claim;
+  const bool is_output = s->placement.in_place == slot + 1;
   const region r = {input->role.name, .element_bytes = input->type->bytes,
-                    .filler = s->placement.in_place == slot + 1 ? OUTPUT_FILLER : INPUT_FILLER};
-  place_tensor(s, slot, r, &input->extents, kind, s->kernel->row->claim.overread);
+                    .overread = MAX(claim->overread, is_output ? claim->output_overread : 0),
+                    .filler = is_output ? OUTPUT_FILLER : INPUT_FILLER};
+  place_tensor(s, slot, r, &input->extents, kind);
   const view *elements = &s->regions[slot].elements;
   const view padding = view_padding(elements);
   view_write(elements, s->data->axis, r.element_bytes, start_of(s, slot), input->elements);
@@ -132,8 +138,8 @@ static void place_output(stage *s, size_t output) {
   if (slot == position) {
     const shape extents = dataset_output_shape(data, output);
     const region r = {data->op->outputs[output].name, .element_bytes = type->bytes,
-                      .filler = OUTPUT_FILLER};
-    place_tensor(s, slot, r, &extents, s->placement.output, 0);
+                      .overread = s->kernel->row->claim.output_overread, .filler = OUTPUT_FILLER};
+    place_tensor(s, slot, r, &extents, s->placement.output);
     fill_view(s, slot, &s->regions[slot].elements, FILLER_BYTES[s->placement.contents]);
   }
   if (output == 0 && sent_inputs(data) < data->input_count) {
@@ -175,7 +181,13 @@ static gboolean fail_out_of_bounds(const stage *s, size_t slot, int64_t offset, 
               r->name, unit, from_start / size, r->bytes / r->element_bytes);
 }
 
-gboolean regions_explain_guard_fault(const stage *s, size_t slot, int64_t offset, GError **error) {
+gboolean regions_explain_guard_fault(stage *s, size_t slot, int64_t offset, GError **error) {
+  if (offset > 0 && s->request.slots[slot].end_is_readable) {
+    return fail_out_of_bounds(s, slot, offset, "wrote", error);
+  }
+  if (offset > 0 && slot != WIRE_SCRATCH_SLOT) {
+    s->overrun = slot < sent_inputs(s->data) ? OVERRUN_INPUT : OVERRUN_OUTPUT;
+  }
   const bool writable = s->regions[slot].filler != INPUT_FILLER;
   return fail_out_of_bounds(s, slot, offset, writable ? "wrote or read" : "read", error);
 }

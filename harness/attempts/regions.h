@@ -22,4 +22,4 @@ void regions_read_input(const stage *s, size_t input, void *elements);
 gboolean regions_inspect(stage *s, GError **error);
 
 // Fails with the element that lies at `offset`, in a guard page of the slot.
-gboolean regions_explain_guard_fault(const stage *s, size_t slot, int64_t offset, GError **error);
+gboolean regions_explain_guard_fault(stage *s, size_t slot, int64_t offset, GError **error);

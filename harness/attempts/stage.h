@@ -9,9 +9,13 @@ typedef struct {
   const char *name; // NULL if the slot is unused
   size_t offset, bytes;
   size_t element_bytes;
+  size_t overread; // bytes after it that the kernel may read
   view elements;
   uint8_t filler; // around and between the elements
 } region;
+
+// Which kind of tensor has the guard page after it that a kernel touched.
+typedef enum { OVERRUN_NONE, OVERRUN_INPUT, OVERRUN_OUTPUT } overrun;
 
 typedef struct {
   const struct kernel *kernel;
@@ -19,6 +23,7 @@ typedef struct {
   dataset *data;
   int timeout;
   struct placement placement;
+  bool forbids_only_writes; // outputs end at a page that can be read, and not written
 
   wire_request request;
   region regions[WIRE_SLOTS];
@@ -26,6 +31,7 @@ typedef struct {
   const void *outputs[MAX_OUTPUTS]; // after stage_call, line by line
   void *gathered[WIRE_OPERANDS];
   bool ran_at_once; // some of the last call's tasks did
+  overrun overrun;
 } stage;
 
 // Refuses a problem that the claim rules out.

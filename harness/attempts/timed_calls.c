@@ -4,6 +4,7 @@
 
 #include "harness/attempts/regions.h"
 #include "harness/errors.h"
+#include "reference/judge_inputs.h"
 
 #define LAP_SECONDS 2e-6 // against which an error in timing the clock itself is small
 #define WHEN_TIMED "is right when called once, but when timed it "
@@ -73,19 +74,8 @@ static uint64_t sum_of_bytes(const dataset_input *input) {
 // The inputs as the last call had them: the first with its elements in other places.
 static dataset *varied_inputs(const stage *s, GError **error) {
   const dataset *data = s->data;
-  uint8_t broadcast[MAX_INPUTS] = {0};
-  for (size_t i = 0; i < data->input_count; i++) {
-    for (size_t d = 0; d < data->extents.rank; d++) {
-      broadcast[i] |= (data->input[i].extents.extent[d] != data->extents.extent[d]) << d;
-    }
-  }
-  g_autoptr(dataset) varied =
-      dataset_new(data->op, data->types, &data->params, &data->extents, data->axis, broadcast);
+  g_autoptr(dataset) varied = copy_of_inputs(data);
   regions_read_input(s, 0, varied->input[0].elements);
-  for (size_t i = 1; i < data->input_count; i++) {
-    memcpy(varied->input[i].elements, data->input[i].elements,
-           data->input[i].count * data->input[i].type->bytes);
-  }
   if (sum_of_bytes(&varied->input[0]) != sum_of_bytes(&data->input[0])) {
     fail(error, FAULT_INPUT_MODIFIED, "changed its input %s", data->input[0].role.name);
     return NULL;

@@ -16,6 +16,9 @@ void *platform_map(size_t bytes, const uint64_t *shared_offset);
 void platform_unmap(void *memory, size_t bytes);
 bool platform_allow_execution(void *memory, size_t bytes);
 
+// Makes the WIRE_PAGE after such memory readable, or inaccessible again.
+void platform_allow_reading(void *guard, bool allowed);
+
 // Runs the tasks on `threads` threads. False, having run none, where there are no threads.
 bool platform_parallel_for(uint32_t threads, ulpb_task *task, void *context, size_t count);
 

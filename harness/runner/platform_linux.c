@@ -58,6 +58,10 @@ bool platform_allow_execution(void *memory, size_t bytes) {
   return mprotect(memory, bytes, PROT_READ | PROT_WRITE | PROT_EXEC) == 0;
 }
 
+void platform_allow_reading(void *guard, bool allowed) {
+  mprotect(guard, WIRE_PAGE, allowed ? PROT_READ : PROT_NONE);
+}
+
 uint64_t platform_nanoseconds(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);

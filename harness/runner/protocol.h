@@ -40,7 +40,8 @@ typedef struct {
   uint64_t window_start;
   uint64_t window_bytes;
   uint32_t send;
-  uint32_t fetch;
+  uint16_t fetch;
+  uint16_t end_is_readable; // the page after the slot may be read, though not written
 } wire_slot;
 
 typedef struct {

@@ -7,22 +7,34 @@ typedef struct {
   uint8_t *memory;
   uint64_t bytes;
   uint64_t shared_offset;
+  bool end_is_readable;
 } slot;
 
 static slot slots[WIRE_SLOTS];
 
 uint8_t *slot_memory(uint32_t index) { return slots[index].memory; }
 
+static void set_end_readable(slot *s, bool readable) {
+  if (s->end_is_readable != readable) {
+    platform_allow_reading(s->memory + s->bytes, readable);
+    s->end_is_readable = readable;
+  }
+}
+
 void slots_receive(const wire_request *request) {
   for (int i = 0; i < WIRE_SLOTS; i++) {
     const wire_slot *wanted = &request->slots[i];
     if (wanted->bytes != slots[i].bytes || wanted->shared_offset != slots[i].shared_offset) {
       if (slots[i].memory) {
+        set_end_readable(&slots[i], false);
         platform_unmap(slots[i].memory, (size_t)slots[i].bytes);
       }
-      slots[i] = (slot){runner_map(wanted->bytes, request->shared ? &wanted->shared_offset : NULL),
-                        wanted->bytes, wanted->shared_offset};
+      slots[i] = (slot){
+          .memory = runner_map(wanted->bytes, request->shared ? &wanted->shared_offset : NULL),
+          .bytes = wanted->bytes,
+          .shared_offset = wanted->shared_offset};
     }
+    set_end_readable(&slots[i], wanted->end_is_readable);
     if (wanted->send && !request->shared) {
       platform_read(slots[i].memory + wanted->window_start, (size_t)wanted->window_bytes);
     }

@@ -28,6 +28,7 @@ static GPtrArray *open_ledgers(struct workload *workload, const struct assignmen
 
 static void add_exhaustive(struct workload *workload, const struct assignment *assignment) {
   GPtrArray *ledgers = open_ledgers(workload, assignment, "exhaustive", &assignment->base);
+  EACH_POINTER(struct ledger, ledger, ledgers) { ledger->sweeps_all = true; }
   for (guint i = 0; i < ledgers->len && !workload->settings->sweeps_emulated &&
                     assignment->base.types.input->bytes > 2;
        i++) {

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "reports/backward_steps.h"
 #include "reports/predicates.h"
 #include "reports/record.h"
 
@@ -169,6 +170,11 @@ struct result *join_partials(const GPtrArray *partials) {
   }
   g_ptr_array_unref(joined->notes);
   joined->notes = distinct_texts(notes);
+  EACH_RESULT(partial, partials) {
+    if (partial != deciding) {
+      backward_steps_add(joined, &partial->backward_steps);
+    }
+  }
   for (size_t i = 0; i < G_N_ELEMENTS(LIST_RULES); i++) {
     join_lists(joined, partials, &LIST_RULES[i]);
   }

@@ -10,7 +10,7 @@
 #define TASK 0x20
 
 #define CR0_PROTECTED 0x33      // PE, and MP, ET and NE for floating point
-#define CR0_PAGING 0x80000000
+#define CR0_PAGING 0x80010000   // PG, and WP so that a read-only page binds ring 0 too
 #define CR4_FEATURES 0x40620    // PAE, OSFXSR, OSXMMEXCPT, OSXSAVE
 #define EFER 0xc0000080
 #define EFER_LONG_MODE 0x100

@@ -4,7 +4,7 @@
 #include "harness/runner/bochs/machine.h"
 #include "harness/runner/bochs/ports.h"
 
-enum { CPU_PAGE = 4096, PRESENT_WRITABLE = 0x3 };
+enum { CPU_PAGE = 4096, PRESENT = 0x1, PRESENT_WRITABLE = 0x3 };
 enum { BLOCKS = MACHINE_MEMORY_MIB * ((1 << 20) / WIRE_PAGE), GUARD_BLOCKS = 2 };
 
 // Hidden, or position-independent code would look for them in a table that a flat image lacks.
@@ -15,13 +15,21 @@ extern const uint8_t bss_end[];
 
 static bool taken[BLOCKS]; // each WIRE_PAGE, whether mapped or a guard
 
-static void set_mapped(uintptr_t start, size_t bytes, bool mapped) {
+static void set_access(uintptr_t start, size_t bytes, uint64_t access) {
   for (uintptr_t page = start; page < start + bytes; page += CPU_PAGE) {
-    page_entries[page / CPU_PAGE] = mapped ? page | PRESENT_WRITABLE : 0;
+    page_entries[page / CPU_PAGE] = access ? page | access : 0;
   }
-  __builtin_memset(&taken[start / WIRE_PAGE - 1], mapped, bytes / WIRE_PAGE + GUARD_BLOCKS);
   // Reloading CR3 empties the TLB.
   __asm__ volatile("mov %%cr3, %%rax; mov %%rax, %%cr3" : : : "rax", "memory");
+}
+
+static void set_mapped(uintptr_t start, size_t bytes, bool mapped) {
+  set_access(start, bytes, mapped ? PRESENT_WRITABLE : 0);
+  __builtin_memset(&taken[start / WIRE_PAGE - 1], mapped, bytes / WIRE_PAGE + GUARD_BLOCKS);
+}
+
+void platform_allow_reading(void *guard, bool allowed) {
+  set_access((uintptr_t)guard, WIRE_PAGE, allowed ? PRESENT : 0);
 }
 
 static size_t cmos_register(uint8_t index) {
