@@ -93,6 +93,7 @@ struct part {
   uint64_t lines, elements;
   double max_ulp, mean_ulp;
   uint64_t sample;
+  bool has_wrong_special_value; // in no file
 };
 
 // Orders parts by output, kind of input and length.
@@ -106,10 +107,11 @@ struct backward_steps {
   double largest_ulp;
 };
 
-// A failure that the project knows of, and has accepted. It has one if it has a reason.
+// A failure that the project knows of, and has accepted. There is none without a reason.
 struct known_failure {
   struct json_t *unknown;
-  const char *reason, *date;
+  const char *reason;
+  const char *date; // the last day on which it is accepted
 };
 
 struct timing {

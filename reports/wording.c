@@ -105,7 +105,7 @@ standing complaint_label(const struct result *result) {
 char *acceptance_text(const struct result *result) {
   const struct known_failure *known = &result->known;
   return is_accepted(result) && *known->date
-             ? g_strdup_printf("%s (%s)", known->reason, known->date)
+             ? g_strdup_printf("%s (until %s)", known->reason, known->date)
              : g_strdup(is_accepted(result) ? known->reason : "");
 }
 

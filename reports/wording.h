@@ -33,7 +33,7 @@ char *change_text(const struct result *result);
 // The subject, how it ran, and the reason for its verdict.
 char *complaint_text(const struct result *result);
 
-// Of an accepted failure, as in "masks are finite (2026-03-01)".
+// Of an accepted failure, as in "masks are finite (until 2027-03-01)".
 char *acceptance_text(const struct result *result);
 
 // What explains a failure, as a new array.

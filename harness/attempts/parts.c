@@ -10,6 +10,7 @@ typedef struct {
   const char *inputs;
   uint64_t lines, sample;
   output_errors errors;
+  bool has_wrong_special_value;
 } cell;
 
 error_parts parts_new(void) {
@@ -84,6 +85,8 @@ void parts_add(error_parts *parts, const struct problem *problem, const dataset 
     part->lines += errors->count / (by_line ? MAX(data->length, 1) : 1);
     part->sample += problem_hash(problem);
     output_errors_merge(&part->errors, errors);
+    const finding *wrong = &verdict->violation;
+    part->has_wrong_special_value |= wrong->found && (isinf(wrong->ulp) || wrong->forbidden);
   }
 }
 
@@ -107,6 +110,7 @@ void parts_report(error_parts *parts, const operation *op, struct result *result
     part.length = each->length;
     part.lines = each->lines;
     part.sample = each->sample;
+    part.has_wrong_special_value = each->has_wrong_special_value;
     g_array_append_vals(result->parts, &part, part.elements > 0);
   }
 }
