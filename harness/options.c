@@ -99,6 +99,8 @@ static const option OPTIONS[] = {
            "Thresholds and accepted changes (" DEFAULT_POLICY ")", ),
     OPTION("rev", TAKES_GATE, TEXT, rev, "REV",
            "Build the base from this git revision, such as main", .verbatim = true),
+    OPTION("build-base", TAKES_GATE, TEXT, build_base, "COMMAND",
+           "With --rev: run this at the top of that revision's files", .verbatim = true),
     OPTION("seed", TAKES_GENERATOR, INT64, seed, "N", "Of generated inputs (1)",
            .least = G_MININT64, .most = G_MAXINT64),
     OPTION("emulate", TAKES_KERNELS, FLAG, emulate, NULL, "Emulate even what this CPU can run", ),

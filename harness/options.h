@@ -40,7 +40,7 @@ struct options {
   char *layout;
   int offset;
   char *benchmark_json;
-  char *threshold, *policy, *rev;
+  char *threshold, *policy, *rev, *build_base;
 
   GStrv operands; // the words that are no options
 };

@@ -10,6 +10,7 @@ typedef struct {
   const char *backend; // as --backend takes it
   const char *name;    // for results
   const char *folder;  // where relative paths start, and the compiler runs; else the current one
+  bool is_section;     // of a project's file
 
   // Narrows its table, on top of the catalog's selection. For a function, a single operation or
   // pair of types says what it is.

@@ -3,6 +3,7 @@
 #include "harness/commands/selecting.h"
 #include "harness/commands/settings.h"
 #include "harness/errors.h"
+#include "harness/project/requests.h"
 #include "reports/google_benchmark.h"
 
 static int bench(const struct options *options) {
@@ -16,6 +17,7 @@ static int bench(const struct options *options) {
   struct document *document = document_begin(options);
   bench_kernels(&settings, assignments, document->results);
   catalog_append_skips(catalog, KIND_BENCH, document->results);
+  accept_known_failures(options->backends, document->results, document->notes);
   if (options->benchmark_json) {
     write_output(options->benchmark_json, google_benchmark_text(document));
   }

@@ -7,6 +7,7 @@
 #include "harness/io/files.h"
 #include "harness/io/interrupt.h"
 #include "harness/io/text.h"
+#include "harness/project/requests.h"
 #include "reference/operation.h"
 
 static bool is_operation(const char *name) { return operation_named(name) != NULL; }
@@ -34,8 +35,8 @@ static void note_idle_backends(GStrv backends, struct document *document) {
   for (GStrv name = backends; name && *name && !interrupted(); name++) {
     bool was_compared = false;
     EACH_RESULT(result, document->results) {
-      was_compared |= g_ascii_strcasecmp(*name, result->backend) == 0 ||
-                      g_ascii_strcasecmp(*name, result->gate.base) == 0;
+      was_compared |=
+          is_named_after(result->backend, *name) || is_named_after(result->gate.base, *name);
     }
     if (!was_compared) {
       add_text(document->notes, "%s was not gated: none of its kernels is selected", *name);
@@ -43,10 +44,20 @@ static void note_idle_backends(GStrv backends, struct document *document) {
   }
 }
 
-static int gate(const struct options *options) {
-  if (count_of(options->operands) != 2) {
-    die("gate needs a BASE and a CANDIDATE; see ulpbench gate --help");
+static void check_operands(const struct options *options) {
+  if (options->rev && count_of(options->operands) != 1) {
+    die("gate --rev needs one CANDIDATE, such as ulpbench.ini or exp.c:my_exp");
   }
+  if (!options->rev && count_of(options->operands) != 2) {
+    die("gate needs a BASE and a CANDIDATE, or --rev and a CANDIDATE; see ulpbench gate --help");
+  }
+  if (options->build_base && !options->rev) {
+    die("--build-base needs --rev");
+  }
+}
+
+static int gate(const struct options *options) {
+  check_operands(options);
   check_report_names(options);
   const bench_settings timing = bench_settings_of(options, "gate");
   g_autoptr(gate_policy) policy = policy_for(options);
@@ -55,11 +66,14 @@ static int gate(const struct options *options) {
                                   .suite = timing.suite,
                                   .times_every_problem = options->suite || brings_problems(options),
                                   .policy = policy};
-  const side_settings operands = {.base = options->operands[0],
-                                  .candidate = options->operands[1],
-                                  .backends = options->backends,
-                                  .wanted = settings.catalog.wanted,
-                                  .seed = options->seed};
+  const side_settings operands = {
+      .base = options->operands[0],
+      .candidate = options->operands[!options->rev],
+      .revision = {.revision = options->rev, .build = options->build_base},
+      .given = &settings.catalog.given,
+      .backends = options->backends,
+      .wanted = settings.catalog.wanted,
+      .seed = options->seed};
   GError *error = NULL;
   g_autoptr(sides) both = sides_open(&operands, &error);
   die_on(error);
@@ -72,6 +86,7 @@ static int gate(const struct options *options) {
   if (!document->results->len && !interrupted()) {
     die("the two sides have nothing to compare");
   }
+  g_ptr_array_extend_and_steal(document->notes, distinct_texts(both->notes));
   note_idle_backends(options->backends, document);
   add_policy_notes(policy, document->results, document->notes);
   if (both->base.is_stored || both->candidate.is_stored) {
@@ -85,9 +100,10 @@ static int gate(const struct options *options) {
 
 const command GATE_COMMAND = {
     .name = "gate",
-    .operands = "BASE CANDIDATE",
+    .operands = "[BASE] CANDIDATE",
     .summary = "Fail if the candidate is slower, less accurate or less complete than the base.",
     .examples = "  ulpbench gate old/mine.so new/mine.so\n"
+                "  ulpbench gate --rev main ulpbench.ini\n"
                 "  ulpbench gate old/backends new/backends --backend avx2 --output summary.md\n"
                 "  ulpbench gate libold.so:my_exp libnew.so:my_exp --shape 1x4096 --threshold 1\n"
                 "  ulpbench gate accuracy.json mine.so\n",

@@ -1,9 +1,9 @@
 #include "harness/commands/job.h"
 
-#include "harness/catalog/backend_files.h"
 #include "harness/commands/settings.h"
 #include "harness/errors.h"
 #include "harness/problems/user_shapes.h"
+#include "harness/project/requests.h"
 #include "harness/version.h"
 
 enum { HASH_DIGITS = 16 };
@@ -49,14 +49,18 @@ static void hash_problems(GChecksum *hash, const struct options *options) {
   }
 }
 
-// Only their names: each result carries its backend's build, which the merge compares.
+// Only their names, and what projects say of them: each result carries its backend's build, which
+// the merge compares.
 static void hash_backends(GChecksum *hash, const struct options *options) {
   GError *error = NULL;
-  g_auto(GStrv) paths = options->backends ? backend_paths(options->backends, FALSE, &error) : NULL;
+  const backend_request given = catalog_settings_of(options, 0).given;
+  g_autoptr(GArray) requests = requests_for(options->backends, &given, &error);
   die_on(error);
-  for (size_t i = 0; paths && paths[i]; i++) {
-    g_autofree char *name = backend_name(paths, i);
-    hash_text(hash, name);
+  EACH_STRUCT(const backend_request, request, requests) { hash_text(hash, request->name); }
+  for (GStrv backend = options->backends; *backend; backend++) {
+    if (project_path(*backend)) {
+      hash_text(hash, project_open(project_path(*backend), NULL)->text);
+    }
   }
 }
 
@@ -67,6 +71,8 @@ char *job_hash(const command *which, const struct options *options) {
   hash_text(hash, which->name);
   hash_text(hash, settings);
   hash_problems(hash, options);
-  hash_backends(hash, options);
+  if (options->backends) {
+    hash_backends(hash, options);
+  }
   return g_strndup(g_checksum_get_string(hash), HASH_DIGITS);
 }

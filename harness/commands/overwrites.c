@@ -9,6 +9,7 @@
 #include "harness/io/files.h"
 #include "harness/io/paths.h"
 #include "harness/io/shape_list.h"
+#include "harness/project/project.h"
 #include "harness/tensors/tensor_path.h"
 
 // Names of files by their path_identity.
@@ -64,15 +65,52 @@ static void add_launcher(file_set *inputs, const char *launcher) {
   }
 }
 
+// FILE, or what comes before any colon, since a function's name may have some.
+static void add_named_file(file_set *inputs, const char *folder, const char *named) {
+  for (size_t length = 1; named && length <= strlen(named); length++) {
+    g_autofree char *file =
+        !named[length] || named[length] == ':' ? g_strndup(named, length) : NULL;
+    g_autofree char *path = file ? g_canonicalize_filename(file, folder) : NULL;
+    if (path && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+      add_file(inputs, path, file);
+    }
+  }
+}
+
+static void add_request(file_set *inputs, const backend_request *request) {
+  add_named_file(inputs, request->folder, request->backend);
+  add_named_file(inputs, request->folder, request->reference);
+  for (GStrv flags = request->cflags; flags && *flags; flags++) {
+    g_auto(GStrv) words = NULL;
+    g_shell_parse_argv(*flags, NULL, &words, NULL);
+    for (GStrv word = words; word && *word; word++) {
+      add_named_file(inputs, request->folder, *word + (**word == '@'));
+    }
+  }
+}
+
+// With all that a project lists, whichever of its kernels are selected.
+static void add_backends(file_set *inputs, GStrv backends) {
+  for (; backends && *backends; backends++) {
+    if (strpbrk(*backends, "./")) { // else it is a name, such as avx2
+      add_inputs(inputs, (char *[]){*backends, NULL});
+      add_named_file(inputs, NULL, *backends);
+    }
+    const char *path = project_path(*backends);
+    const struct project *project = path ? project_open(path, NULL) : NULL;
+    for (guint i = 0; project && i < project->kernels->len; i++) {
+      add_request(inputs, &g_array_index(project->kernels, backend_request, i));
+    }
+  }
+}
+
 // An input that is missing or damaged is passed over here, and reported by the command.
 static void add_all_inputs(file_set *inputs, const command *which, const struct options *options) {
   add_inputs(inputs, options->inputs);
   add_shape_lists(inputs, options->shape_lists);
-  for (GStrv name = options->backends; name && *name; name++) {
-    if (strpbrk(*name, "./")) { // else it is a name, such as avx2
-      add_inputs(inputs, (char *[]){*name, NULL});
-    }
-  }
+  add_backends(inputs, options->backends);
+  add_request(inputs,
+              &(backend_request){.reference = options->reference, .cflags = options->cflags});
   if (which == &JUDGE_COMMAND) {
     add_inputs(inputs, options->outputs);
   }
@@ -84,6 +122,7 @@ static void add_all_inputs(file_set *inputs, const command *which, const struct 
   if (which->takes & TAKES_GATE) {
     const char *policy = options->policy ? options->policy : DEFAULT_POLICY;
     add_file(inputs, policy, policy);
+    add_backends(inputs, options->operands);
   }
   if (options->launcher) {
     add_launcher(inputs, options->launcher);

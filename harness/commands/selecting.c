@@ -3,6 +3,7 @@
 #include "harness/catalog/backend_files.h"
 #include "harness/commands/settings.h"
 #include "harness/errors.h"
+#include "harness/project/requests.h"
 
 struct assignments *read_inputs(const struct options *options, bool one_call) {
   problem_settings settings = problem_settings_of(options);
@@ -18,12 +19,19 @@ struct assignments *read_inputs(const struct options *options, bool one_call) {
 
 struct catalog *select_kernels(const struct options *options, catalog_flags flags) {
   GError *error = NULL;
-  struct catalog *catalog = catalog_create(catalog_settings_of(options, flags), &error);
+  const catalog_settings settings = catalog_settings_of(options, flags);
+  g_auto(GStrv) own =
+      options->backends ? NULL : backend_paths(NULL, (flags & WITH_PEERS) != 0, &error);
   die_on(error);
-  g_auto(GStrv) paths = backend_paths(options->backends, (flags & WITH_PEERS) != 0, &error);
-  if (paths && catalog_load(catalog, paths, "", &error)) {
-    catalog_validate(catalog, &error);
+  g_autoptr(GArray) requests = requests_for(own ? own : options->backends, &settings.given, &error);
+  die_on(error);
+  struct catalog *catalog = catalog_create(settings, &error);
+  die_on(error);
+  EACH_STRUCT(const backend_request, request, requests) {
+    open_request(catalog, request, "", &error);
+    die_on(error);
   }
+  catalog_validate(catalog, &error);
   die_on(error);
   catalog_tell_assumptions(catalog);
   return catalog;
@@ -46,12 +54,13 @@ static GPtrArray *kernels_with_results(const struct options *options, const stru
   return kernels;
 }
 
-static bool has_kernel_of(const GPtrArray *kernels, char *backend) {
-  g_auto(GStrv) paths = backend_paths((char *[]){backend, NULL}, FALSE, NULL);
-  for (GStrv path = paths; path && *path; path++) {
-    g_autofree char *argument = backend_argument(*path);
+static bool has_kernel_of(const GPtrArray *kernels, char *backend, const backend_request *given) {
+  g_autoptr(GArray) requests = requests_for((char *[]){backend, NULL}, given, NULL);
+  for (guint i = 0; requests && i < requests->len; i++) {
+    const backend_request *request = &g_array_index(requests, backend_request, i);
     EACH_POINTER(const struct kernel, k, kernels) {
-      if (strcmp(k->argument, argument) == 0) {
+      if (strcmp(k->request->backend, request->backend) == 0 &&
+          k->request->is_section == request->is_section) {
         return true;
       }
     }
@@ -61,9 +70,10 @@ static bool has_kernel_of(const GPtrArray *kernels, char *backend) {
 
 // The other backends' passes would hide one that was never tried. A folder names no backend in
 // particular, so it is only told of.
-static void check_each_backend(GStrv backends, const GPtrArray *kernels) {
+static void check_each_backend(GStrv backends, const backend_request *given,
+                               const GPtrArray *kernels) {
   for (GStrv name = backends; name && *name; name++) {
-    if (!has_kernel_of(kernels, *name)) {
+    if (!has_kernel_of(kernels, *name, given)) {
       if (!g_file_test(*name, G_FILE_TEST_IS_DIR)) {
         die("no kernel matches --backend %s together with the other options; see ulpbench list",
             *name);
@@ -94,7 +104,7 @@ void assign_kernels(const struct options *options, const struct catalog *catalog
   die_on(error);
   g_autoptr(GPtrArray) kernels = kernels_with_results(options, catalog, assignments);
   if (kernels->len) { // else --exhaustive has a message of its own
-    check_each_backend(options->backends, kernels);
+    check_each_backend(options->backends, &catalog->settings.given, kernels);
     check_each_value(catalog, kernels);
   }
 }

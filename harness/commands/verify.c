@@ -3,6 +3,7 @@
 #include "harness/commands/selecting.h"
 #include "harness/commands/settings.h"
 #include "harness/errors.h"
+#include "harness/project/requests.h"
 
 static int verify(const struct options *options) {
   if (options->exhaustive && brings_problems(options)) {
@@ -18,6 +19,7 @@ static int verify(const struct options *options) {
   verify_kernels(&settings, assignments, document->results, &error);
   die_on(error);
   catalog_append_skips(catalog, KIND_VERIFY, document->results);
+  accept_known_failures(options->backends, document->results, document->notes);
   return document_end(options, document);
 }
 

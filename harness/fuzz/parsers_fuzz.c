@@ -3,6 +3,7 @@
 #include "harness/catalog/function_name.h"
 #include "harness/io/shape_list.h"
 #include "harness/io/text.h"
+#include "harness/project/project.h"
 #include "harness/runner/library.h"
 #include "harness/runner/platform.h"
 #include "harness/tensors/npy.h"
@@ -11,7 +12,7 @@
 #include "reports/document.h"
 #include "reports/gate/policy.h"
 
-enum { MOST_USED_ELEMENTS = 4096, PARSER_COUNT = 9 };
+enum { MOST_USED_ELEMENTS = 4096, PARSER_COUNT = 10 };
 
 static void *loaded;
 
@@ -79,6 +80,12 @@ static void try_policy(GBytes *contents) {
   g_free(text ? policy_read(policy, text, is_operation) : NULL);
 }
 
+static void try_project(GBytes *contents) {
+  g_autofree char *text = text_decode(contents, NULL);
+  struct project *project = text ? project_parse(text, "/", NULL) : NULL;
+  g_clear_pointer(&project, project_free);
+}
+
 static void try_case(const char *text) {
   g_auto(parsed_case) parsed = {0};
   g_autofree char *defect = case_parse(text, &parsed);
@@ -122,6 +129,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     break;
   case 8:
     function_name_parse(text);
+    break;
+  case 9:
+    try_project(contents);
     break;
   default:
     library_from_image(data + 1, size - 1, "ulpbench_backend", &(const char *){0});

@@ -29,6 +29,24 @@ op = softmax
 types = f32*
 up_to = 12
 """
+PROJECT = """[kernel "exp"] ; a family
+backend = 'exp.c:vexp_*'
+op = \\
+exp
+types: f32
+call = f(n, x, y); # all
+  #if A
+  g("#");
+isa = avx2 neon
+claim = max_ulp = 3, flushes
+overread = 16
+[accept bug #7]
+kernel = exp
+failure = accuracy special_value
+inputs = far from 0, masked
+up_to = 2.5
+until = 2031-12-24
+"""
 FUNCTIONS = [
     "_ZGVeM16vv___powf_finite",
     "Sleef_finz_expd4_u10avx2",
@@ -55,6 +73,7 @@ def main() -> None:
         (5, b"tensor([[1., -inf],\n [np.float32(2e3) 4,]], dtype=torch.float16)"),
         (6, subprocess.check_output(VERIFY, stderr=subprocess.DEVNULL)),
         (7, POLICY.encode()),
+        (9, PROJECT.encode()),
         *((8, name.encode()) for name in FUNCTIONS),
         (3, f"{CASE},pattern=wide,seed=7,layout=blocked8:padded,gap=3,in_place=1".encode()),
         (3, f"{CASE},param=post=add+clip:0:1+sum,broadcast=0:2,values=1:-inf,values=2".encode()),

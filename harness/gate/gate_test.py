@@ -196,7 +196,7 @@ def test_emulated_kernels_are_counted_and_never_timed(ulpbench):
     results = ulpbench("gate", FOREIGN, FOREIGN, *selection, "--threshold", 0).results
     assert [(r["check"], r.get("ratio")) for r in results] == [("accuracy", None)] + [
         ("count", 1)
-    ] * 2
+    ] * 4
     ulpbench("bench", "--backend", FOREIGN, *selection, "--json", "old.json")
     document = json.loads((ulpbench.folder / "old.json").read_text())
     document["results"][0]["count"] -= 1
@@ -492,7 +492,12 @@ def test_the_script_gates_a_tree_against_a_revision(tmp_path):
     library = tmp_path / "mine.so"
     (tmp_path / "scripts").mkdir()
     (tmp_path / "harness").mkdir()
-    for name in ("scripts/gate", "scripts/common.sh", "harness/version.h"):
+    for name in (
+        "scripts/gate",
+        "scripts/build-backends",
+        "scripts/common.sh",
+        "harness/version.h",
+    ):
         shutil.copy(ROOT / name, tmp_path / name)
     for name, text in {
         ".gitignore": "out",

@@ -5,6 +5,7 @@
 #include "harness/gate/pairs.h"
 #include "harness/io/interrupt.h"
 #include "harness/io/progress.h"
+#include "harness/project/requests.h"
 #include "reports/gate/comparison.h"
 #include "reports/gate/verdict.h"
 #include "reports/predicates.h"
@@ -144,6 +145,8 @@ gboolean gate_sides(const gate_settings *settings, const sides *both,
     file_skips(lineup, KIND_BENCH);
     time_groups(settings, groups, timed);
   }
+  accept_known_failures((char *[]){(char *)both->candidate.operand, NULL}, both->candidate.results,
+                        both->notes);
   compare_results(settings->policy, both->base.results, both->candidate.results, stored, results);
   g_ptr_array_extend_and_steal(results, g_steal_pointer(&timed));
   return TRUE;

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-#include "harness/catalog/backend_files.h"
 #include "harness/errors.h"
 #include "harness/io/result_file.h"
+#include "harness/project/requests.h"
 #include "reports/groups.h"
 
 static bool names_results(const char *named) {
@@ -90,39 +90,63 @@ static gboolean read_stored(const side_settings *settings, side *one, GError **e
 static side side_new(const char *named) {
   return (side){.operand = named,
                 .is_stored = names_results(named),
-                .paths = g_ptr_array_new_null_terminated(1, g_free, TRUE),
+                .is_collection = names_results(named) || project_path(named) ||
+                                 g_file_test(named, G_FILE_TEST_IS_DIR),
+                .requests = requests_like(NULL, NULL),
+                .unlisted = g_ptr_array_new(),
                 .names = g_ptr_array_new_with_free_func(g_free),
                 .results = results_new(),
                 .stored = {.rows = g_array_new(FALSE, FALSE, sizeof(wire_row))}};
+}
+
+static void take_names(side *one) {
+  EACH_STRUCT(const backend_request, request, one->requests) {
+    g_ptr_array_add(one->names, g_strdup(request->name));
+  }
+}
+
+static gboolean read_revision(const side_settings *settings, sides *both, GError **error) {
+  revision_backends found = {.requests = both->base.requests, .unlisted = both->base.unlisted};
+  if (both->base.is_stored) {
+    return fail(error, ERROR_BAD_INPUT, "--rev takes kernels, not stored results");
+  }
+  if (!backends_at_revision(settings->revision, settings->base, settings->given, &found,
+                            both->notes, error)) {
+    return FALSE;
+  }
+  both->revision = found.label;
+  both->base.operand = intern_format("%s at %s", settings->base, found.label);
+  take_names(&both->base);
+  return TRUE;
 }
 
 static gboolean side_read(const side_settings *settings, side *one, GError **error) {
   if (one->is_stored) {
     return read_stored(settings, one, error);
   }
-  g_auto(GStrv) paths = backend_paths((char *[]){(char *)one->operand, NULL}, FALSE, error);
-  for (size_t i = 0; paths && paths[i]; i++) {
-    g_ptr_array_add(one->paths, g_strdup(paths[i]));
-    g_ptr_array_add(one->names, backend_name(paths, i));
+  g_autoptr(GArray) requests =
+      requests_for((char *[]){(char *)one->operand, NULL}, settings->given, error);
+  if (requests) {
+    g_array_append_vals(one->requests, requests->data, requests->len);
+    take_names(one);
   }
-  return paths != NULL;
+  return requests != NULL;
 }
 
-static gboolean same_name(const void *first, const void *second) {
-  return g_ascii_strcasecmp(first, second) == 0;
+// `name` may leave out the instruction set.
+static gboolean answers_to(const void *backend, const void *name) {
+  return is_named_after(backend, name);
 }
 
 static bool has_backend(const side *one, const char *name) {
-  return g_ptr_array_find_with_equal_func(one->names, name, same_name, NULL);
+  return g_ptr_array_find_with_equal_func(one->names, name, answers_to, NULL);
 }
 
 // A backend that was named by itself stays.
-static bool is_collection(const side *one) {
-  return one->is_stored || one->names->len > 1 || g_file_test(one->operand, G_FILE_TEST_IS_DIR);
-}
+static bool can_be_narrowed(const side *one) { return one->is_collection || one->names->len > 1; }
 
 static bool is_wanted(const char *backend, const char *const *wanted) {
-  while (*wanted && !same_name(*wanted, backend)) {
+  while (*wanted && !answers_to(backend, *wanted)) {
     wanted++;
   }
   return *wanted;
@@ -133,13 +157,13 @@ static bool is_of_wanted(const struct result *result, const void *wanted) {
 }
 
 static void narrow(side *one, const char *const *wanted) {
-  if (!is_collection(one)) {
+  if (!can_be_narrowed(one)) {
     return;
   }
   for (guint i = one->names->len; i--;) {
     if (!is_wanted(one->names->pdata[i], wanted)) {
       g_ptr_array_remove_index(one->names, i);
-      g_ptr_array_remove_range(one->paths, one->is_stored ? 0 : i, !one->is_stored);
+      g_array_remove_range(one->requests, one->is_stored ? 0 : i, !one->is_stored);
     }
   }
   keep_results(one, is_of_wanted, wanted);
@@ -147,7 +171,7 @@ static void narrow(side *one, const char *const *wanted) {
 
 // One backend against a collection means against its namesake there.
 static void narrow_to_namesake(side *one, const side *other) {
-  if (!is_collection(other) && has_backend(one, other->names->pdata[0])) {
+  if (!can_be_narrowed(other) && other->names->len && has_backend(one, other->names->pdata[0])) {
     narrow(one, (const char *[]){other->names->pdata[0], NULL});
   }
 }
@@ -178,10 +202,15 @@ static void select_stored(const side_settings *settings, side *one) {
 }
 
 sides *sides_open(const side_settings *settings, GError **error) {
+  const bool at_revision = settings->revision.revision;
   g_autoptr(sides) both = g_new(sides, 1);
-  *both = (sides){.base = side_new(settings->base), .candidate = side_new(settings->candidate)};
-  if (!selection_validate(&settings->wanted, error) || !side_read(settings, &both->base, error) ||
-      !side_read(settings, &both->candidate, error)) {
+  *both = (sides){.base = side_new(settings->base),
+                  .candidate = side_new(settings->candidate),
+                  .notes = g_ptr_array_new()};
+  if ((!at_revision && !side_read(settings, &both->base, error)) ||
+      !side_read(settings, &both->candidate, error) ||
+      !selection_validate(&settings->wanted, error) ||
+      (at_revision && !read_revision(settings, both, error))) {
     return NULL;
   }
   for (guint i = 0; i < count_of(settings->backends); i++) {
@@ -204,7 +233,8 @@ sides *sides_open(const side_settings *settings, GError **error) {
 }
 
 static void side_clear(side *one) {
-  g_ptr_array_unref(one->paths);
+  g_array_unref(one->requests);
+  g_ptr_array_unref(one->unlisted);
   g_ptr_array_unref(one->names);
   g_ptr_array_unref(one->results);
   g_array_unref(one->stored.rows);
@@ -213,10 +243,30 @@ static void side_clear(side *one) {
 void sides_free(sides *both) {
   side_clear(&both->base);
   side_clear(&both->candidate);
+  g_ptr_array_unref(both->notes);
   g_free(both);
 }
 
+// A name has its instruction set only if the source is built for several, which may have changed.
+static bool are_one_build(const sides *both, const backend_request *base,
+                          const backend_request *candidate) {
+  g_autofree char *kernel = g_strndup(base->name, strcspn(base->name, "@"));
+  const bool are_alone = !both->base.is_collection && !both->candidate.is_collection;
+  return base->isa && g_strcmp0(base->isa, candidate->isa) == 0 &&
+         (are_alone || is_named_after(candidate->name, kernel));
+}
+
 const char *sides_counterpart(const sides *both, const char *base_name) {
+  EACH_STRUCT(const backend_request, base, both->base.requests) {
+    for (guint i = 0; strcmp(base->name, base_name) == 0 && i < both->candidate.requests->len;
+         i++) {
+      const backend_request *candidate =
+          &g_array_index(both->candidate.requests, backend_request, i);
+      if (are_one_build(both, base, candidate)) {
+        return candidate->name;
+      }
+    }
+  }
   return both->base.names->len == 1 && both->candidate.names->len == 1
              ? both->candidate.names->pdata[0]
              : base_name;

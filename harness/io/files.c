@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -136,6 +137,16 @@ gboolean write_text(const char *path, const char *text, GError **error) {
   g_ptr_array_add(pieces, g_bytes_new_static(text, strlen(text)));
   return write_pieces(path, pieces, error);
 }
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+  (void)status;
+  (void)kind;
+  (void)place;
+  remove(path);
+  return 0;
+}
+
+void remove_tree(const char *path) { nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS); }
 
 char *shell_word(const char *word) {
   return g_regex_match_simple("^[\\w./+-]+$", word, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0)

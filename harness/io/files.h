@@ -19,5 +19,8 @@ gboolean can_write(const char *path, GError **error);
 gboolean write_pieces(const char *path, const GPtrArray *pieces, GError **error);
 gboolean write_text(const char *path, const char *text, GError **error);
 
+// With all that it holds. Symbolic links are not followed.
+void remove_tree(const char *path);
+
 // Quoted for a shell, if it needs that.
 char *shell_word(const char *word);

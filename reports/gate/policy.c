@@ -47,8 +47,7 @@ void policy_free(gate_policy *policy) {
   g_free(policy);
 }
 
-// NaN unless it is a date such as 2031-12-24.
-static double days_until(const char *text) {
+double days_until(const char *text) {
   g_autofree char *day_end = g_strconcat(text, "T23:59:59Z", NULL);
   g_autoptr(GDateTime) end = g_date_time_new_from_iso8601(day_end, NULL);
   g_autoptr(GDateTime) now = g_date_time_new_now_utc();

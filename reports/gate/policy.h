@@ -18,6 +18,9 @@ typedef struct {
   GArray *acceptances;
 } gate_policy;
 
+// Negative once that day has ended in UTC. NaN unless it is a date such as 2031-12-24.
+double days_until(const char *text);
+
 gate_policy *policy_new(void);
 void policy_free(gate_policy *policy);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gate_policy, policy_free)
