@@ -10,8 +10,8 @@
 #endif
 void omp_set_num_threads(int count); // from the runtime that oneDNN loads
 
-// 3.9 brought rms_norm. The tests' version also lacks weights in other types than f32.
-#define HAS_NORMS (DNNL_VERSION_MAJOR > 3 || DNNL_VERSION_MINOR >= 9)
+// The tests' 3.2 has no rms_norm, and takes weights only in f32.
+#define HAS_NORMS (DNNL_VERSION_MAJOR > 3 || DNNL_VERSION_MINOR >= 13)
 
 enum { SCALES = 2 };
 

@@ -1,15 +1,13 @@
 """Our operations mean what oneDNN's and ONNX's do, by the real library and ONNX's own cases."""
 
 import platform
-from collections import defaultdict
-from pathlib import Path
 
 import numpy as np
 import pytest
+from onnx_cases import node_case
 from testing import RELEASE
 
 ONEDNN = RELEASE / "test_backends" / "onednn.so"
-ONNX_CASES = Path("/usr/share/libonnx-testdata/data/node")
 SHAPE = (3, 19, 5)  # 19 channels leave padding in blocks of 8 and of 16
 
 needs_onednn = pytest.mark.skipif(
@@ -113,41 +111,36 @@ def test_blocked_layouts_are_onednns(release, op, axis, layout):
         assert "1 passed" in outcome.stdout
 
 
-def read_varint(data, at):
-    value = shift = 0
-    while True:
-        value |= (data[at] & 127) << shift
-        at, shift = at + 1, shift + 7
-        if data[at - 1] < 128:
-            return value, at
+@needs_onednn
+@pytest.mark.parametrize("op", ["log", "tanh", "sigmoid", "silu", "gelu", "gelu_tanh"])
+def test_a_function_is_onednns(release, op):
+    """Tightly enough to tell the two forms of GELU apart."""
+    x = release.save("x.npy", np.linspace(2 if op == "log" else -4, 6, 500, dtype=np.float32))
+    bound = ["--max-ulp=100"] if op == "log" else []  # oneDNN's errs by 58 ULP here
+    [result] = release("verify", "--backend", ONEDNN, "--op", op, "--input", x, *bound).results
+    assert result["verdict"] == "pass"
 
 
-def fields(message):
-    """A protocol buffer's values by field number. These files hold only integers and bytes."""
-    found, at = defaultdict(list), 0
-    while at < len(message):
-        key, at = read_varint(message, at)
-        value, at = read_varint(message, at)
-        assert key & 7 in (0, 2)
-        if key & 7:
-            value, at = message[at : at + value], at + value
-        found[key >> 3].append(value)
-    return found
-
-
-def onnx_tensor(path):
-    dimensions, data_type, raw_data = 1, 2, 9
-    types = {1: "f4", 2: "u1", 3: "i1", 5: "i2", 6: "i4", 9: "?", 10: "f2"}
-    tensor = fields(path.read_bytes())
-    elements = np.frombuffer(tensor[raw_data][0], types[tensor[data_type][0]])
-    return elements.reshape(tensor[dimensions])
-
-
-def onnx_axis(path):
-    graph, node, attribute, integer = 7, 1, 5, 3
-    attributes = fields(fields(fields(path.read_bytes())[graph][0])[node][0])[attribute]
-    unsigned = fields(attributes[0])[integer][0] if attributes else 2**64 - 1
-    return int(np.uint64(unsigned).view(np.int64))
+# The recipes are written once for all peers, so one library shows that they mean the right thing.
+@needs_onednn
+@pytest.mark.parametrize(
+    ("op", "params", "others"),
+    [
+        ("logsumexp", "", []),
+        ("attention_softmax", "scale=0.3", []),
+        ("attention_softmax", "scale=0.3 causal=1", []),
+        ("attention_softmax", "scale=0.3", [(1, 5, 19)]),
+        ("attention_softmax", "scale=0.3 softcap=2 causal=1", [(3, 1, 19), (3, 1, 1)]),
+    ],
+)
+def test_a_recipe_gives_our_output(release, op, params, others):
+    random = np.random.default_rng(3)
+    inputs = [np.float32(random.normal(1, 3, shape)) for shape in [(3, 5, 19), *others]]
+    selection = ["--op", op, "--variant=default", *options(params)]
+    assert_agree(
+        release.compute(*selection, "--backend=scalar", inputs=inputs),
+        release.compute(*selection, "--backend", ONEDNN, inputs=inputs),
+    )
 
 
 # Left out: types that we lack, mixed types, and Max and Min of other than two inputs.
@@ -170,11 +163,8 @@ ONNX_VARIATIONS = {
     ("op", "variation"), [(op, each) for op, all_ in ONNX_VARIATIONS.items() for each in all_]
 )
 def test_onnx_node_case(release, op, variation):
-    folder = ONNX_CASES / f"test_{op.replace('log_', 'log')}{variation}"
-    inputs = [onnx_tensor(path) for path in sorted(folder.glob("test_data_set_0/input_*.pb"))]
-    expected = onnx_tensor(folder / "test_data_set_0" / "output_0.pb")
-    axis = [f"--axis={onnx_axis(folder / 'model.onnx')}"] if "softmax" in op else []
-    got = release.compute("--op", op, *axis, inputs=inputs)
-    if expected.dtype == bool:
-        expected = expected * np.uint8(255)
+    case = node_case(f"{op.replace('log_', 'log')}{variation}")
+    axis = [f"--axis={case.attributes.get('axis', -1)}"] if "softmax" in op else []
+    got = release.compute("--op", op, *axis, inputs=case.inputs)
+    expected = case.output * np.uint8(255) if case.output.dtype == bool else case.output
     np.testing.assert_allclose(got, expected, rtol=1e-6, atol=1e-7, strict=True)

@@ -40,7 +40,7 @@
 
 // The out= form of layer_norm allocates and copies, so its kernel is called directly. PyTorch's
 // header must then know which instruction sets the library was built for.
-#if TORCH_VERSION_MAJOR >= 2 && TORCH_VERSION_MINOR >= 4 && defined(__x86_64__)
+#if TORCH_VERSION_MAJOR >= 2 && defined(__x86_64__)
 #define HAS_NORMS 1
 #define HAVE_AVX2_CPU_DEFINITION
 #define HAVE_AVX512_CPU_DEFINITION

@@ -47,9 +47,9 @@ def summary(lines: Sequence[tuple[str, Sequence[Case]]], backend: str) -> str:
     ]
     return (
         f"Our speed with `{backend}` over that of the fastest peer in each case, on "
-        f"{machine['cpu']} ({machine['processors']} processors).\nMeans are geometric. A case is at "
-        f"the limit if we take at most {AT_THE_LIMIT} times as long as a copy of its bytes, and as "
-        "any peer.\n\n" + table(headings, (summary_line(*each) for each in lines))
+        f"{machine['cpu']} ({machine['processors']} processors).\nMeans are geometric. A case is "
+        f"at the limit if we take at most {AT_THE_LIMIT} times as long as a copy of its bytes, and "
+        "as any peer.\n\n" + table(headings, (summary_line(*each) for each in lines))
     )
 
 
