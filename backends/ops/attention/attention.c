@@ -47,6 +47,13 @@ static bool may_stream(const ulpb_call *call, const attention_plan *plan) {
          element_count(call->outputs[0]) >= 1 << 21 && (size_t)strides % v_lanes() == 0;
 }
 
+// A long row's scores would compete with its output for the first-level cache.
+static bool works_in_y(const attention_plan *plan) {
+  return plan->type == ULPB_F32 && plan->length > BATCH_SCORES && plan->length % v_lanes() == 0 &&
+         !(plan->stages_x || plan->stages_mask || plan->stages_y || plan->cap.applies ||
+           plan->may_stream);
+}
+
 // Causal rows grow, so the tasks take turns at them, in about eight rounds to a matrix.
 static void choose_tasks(const ulpb_call *call, attention_plan *plan) {
   const size_t rows = line_count(call);
@@ -75,6 +82,7 @@ const char *attention_prepare(const ulpb_call *call, size_t *scratch_bytes) {
   choose_staging(plan);
   choose_tasks(call, plan);
   plan->may_stream = may_stream(call, plan);
+  plan->works_in_y = works_in_y(plan);
   plan->pitch = (plan->length + 2 * v_lanes() - 1) & -v_lanes();
   const size_t fit = at_most(BATCH_SCORES / plan->length, BATCH_ROWS);
   plan->batch_rows = fit + !fit;
@@ -108,6 +116,7 @@ static void take_rows(const ulpb_call *call, const loop_nest *nest, size_t line,
     row->x = data[X] + i * steps[X];
     row->mask = data[MASK] + i * steps[MASK];
     row->y = (char *)data[Y] + i * steps[Y];
+    row->w = plan->works_in_y ? row->y : row->w;
     row->kept = kept > 0 ? (size_t)kept : 0;
     b->sink[b->count] = sink;
     if (++b->count == plan->batch_rows) {

@@ -23,6 +23,7 @@ typedef struct {
   ptrdiff_t first_kept; // the columns that row 0 keeps, if causal
   uint32_t type, mask_type, sink_type;
   bool stages_x, stages_mask, stages_y;
+  bool works_in_y; // and not in the scratch
   bool may_stream; // if y starts on a whole vector, since then every row does
   float scale;     // what is left of it after the cap
   softcap cap;
@@ -168,7 +169,8 @@ static void trim_and_shift_rows(attention_batch *b) {
   }
 }
 
-// Meanwhile it fetches this batch's output, and what are likely the next one's inputs.
+// Meanwhile it fetches the output that is written next, and what are likely the next batch's
+// inputs.
 INLINE void sum_rows(bool narrow, attention_batch *b) {
   const attention_plan *plan = b->plan;
   const size_t count = b->count;
@@ -177,6 +179,7 @@ INLINE void sum_rows(bool narrow, attention_batch *b) {
   const size_t mask_width = type_bytes(plan->mask_type);
   const ptrdiff_t x_ahead = strides[X] * (ptrdiff_t)(count * width);
   const ptrdiff_t mask_ahead = strides[MASK] * (ptrdiff_t)(count * mask_width);
+  const ptrdiff_t y_ahead = plan->works_in_y ? strides[Y] * (ptrdiff_t)(count * width) : 0;
   float *fours[BATCH_ROWS + 1];
   fours[0] = b->fours;
   set_frames(narrow, b);
@@ -185,7 +188,7 @@ INLINE void sum_rows(bool narrow, attention_batch *b) {
     const attention_row *row = &b->rows[i];
     const lookahead next = {.x = (const char *)row->x + x_ahead,
                             .mask = (const char *)row->mask + mask_ahead,
-                            .y = b->streams ? (void *)row->w : row->y,
+                            .y = b->streams ? (char *)row->w : (char *)row->y + y_ahead,
                             .width = width,
                             .mask_width = mask_width};
     fours[i + 1] = term_pass(narrow, row, v_set(b->floor[i]), v_set(b->anchor[i]), next, fours[i]);

@@ -1,6 +1,5 @@
 // The three passes of attention_softmax over a row: its scores w and their maximum; their terms and
-// the sum of those; and the output. Between passes the row is whole vectors of floats in the
-// scratch.
+// the sum of those; and the output. Between passes the row is whole vectors of floats.
 //
 // The errors are softmax's: the same exponential, terms added in fours and then in double, and one
 // rounded reciprocal.
