@@ -329,12 +329,12 @@ void plan_close(void) {
 }
 
 static const ulpb_claim FORWARD =
-    PEER_CLAIM(ULPB_STRIDED | ULPB_IN_PLACE | ULPB_BLOCKED | ULPB_OPTIONAL_PARAMS, 0);
+    PEER_CLAIM(ULPB_STRIDED | ULPB_IN_PLACE | ULPB_BLOCKED | ULPB_OPTIONAL_PARAMS);
 // These two work in place only on one of their inputs, which a claim cannot say.
-static const ulpb_claim BACKWARD = PEER_CLAIM(ULPB_STRIDED | ULPB_BLOCKED, 0);
-static const ulpb_claim BINARY = PEER_CLAIM(ULPB_STRIDED, 0);
-static const ulpb_claim APART = PEER_CLAIM(ULPB_STRIDED, 0);
-static const ulpb_claim UNARY = PEER_CLAIM(ULPB_STRIDED | ULPB_IN_PLACE, 0);
+static const ulpb_claim BACKWARD = PEER_CLAIM(ULPB_STRIDED | ULPB_BLOCKED);
+static const ulpb_claim BINARY = PEER_CLAIM(ULPB_STRIDED);
+static const ulpb_claim APART = PEER_CLAIM(ULPB_STRIDED);
+static const ulpb_claim UNARY = PEER_CLAIM(ULPB_STRIDED | ULPB_IN_PLACE);
 
 #define FORWARD_FROM(input, a, b, c, d)                                                            \
   PEER_FORWARD_ROWS(input, FORWARD), PEER_FORWARD_ROWS(input ":" a, FORWARD),                      \

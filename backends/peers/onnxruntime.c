@@ -90,7 +90,7 @@ void plan_close(void) {
 }
 
 // Other axes and broadcasting count as strides.
-static const ulpb_claim CLAIM = PEER_CLAIM(ULPB_STRIDED, 0);
+static const ulpb_claim CLAIM = PEER_CLAIM(ULPB_STRIDED);
 
 #define UNARY_ROWS(type)                                                                           \
   PEER_FORWARD_ROWS(type, CLAIM), PEER_FUNCTION_ROWS(type, CLAIM), PEER_ROW(silu, type, CLAIM)

@@ -4,11 +4,8 @@
 #include <ulpbench/backend.h>
 
 // No peer states a bound for its whole range, so each is held to the textbook budget.
-#define PEER_CLAIM(claimed, bytes_overread)                                                        \
-  {.size = sizeof(ulpb_claim),                                                                     \
-   .flags = (claimed),                                                                             \
-   .max_ulp = ULPB_NO_BOUND,                                                                       \
-   .overread = (bytes_overread)}
+#define PEER_CLAIM(claimed)                                                                        \
+  {.size = sizeof(ulpb_claim), .flags = (claimed), .max_ulp = ULPB_NO_BOUND}
 
 #define PEER_EXPORT(rows, version)                                                                 \
   const ulpb_backend ulpbench_backend = {.size = sizeof(ulpb_backend),                             \

@@ -192,8 +192,8 @@ at::Tensor wrap_input(const peer_step *step, size_t index) {
   return index && peer_is_norm(step->op) ? input.view(-1) : input;
 }
 
-const ulpb_claim APART = PEER_CLAIM(ULPB_STRIDED, 0);
-const ulpb_claim ELEMENTWISE = PEER_CLAIM(ULPB_STRIDED | ULPB_IN_PLACE, 0);
+const ulpb_claim APART = PEER_CLAIM(ULPB_STRIDED);
+const ulpb_claim ELEMENTWISE = PEER_CLAIM(ULPB_STRIDED | ULPB_IN_PLACE);
 
 #define UNARY_ROWS(type)                                                                           \
   PEER_FORWARD_ROWS(type, APART), PEER_FUNCTION_ROWS(type, ELEMENTWISE),                           \

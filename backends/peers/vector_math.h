@@ -86,7 +86,7 @@ DEFINE_FUNCTION(gelu, GELU)
 DEFINE_FUNCTION(gelu_tanh, GELU_TANH)
 DEFINE_KERNEL(pow_f32, POW_F32(a, b))
 
-static const ulpb_claim CLAIM = PEER_CLAIM(ULPB_IN_PLACE, 0);
+static const ulpb_claim CLAIM = PEER_CLAIM(ULPB_IN_PLACE);
 
 #define VECTOR_ROW(op, type, variant, run) {#op, #type, variant, VECTOR_FEATURES, &CLAIM, run, NULL}
 #define FUNCTION_ROWS(op)                                                                          \

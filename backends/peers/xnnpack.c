@@ -181,8 +181,14 @@ void plan_close(void) {
   plan = (struct plan){0};
 }
 
-// Operators run with subnormals turned off. Broadcasting and other axes count as strides.
-#define CLAIM(flags) PEER_CLAIM(ULPB_FLUSHES_SUBNORMALS | (flags), XNN_EXTRA_BYTES)
+// Operators run with subnormals turned off, and may read past the end of any tensor. Broadcasting
+// and other axes count as strides.
+#define CLAIM(claimed)                                                                             \
+  {.size = sizeof(ulpb_claim),                                                                     \
+   .flags = ULPB_FLUSHES_SUBNORMALS | ULPB_FLUSHES_INPUTS | (claimed),                             \
+   .max_ulp = ULPB_NO_BOUND,                                                                       \
+   .overread = XNN_EXTRA_BYTES,                                                                    \
+   .output_overread = XNN_EXTRA_BYTES}
 static const ulpb_claim DENSE = CLAIM(ULPB_IN_PLACE);
 static const ulpb_claim STRIDED = CLAIM(ULPB_IN_PLACE | ULPB_STRIDED);
 static const ulpb_claim COMPOSED = CLAIM(ULPB_STRIDED);
