@@ -3,16 +3,10 @@
 #include "reference/sweep/fits.h"
 #include "reference/vectorised.h"
 
-enum { QUARTIC = 4, MOST_DEGREE = 10, LEAST_SAMPLES = 4, CHECKS = 2, WIDE_STRETCH = 1 << 20 };
+enum { QUARTIC = 4, LEAST_SAMPLES = 4, CHECKS = 2, WIDE_STRETCH = 1 << 20 };
 
 // Between the samples the error may be a few times this, which is well within the filter's margin.
 #define TOLERANCE 0x1p-44
-
-// In t, which goes from -1 to 1 along the stretch.
-typedef struct {
-  size_t degree;
-  double c[MOST_DEGREE + 1];
-} polynomial;
 
 bool is_level(stretch *s) {
   stretch_sample(s, LEAST_SAMPLES);
@@ -33,6 +27,10 @@ static double evaluate(const polynomial *p, double t) {
     sum = sum * t + p->c[k];
   }
   return sum;
+}
+
+double polynomial_at(const stretch *s, const polynomial *p, size_t index) {
+  return evaluate(p, t_at(s, index));
 }
 
 // Newton's step: `basis` is 0 at each earlier sample, so a multiple of it takes `p` through this
@@ -92,50 +90,106 @@ void borrow_samples(stretch *s) {
   }
   for (size_t i = 0; i < QUARTIC + 1 + CHECKS; i++, s->sample_count++) {
     s->index[i] = stretch_sample_index(s, i);
-    const double y = evaluate(&p, t_at(&wide, s->first_bits - wide.first_bits + s->index[i]));
+    const double y = polynomial_at(&wide, &p, s->first_bits - wide.first_bits + s->index[i]);
     s->value[i] =
         level ? wide.value[0] : (is_beside_power_of_two(y) ? stretch_truth(s, s->index[i]) : y);
   }
 }
 
-// Within a block that starts at t, it is a polynomial in the offset d, of which the terms past d^2
-// come to less than 2^-46 of the constant term.
-VECTORISED static void fill(const polynomial *p, double *restrict y, int count) {
-  const double *c = p->c;
-  const double step = 2.0 / count;
-  const double cubic = fabs(c[3]) + 5 * fabs(c[4]);
-  int block = count;
-  for (double rest = 8 * cubic; block > 1 && rest > 0x1p-46 * fabs(c[0]); block /= 2) {
-    rest /= 8;
-  }
-  for (int start = 0; start < count; start += block) {
-    const double t = start * step - 1;
-    const double value = c[0] + t * (c[1] + t * (c[2] + t * (c[3] + t * c[4])));
-    const double slope = (c[1] + t * (2 * c[2] + t * (3 * c[3] + t * 4 * c[4]))) * step;
-    const double bend = (c[2] + t * (3 * c[3] + t * 6 * c[4])) * step * step;
-#pragma omp simd
-    for (int i = 0; i < block; i++) {
-      y[start + i] = value + i * (slope + i * bend);
+// One binade keeps it from 0, where its error would not be relative, and from where the ULP
+// changes.
+bool find_polynomial(stretch *s, polynomial *p) {
+  return interpolate(s, QUARTIC, TOLERANCE, p) &&
+         in_one_binade(p->c[0] - reach_of(p), p->c[0] + reach_of(p));
+}
+
+enum { LANES = 16 };
+
+// The quartic near one input, in powers of the distance from it.
+typedef struct {
+  double c[QUARTIC + 1];
+} expansion;
+
+static expansion expand_at(const stretch *s, const polynomial *p, size_t index, double scale) {
+  expansion e;
+  memcpy(e.c, p->c, sizeof e.c);
+  for (size_t k = 0; k <= QUARTIC; k++) { // Horner's rule, once for each derivative
+    for (size_t j = QUARTIC; j > k; j--) {
+      e.c[j - 1] += t_at(s, index) * e.c[j];
     }
+    e.c[k] *= scale;
+    scale *= 2 / (double)s->count;
+  }
+  return e;
+}
+
+// Whether its higher terms come to nothing over `count` inputs, as they mostly do.
+static bool is_quadratic(const expansion *e, double count) {
+  return count * count * count * (fabs(e->c[3]) + count * fabs(e->c[4])) < 0x1p-46 * fabs(e->c[0]);
+}
+
+static inline double expansion_at(const expansion *e, double i, bool quadratic) {
+  return e->c[0] +
+         i * (e->c[1] + i * (quadratic ? e->c[2] : e->c[2] + i * (e->c[3] + i * e->c[4])));
+}
+
+static inline __attribute__((always_inline)) double measure(expansion e, bool quadratic,
+                                                            double scale, const float *restrict got,
+                                                            int count, double *restrict errors) {
+  double place[LANES];
+  double largest[LANES] = {0};
+  for (int lane = 0; lane < LANES; lane++) {
+    place[lane] = lane;
+  }
+  for (int start = 0; start < count; start += LANES) {
+#pragma omp simd
+    for (int lane = 0; lane < LANES; lane++) {
+      const double error =
+          fabs(got[start + lane] * scale - expansion_at(&e, place[lane], quadratic));
+      errors[start + lane] = error;
+      largest[lane] = MAX(error, largest[lane]);
+      place[lane] += LANES;
+    }
+  }
+  for (int lane = 1; lane < LANES; lane++) {
+    largest[0] = MAX(largest[lane], largest[0]);
+  }
+  return largest[0];
+}
+
+VECTORISED static double measure_either(const expansion *e, double scale, const float *got,
+                                        int count, double *errors) {
+  return is_quadratic(e, count) ? measure(*e, true, scale, got, count, errors)
+                                : measure(*e, false, scale, got, count, errors);
+}
+
+double polynomial_errors(const stretch *s, const polynomial *p, const float *got, size_t first,
+                         size_t count, double *errors) {
+  const double scale = 1 / type_spacing(s->run->types.output, p->c[0]);
+  const expansion e = expand_at(s, p, first, scale);
+  return measure_either(&e, scale, got + first, (int)count, errors);
+}
+
+VECTORISED static void fill(expansion e, double *restrict y, int count) {
+#pragma omp simd
+  for (int i = 0; i < count; i++) {
+    y[i] = expansion_at(&e, i, false);
   }
 }
 
-// One binade keeps it from 0, where its error would not be relative, and from where the ULP
-// changes.
 bool fit_polynomial(stretch *s) {
-  polynomial p = {0};
+  double *y = stretch_estimates(s);
   if (is_level(s)) {
-    double *y = stretch_estimates(s);
     const double level = s->value[0];
     for (size_t i = 0, count = s->count; i < count; i++) {
       y[i] = level;
     }
     return true;
   }
-  if (!interpolate(s, QUARTIC, TOLERANCE, &p) ||
-      !in_one_binade(p.c[0] - reach_of(&p), p.c[0] + reach_of(&p))) {
+  polynomial p;
+  if (!find_polynomial(s, &p)) {
     return false;
   }
-  fill(&p, stretch_estimates(s), (int)s->count);
+  fill(expand_at(s, &p, 0, 1), y, (int)s->count);
   return true;
 }

@@ -1,17 +1,12 @@
 #include "reference/sweep/sweep.h"
 
-#include <float.h>
 #include <math.h>
 
 #include "reference/bounds.h"
-#include "reference/sweep/fits.h"
+#include "reference/sweep/screen.h"
 #include "reference/ulp.h"
-#include "reference/vectorised.h"
 
-enum { SHORTEST_STRETCH = 64, BLOCK = 1024 };
-
-// The quick screen holds for errors below this, since the truth then is not 0.
-#define LARGEST_PLAIN_ERROR 0x1p20
+enum { SHORTEST_STRETCH = 64 };
 
 static stretch whole_of(dataset *run) {
   return (stretch){.run = run, .first_bits = first_bits_of(run), .count = run->input[0].count};
@@ -104,81 +99,9 @@ static bool judge_flat(dataset *run, const judge_request *request, const float *
   return both_judged;
 }
 
-// The errors in ULP, where the results are normal numbers. Returns the largest; NaN wins.
-VECTORISED static double plain_errors(const float *restrict got, const double *restrict estimates,
-                                      double *restrict errors, size_t count) {
-  const uint64_t exponent = 0x7ff0000000000000;
-  int64_t largest = 0; // doubles that are not negative sort as their bits do
-#pragma omp simd reduction(max : largest)
-  for (size_t i = 0; i < count; i++) {
-    const double binade = double_of_bits(bits_of_double(estimates[i]) & exponent);
-    const double per_ulp =
-        double_of_bits(exponent + (22ULL << 52) - bits_of_double(MAX(binade, 0x1p-126)));
-    errors[i] = fabs((got[i] - estimates[i]) * per_ulp);
-    largest = MAX(largest, (int64_t)bits_of_double(errors[i]));
-  }
-  return double_of_bits((uint64_t)largest);
-}
-
-// An integer that sorts as the float does, with NaN beyond the infinities.
-static inline int32_t rank_of(float value) {
-  int32_t bits = 0;
-  memcpy(&bits, &value, sizeof bits);
-  return bits < 0 ? bits ^ INT32_MAX : bits;
-}
-
-VECTORISED static bool are_normal_within(const float *got, size_t count, float low, float high) {
-  int32_t lowest = INT32_MAX;
-  int32_t highest = INT32_MIN;
-  int32_t least_size = INT32_MAX;
-#pragma omp simd reduction(min : lowest, least_size) reduction(max : highest)
-  for (size_t i = 0; i < count; i++) {
-    lowest = MIN(lowest, rank_of(got[i]));
-    highest = MAX(highest, rank_of(got[i]));
-    least_size = MIN(least_size, rank_of(fabsf(got[i])));
-  }
-  return lowest >= rank_of(low) && highest <= rank_of(high) && least_size >= rank_of(FLT_MIN);
-}
-
-typedef struct {
-  error_statistics statistics; // if it is plain
-  size_t worst;
-  double largest;
-  bool is_plain; // no element needs any of the judge's special rules
-} screening;
-
-static screening screen(const dataset *run, const float *got) {
-  const size_t count = run->input[0].count;
-  const size_t length = MIN(count, BLOCK);
-  const value_range range = run->op->range;
-  const bool has_range = range.lowest < range.highest;
-  screening s = {.is_plain =
-                     are_normal_within(got, count, has_range ? (float)range.lowest : -FLT_MAX,
-                                       has_range ? (float)range.highest : FLT_MAX)};
-  double errors[BLOCK];
-  for (size_t start = 0; start < count; start += length) {
-    const double largest = plain_errors(got + start, run->estimate[0] + start, errors, length);
-    if (bits_of_double(largest) > bits_of_double(s.largest)) {
-      s.largest = largest;
-      s.worst = start;
-    }
-    s.is_plain &= largest < LARGEST_PLAIN_ERROR;
-    if (s.is_plain) {
-      statistics_count(&s.statistics, errors, length, largest);
-    }
-  }
-  plain_errors(got + s.worst, run->estimate[0] + s.worst, errors, length);
-  size_t within = 0;
-  while (within + 1 < length && bits_of_double(errors[within]) != bits_of_double(s.largest)) {
-    within++;
-  }
-  s.worst += within;
-  return s;
-}
-
-static bool is_refuted_at(const stretch *whole, size_t index) {
-  return !are_alike(whole->run->types.output, stretch_truth(whole, index),
-                    stretch_estimates(whole)[index], 0x1p-40);
+static bool is_refuted_at(const stretch *whole, const polynomial *fit, size_t index) {
+  const double estimate = fit ? polynomial_at(whole, fit, index) : stretch_estimates(whole)[index];
+  return !are_alike(whole->run->types.output, stretch_truth(whole, index), estimate, 0x1p-40);
 }
 
 // A user's function may have a spike between the samples. Its author would put it at a round
@@ -188,19 +111,19 @@ static size_t next_suspect(const stretch *whole, size_t from) {
 }
 
 // Where the kernel is furthest from a fit, too, the fit may be what is wrong.
-static bool is_refuted(const stretch *whole, size_t worst) {
-  bool refuted = is_refuted_at(whole, worst);
+static bool is_refuted(const stretch *whole, const polynomial *fit, size_t worst) {
+  bool refuted = is_refuted_at(whole, fit, worst);
   for (size_t i = next_suspect(whole, 0); !refuted && i < whole->count;
        i = next_suspect(whole, i + 1)) {
-    refuted = is_refuted_at(whole, i) || is_refuted_at(whole, MIN(i + 1, whole->count - 1));
+    refuted =
+        is_refuted_at(whole, fit, i) || is_refuted_at(whole, fit, MIN(i + 1, whole->count - 1));
   }
   return refuted;
 }
 
-// No bound is below the base, so the worst element stands for the rest if it is well within that,
-// or if it fails.
+// The worst element stands for the rest if it fails, or is well within a bound that all have.
 static bool judge_by_worst(const dataset *run, const judge_request *request, const float *got,
-                           const screening *s, judgement *result) {
+                           const screening *s, double least_bound, judgement *result) {
   *result = judge_pair(run, request, got, (size_t[]){s->worst, s->worst});
   error_statistics *statistics = &result->statistics;
   const bool both_judged = statistics->count == 2;
@@ -209,8 +132,23 @@ static bool judge_by_worst(const dataset *run, const judge_request *request, con
   memcpy(statistics->histogram, s->statistics.histogram, sizeof statistics->histogram);
   result->outputs[0].count = statistics->count;
   result->outputs[0].sum = statistics->sum;
-  const double bound = base_bound(run, request->claim) - filter_margin(run->types.output);
-  return both_judged && (s->largest < bound || result->violation.found);
+  return both_judged &&
+         (s->largest < least_bound - filter_margin(run->types.output) || result->violation.found);
+}
+
+// The usual case, in which the estimates need never be in memory.
+static bool judge_by_polynomial(dataset *run, const judge_request *request, const float *got,
+                                judgement *result) {
+  stretch whole = whole_to_fit(run);
+  polynomial fit;
+  if (!find_polynomial(&whole, &fit)) {
+    return false;
+  }
+  const screening s = screen_run(&whole, &fit, got);
+  const double absolute = request->claim->max_absolute / type_spacing(run->types.output, fit.c[0]);
+  return s.is_plain && !is_refuted(&whole, &fit, s.worst) &&
+         judge_by_worst(run, request, got, &s, fmax(base_bound(run, request->claim), absolute),
+                        result);
 }
 
 bool judge_run(dataset *run, const judge_request *request, const void *output, judgement *result) {
@@ -223,17 +161,19 @@ bool judge_run(dataset *run, const judge_request *request, const void *output, j
     *result = judge_pair(run, request, output, (size_t[]){0, whole.count - 1});
     return true;
   }
+  const bool is_all_judged = in_domain(request->claim, ends, 2);
   if (!run->estimate[0]) {
-    if (next_suspect(&whole, 0) == whole.count && judge_flat(run, request, output, result)) {
+    if ((next_suspect(&whole, 0) == whole.count && judge_flat(run, request, output, result)) ||
+        (is_all_judged && judge_by_polynomial(run, request, output, result))) {
       return true;
     }
     estimate_run(run);
   }
-  const screening s = screen(run, output);
-  if (is_refuted(&whole, s.worst)) {
+  const screening s = screen_run(&whole, NULL, output);
+  if (is_refuted(&whole, NULL, s.worst)) {
     stretch_estimate_each(&whole);
     return false;
   }
-  return s.is_plain && in_domain(request->claim, ends, 2) &&
-         judge_by_worst(run, request, output, &s, result);
+  return s.is_plain && is_all_judged &&
+         judge_by_worst(run, request, output, &s, base_bound(run, request->claim), result);
 }
