@@ -5,7 +5,9 @@
 
 // The claim's one number, or the operation's own for a kernel with no claim.
 static inline double base_bound(const dataset *data, const ulpb_claim *claim) {
-  return is_textbook(claim) ? data->op->textbook_ulp : claim->max_ulp;
+  const operation *op = data->op;
+  const bool has_own = data->types.output->code == ULPB_BF16 && op->textbook_bf16_ulp > 0;
+  return is_textbook(claim) ? (has_own ? op->textbook_bf16_ulp : op->textbook_ulp) : claim->max_ulp;
 }
 
 // False if base_bound serves for every element.

@@ -76,7 +76,7 @@ static const char *diagnose(const line *in, size_t index, double got, double tru
   if (!isfinite(got)) {
     return GUESS("a step on the way overflows, or divides by 0");
   }
-  if (fabs(got - truth) < 0x1p-20 && fabs(truth) < 0x1p-6) {
+  if (fabs(got - truth) < 0x1p-18 && fabs(truth) < 0x1p-6) {
     return GUESS("terms cancel, a clamp cuts off the tail, or the fit is only good absolutely");
   }
   return fabs(got / truth - 1) < 0.01
