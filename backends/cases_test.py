@@ -97,3 +97,39 @@ def test_steps_after_the_normalisation(release, backend):
     ]
     got = release.compute(*selection, inputs=[x, np.float32([[0], [-0.5]]), np.zeros((2, 5), "i1")])
     assert got.tolist() == [[100, 100, 0, 100, 100], [-50] * 5]
+
+
+ONES, ZEROS = [1] * 4, [0] * 4
+RISING = [-1.341635, -0.447212, 0.447212, 1.341635]
+
+# The operation, its type and parameters, the inputs, and the answer.
+LAYER_CASES = {
+    "variance of a shifted row": ("layer_norm f32", [range(40000, 40004), ONES, ZEROS], RISING),
+    "squares past f32": ("layer_norm f32", [[1e30, -1e30], [1, 1], [0, 0]], [1, -1]),
+    "mean square past f32": ("rms_norm f32", [[1e30, -1e30], [1, 1]], [1, -1]),
+    "squares past f16": ("rms_norm f16", [[256] * 8, [1] * 8], [1] * 8),
+    "cap before mask": ("attention_softmax f32 softcap=1", [[0, 0], [0, -INF]], [1, 0]),
+    "sink counted once": ("attention_softmax f32", [[0], [0], [0]], [0.5]),
+    "sink not scaled": ("attention_softmax f32 scale=9", [[0], [0], [LN2]], [1 / 3]),
+    "wholly masked row": ("attention_softmax f32", [[1, 2], [-INF]], [0, 0]),
+    "more queries than keys": (
+        "attention_softmax f32 causal=1",
+        [[[NAN, NAN], [5, NAN], [0, 0]]],
+        [[0, 0], [1, 0], [0.5, 0.5]],
+    ),
+    "one past a vector": ("softmax f32", [[0] * 9], [1 / 9] * 9),
+    "masked log-sum": ("logsumexp f32", [[[-INF, -INF], [1e3, 1e3]]], [[-INF], [1e3 + LN2]]),
+    "bf16 rounded up": ("attention_softmax bf16", [[0, 0, 0]], [171 / 512] * 3),
+}
+
+
+@pytest.mark.parametrize("backend", ["scalar", "avx2", "neon"])
+@pytest.mark.parametrize("case", LAYER_CASES)
+def test_layer_case(release, backend, case):
+    words, inputs, expected = LAYER_CASES[case]
+    op, types, *params = words.split()
+    selection = ["--backend", backend, "--op", op, "--types", types, "--variant=default"]
+    got = release.compute(
+        *selection, *(f"--param={p}" for p in params), inputs=[np.float32(x) for x in inputs]
+    )
+    np.testing.assert_allclose(got, expected, rtol=1e-6, atol=0)
