@@ -35,6 +35,7 @@ static bool bound_line(const dataset *data, const line *in, const line_bounds *b
   const operation *op = data->op;
   const ulpb_claim *claim = bounds->claim;
   const double base = base_bound(data, claim);
+  fill(bounds->amplifications, bounds->amplifications ? count : 0, 1);
   if ((op->along_axis && !claim_covers(claim, data, in, 0)) ||
       (bounds->lenient && op->open_question && op->open_question(in))) {
     fill(bounds->ulps, count, -1);
@@ -78,6 +79,7 @@ bool element_bounds(dataset *data, line_bounds bounds, size_t first, size_t coun
     dataset_line_estimates(data, start, bounds.estimates);
     changed |= bound_line(data, &in, &bounds, length);
     bounds.ulps += length;
+    bounds.amplifications = bounds.amplifications ? bounds.amplifications + length : NULL;
     done += length;
   }
   return changed;

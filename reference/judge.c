@@ -38,7 +38,8 @@ typedef struct {
 typedef struct {
   size_t start, count;
   const double *estimates, *got;
-  const double *allowed; // NULL if the base bound serves
+  const double *allowed;        // NULL if the base bound serves
+  const double *amplifications; // NULL unless the operation gives them
   double errors[BLOCK];
 } block;
 
@@ -47,11 +48,15 @@ static double raw_bound_at(const judging *j, const block *b, size_t i) {
 }
 
 static bool scales_errors(const judging *j, const block *b) {
-  return b->allowed && j->data->op->scales_error && !is_textbook(j->request->claim) && j->base > 0;
+  return b->amplifications || (b->allowed && j->data->op->scales_error &&
+                               !is_textbook(j->request->claim) && j->base > 0);
 }
 
-// How many times wider than the claim an element's bound is. Its error is divided by that.
+// What an element's error is divided by: usually how many times wider than the claim its bound is.
 static double amplification_at(const judging *j, const block *b, size_t i) {
+  if (b->amplifications) {
+    return b->amplifications[i] > 1 ? MIN(b->amplifications[i], G_MAXDOUBLE) : 1;
+  }
   return scales_errors(j, b) ? MAX(b->allowed[i] / j->base, 1) : 1;
 }
 
@@ -68,7 +73,7 @@ static bool is_forbidden(const judging *j, double got, double estimate) {
 // bound.
 static double error_of_infinity(const judging *j, const element_type *type, double got,
                                 double truth, double bound) {
-  const double error = (type->highest - fabs(truth)) / type_spacing(type, type->highest) + 1;
+  const double error = (type->highest - fabs(truth)) / type_spacing(type, truth) + 1;
   return j->lenient && isinf(got) && got * truth > 0 && error <= bound ? error : INFINITY;
 }
 
@@ -367,16 +372,17 @@ static void judge_block(judging *j, block *b) {
   }
 }
 
-// `allowed` may be NULL.
+// `bounds` is NULL if the base bound serves.
 static void judge_span(judging *j, size_t first, size_t count, const double *got,
-                       const double *allowed) {
+                       const line_bounds *bounds) {
   block b;
   for (size_t done = 0; done < count; done += BLOCK) {
     b.start = first + done;
     b.count = MIN(BLOCK, count - done);
     b.estimates = j->data->estimate[j->output] + b.start;
     b.got = got + done;
-    b.allowed = allowed ? allowed + done : NULL;
+    b.allowed = bounds ? bounds->ulps + done : NULL;
+    b.amplifications = bounds && bounds->amplifications ? bounds->amplifications + done : NULL;
     judge_block(j, &b);
   }
 }
@@ -395,12 +401,14 @@ static void judge_spans(judging *j) {
   const size_t length = dataset_longest_line(data);
   const size_t span = MIN(count, varies ? MAX(SPAN / length, 1) * length : BLOCK);
   g_autofree double *got = g_new(double, span);
-  g_autofree double *allowed = bounds.ulps = varies ? g_new(double, span) : NULL;
+  g_autofree double *room = varies ? g_new(double, (1 + data->op->amplifies) * span) : NULL;
+  bounds.ulps = room;
+  bounds.amplifications = room && data->op->amplifies ? room + span : NULL;
   for (size_t first = 0; first < count; first += span) {
     const size_t piece = MIN(span, count - first);
     decode_output(j, j->output, first, piece, got);
     const bool changed = varies && element_bounds(data, bounds, first, piece, got);
-    judge_span(j, first, piece, got, changed ? allowed : NULL);
+    judge_span(j, first, piece, got, changed ? &bounds : NULL);
   }
 }
 

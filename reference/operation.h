@@ -53,6 +53,9 @@ typedef struct {
 
   // Start as the claim's max_ulp, or textbook_ulp. A negative bound leaves the element unjudged.
   double *ulps;
+
+  // Start as 1, and divide the errors that are reported. NULL unless the operation `amplifies`.
+  double *amplifications;
 } line_bounds;
 
 // A bound that leaves an element unjudged, where the textbook formula fails too. If the result is
@@ -79,6 +82,7 @@ typedef struct {
   bool flushes;         // a result below the least normal number must be 0
   bool signed_zeros;    // a zero must have the exact value's sign, unless there are parameters
   bool scales_error;    // where `allow` widens a claim k times, the error reported is 1 / k of it
+  bool amplifies;       // with scales_error: `allow` gives each k itself, with a claim or without
   bool has_slow_filter; // so generated problems share their values where they can
   bool blocked;         // may be given blocked layouts
   size_t input_count, output_count;

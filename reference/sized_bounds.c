@@ -34,3 +34,15 @@ void errors_to_ulp(const element_type *type, const double *estimates, double *er
                    size_t count) {
   convert_to_ulp(*type, estimates, errors, count);
 }
+
+VECTORISED static void divide_spacings(element_type type, const double *estimates,
+                                       const double *sizes, double *ratios, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    ratios[i] = type_spacing(&type, sizes[i]) / type_spacing(&type, estimates[i]);
+  }
+}
+
+void sizes_to_amplifications(const element_type *type, const double *estimates, const double *sizes,
+                             double *amplifications, size_t count) {
+  divide_spacings(*type, estimates, sizes, amplifications, amplifications ? count : 0);
+}

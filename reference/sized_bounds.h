@@ -10,3 +10,7 @@ void sizes_to_errors(const element_type *type, double bound, double more, const 
 // Turns absolute errors into bounds in ULP; a negative one stays. An element is not judged if it is
 // within its error of overflow, or infinite, which a factor that underflows turns into NaN.
 void errors_to_ulp(const element_type *type, const double *estimates, double *errors, size_t count);
+
+// How many ULP of each estimate make one at its size. Does nothing if `amplifications` is NULL.
+void sizes_to_amplifications(const element_type *type, const double *estimates, const double *sizes,
+                             double *amplifications, size_t count);

@@ -98,7 +98,7 @@ static void put_verdict(const struct ledger *ledger) {
   } else if (ledger->obstacle &&
              (ledger->obstacle_code != REASON_REFUSED || !ledger->statistics.count)) {
     conclude(ledger->result, VERDICT_SKIP, ledger->obstacle_code, ledger->obstacle->message);
-  } else if (ledger->statistics.count) {
+  } else if (ledger->statistics.count || g_hash_table_size(ledger->lost)) {
     conclude(ledger->result, VERDICT_PASS, REASON_NONE, NULL);
   } else {
     conclude(ledger->result, VERDICT_SKIP, REASON_NOTHING_JUDGED, "no element could be judged");

@@ -164,6 +164,7 @@ static const operation ATTENTION_SOFTMAX = {
     .along_axis = true,
     .last_axis_only = true,
     .scales_error = true,
+    .amplifies = true,
     .input_count = 1,
     .optional_count = 2,
     .output_count = 1,

@@ -132,24 +132,39 @@ static double narrow_output_ulp(const budget *b) {
   return 0.5;
 }
 
-static void fill_errors(const budget *b) {
-  const line *softmax = &b->row->softmax;
-  const bool textbook = is_textbook(b->bounds->claim);
-  if (textbook) {
-    textbook_slips(*b->row, b->slips);
-  } else {
-    claimed_slips(*b->row, *softmax_arithmetic(softmax), b->slips);
-  }
+static void fill_effects(const budget *b) {
   const double largest = keep_slips_that_count(*b);
   if (largest <= SMALL_SLIP) {
     effects_of_small_slips(*b, largest);
   } else {
     effects_of_large_slips(b);
   }
-  if (!textbook) {
-    add_ulp(*b, *softmax->types.output, b->bounds->claim->max_ulp);
+}
+
+// An error is reported over one ULP and the effect, so a kernel's own error still shows.
+VECTORISED static void store_amplifications(budget b, element_type output, double effects_per_ulp) {
+  double *amplifications = b.bounds->amplifications;
+#pragma omp simd
+  for (size_t i = 0; i < b.count - 1; i++) {
+    const double unit = type_spacing(&output, b.y[i] + b.errors[i]) + effects_per_ulp * b.errors[i];
+    amplifications[i] = unit / type_spacing(&output, b.y[i]);
+  }
+}
+
+static void fill_errors(const budget *b) {
+  const line *softmax = &b->row->softmax;
+  const double max_ulp = b->bounds->claim->max_ulp;
+  claimed_slips(*b->row, *softmax_arithmetic(softmax), b->slips);
+  fill_effects(b);
+  if (b->bounds->amplifications) {
+    store_amplifications(*b, *softmax->types.output, max_ulp > 0 ? MAX(1 / max_ulp, 1) : 1);
+  }
+  if (!is_textbook(b->bounds->claim)) {
+    add_ulp(*b, *softmax->types.output, max_ulp);
     return;
   }
+  textbook_slips(*b->row, b->slips);
+  fill_effects(b);
   if (softmax->types.output != softmax_arithmetic(softmax)) {
     add_ulp(*b, *softmax->types.output, narrow_output_ulp(b));
   }
@@ -160,7 +175,8 @@ static void fill_errors(const budget *b) {
 VECTORISED static void store_ulp(budget b, element_type output) {
   double *ulps = b.bounds->ulps;
   const double base = ulps[0];
-  for (size_t i = 0; i + 1 < b.count; i++) {
+#pragma omp simd
+  for (size_t i = 0; i < b.count - 1; i++) {
     ulps[i] = b.y[i] == 0 ? base : b.errors[i] / type_spacing(&output, b.y[i]);
   }
 }

@@ -201,9 +201,12 @@ const char *attention_loss(const line *in, size_t index, double got, double trut
   if (steps->scale == 1 && !steps->mask && steps->softcap == 0) {
     return diagnose_softmax(in, &row, index, truth);
   }
-  // What is far beyond the rounding of the largest w comes of the sum.
-  const double size = fabs(row.peak) + steps->softcap - log(MAX(truth, FLT_TRUE_MIN));
-  const double rounding = MAX(got, truth) * 16 * FLT_EPSILON * size;
-  return size > 1e4 || fabs(got - truth) < rounding ? ROUNDING_CAUSE
-                                                    : diagnose_softmax(in, &row, index, truth);
+  // What is far beyond the rounding of w comes of the sum.
+  const double size = fabs(row.peak) - log(MAX(truth, FLT_TRUE_MIN));
+  const double roundings = fabs(got - truth) / (MAX(got, truth) * 16 * FLT_EPSILON);
+  if (size > 1e4 || roundings < size) {
+    return ROUNDING_CAUSE;
+  }
+  return roundings < steps->softcap ? GUESS("tanh has an absolute error, which softcap multiplies")
+                                    : diagnose_softmax(in, &row, index, truth);
 }

@@ -30,7 +30,9 @@ def judged(ulpbench, op, inputs, y, *more, **params):
     files = [f"--input={ulpbench.save(f'input{i}.npy', each)}" for i, each in enumerate(inputs)]
     settings = [f"--param={name}={value}" for name, value in params.items()]
     output = ulpbench.save("y.npy", np.asarray(y, inputs[0].dtype))
-    outcome = ulpbench("judge", "--op", op, *files, *settings, "--output", output, *more, status=None)
+    outcome = ulpbench(
+        "judge", "--op", op, *files, *settings, "--output", output, *more, status=None
+    )
     assert outcome.results, outcome.stderr
     return outcome.results[0]
 
@@ -51,7 +53,9 @@ def test_attention_is_as_defined(ulpbench, dtype, shape, mask_shape, sink_shape)
     y = attention(x, mask, sink, **params)
     assert is_correctly_rounded(ulpbench, "attention_softmax", [x, mask, sink], y, **params)
     wrong = attention(x, mask, sink + 0.1, **params)
-    assert judged(ulpbench, "attention_softmax", [x, mask, sink], wrong, **params)["verdict"] == "fail"
+    assert (
+        judged(ulpbench, "attention_softmax", [x, mask, sink], wrong, **params)["verdict"] == "fail"
+    )
 
 
 def test_a_claim_allows_for_rounding_w_only_where_it_is_rounded(release):
@@ -91,11 +95,17 @@ def test_norms_and_logsumexp_are_as_defined(ulpbench):
 
 @pytest.mark.parametrize(("length", "offset"), [(4, 4e4), (768, 300), (4096, 1e3), (4096, 4e4)])
 def test_one_pass_variance_fails_where_two_passes_do_not(release, length, offset):
-    inputs = x, gamma, beta = np.float32(offset) + normal(4, length), normal(length), normal(1, length)
+    inputs = x, gamma, beta = (
+        np.float32(offset) + normal(4, length),
+        normal(length),
+        normal(1, length),
+    )
     assert judged(release, "layer_norm", inputs, layer_norm(*inputs))["verdict"] == "pass"
     mean = x.mean(-1, keepdims=True)
     variance = np.maximum((x**2).mean(-1, keepdims=True) - mean**2, 0)
-    result = judged(release, "layer_norm", inputs, gamma * (x - mean) / np.sqrt(variance + 1e-5) + beta)
+    result = judged(
+        release, "layer_norm", inputs, gamma * (x - mean) / np.sqrt(variance + 1e-5) + beta
+    )
     assert result["verdict"] == "fail" and "E[x^2] - mean^2" in result["failure"]["cause"]
 
 

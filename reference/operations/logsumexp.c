@@ -42,10 +42,11 @@ static bool allow(const line *in, const line_bounds *bounds) {
     return is_lost;
   }
   const double peak = line_maximum(in->input[0], in->length);
+  bounds->ulps[0] = fabs(peak) + (*truth - peak);
+  sizes_to_amplifications(in->types.output, truth, bounds->ulps, bounds->amplifications, 1);
   if (is_textbook(bounds->claim)) {
     bounds->ulps[0] = textbook_error(in, peak, *truth);
   } else {
-    bounds->ulps[0] = fabs(peak) + (*truth - peak);
     sizes_to_errors(in->types.output, bounds->claim->max_ulp, 0, truth, bounds->ulps, 1);
   }
   errors_to_ulp(in->types.output, truth, bounds->ulps, 1);
@@ -76,17 +77,12 @@ static const char *diagnose(const line *in, size_t index, double got, double tru
              : diagnose_sum(in, peak, got, truth);
 }
 
-static const char *loss(const line *in, size_t index, double got, double truth) {
-  const double peak = line_maximum(in->input[0], in->length);
-  return fabs(truth) < -peak / 4 && isfinite(peak) ? "the maximum and the logarithm cancel"
-                                                   : diagnose(in, index, got, truth);
-}
-
 static const operation LOGSUMEXP = {
     .name = "logsumexp",
     .context = &PLAIN_FORM,
     .along_axis = true,
     .scales_error = true,
+    .amplifies = true,
     .input_count = 1,
     .output_count = 1,
     .inputs = {{.name = "x"}},
@@ -99,6 +95,6 @@ static const operation LOGSUMEXP = {
     .free_memo = softmax_free_memo,
     .allow = allow,
     .diagnose = diagnose,
-    .loss = loss,
+    .loss = diagnose,
 };
 REGISTER_OPERATION(LOGSUMEXP)

@@ -36,10 +36,10 @@ typedef struct {
 static inline double z_at(const budget *b, size_t i) { return b->row.deviations[i] * b->row.scale; }
 
 // At which a claim applies.
-VECTORISED static void fill_sizes(budget b, double *sizes) {
+VECTORISED static void fill_sizes(budget b) {
   const double least_z = is_centred(&b.in) ? 1 : 0;
   for (size_t i = 0; i < b.in.length; i++) {
-    sizes[i] = fabs(b.row.gamma[i]) * MAX(fabs(z_at(&b, i)), least_z) + fabs(b.row.beta[i]);
+    b.errors[i] = fabs(b.row.gamma[i]) * MAX(fabs(z_at(&b, i)), least_z) + fabs(b.row.beta[i]);
   }
 }
 
@@ -259,12 +259,13 @@ bool norm_allow(const line *in, const line_bounds *bounds) {
   if (!isnormal(row.scale)) {
     return allow_special_row(&b, bounds);
   }
+  fill_sizes(b);
+  sizes_to_amplifications(in->types.output, b.truth, b.errors, bounds->amplifications, in->length);
   if (is_textbook(bounds->claim)) {
     fill_textbook_errors(&b);
   } else {
     // Only a bound above the claim is taken at the given size, whatever the true value's binade.
     const double bound = bounds->claim->max_ulp * (is_centred(in) ? 1 + DBL_EPSILON : 1);
-    fill_sizes(b, b.errors);
     sizes_to_errors(in->types.output, bound, 0, b.truth, b.errors, in->length);
   }
   errors_to_ulp(in->types.output, b.truth, b.errors, in->length);

@@ -9,7 +9,7 @@
 
 #define ONE_PASS "the variance is E[x^2] - mean^2, which loses its digits on a shifted row"
 #define RUNNING_SUM                                                                                \
-  "a running sum rounds each square that it adds, which costs more the longer the row"
+  "a running sum rounds each term that it adds, which costs more the longer the row"
 #define OVERFLOW_CAUSE "the sum of squares overflows f32"
 #define UNDERFLOW_CAUSE "the squares underflow f32"
 
@@ -209,13 +209,14 @@ const char *norm_diagnose(const line *in, size_t index, double got, double truth
 }
 
 const char *norm_loss(const line *in, size_t index, double got, double truth) {
+  (void)truth;
   g_auto(norm_row) row = norm_row_of(in);
   const double gamma = fabs(in->input[NORM_GAMMA][index]);
   const double z = fabs(row.deviations[index]) * row.scale;
   if (isinf(row.scale)) {
     return "gives a number for 0 / 0, where the variance and epsilon are 0";
   }
-  if (norm_sum_may_overflow(in, &row)) {
+  if (norm_sum_may_overflow(in, &row) && (!isfinite(got) || got == row.beta[index])) {
     return OVERFLOW_CAUSE;
   }
   if (row.variance + row.epsilon < FLT_MIN * 0x1p24) {
@@ -224,12 +225,12 @@ const char *norm_loss(const line *in, size_t index, double got, double truth) {
   if (!isfinite(got)) {
     return "a product with gamma overflows on the way";
   }
-  if (is_centred(in)) {
-    return fabs(truth) < gamma * z / 4 ? "gamma z and beta cancel"
-                                       : "x - mean cancels, so the mean's rounding shows";
+  if (row.mean * row.mean > 4 * row.variance) {
+    return "x - mean cancels, so the mean's rounding shows";
   }
-  return MIN(z, gamma * MIN(row.scale, fabs(row.deviations[index]))) <
-                 type_least_normal(in->types.output)
-             ? "a product underflows on the way"
-             : RUNNING_SUM;
+  // Beside |gamma|, at which layer_norm's error is measured, a tiny deviation's product is nothing.
+  const double least = is_centred(in) ? gamma * MIN(row.scale, 1)
+                                      : MIN(z, gamma * MIN(row.scale, fabs(row.deviations[index])));
+  return least < type_least_normal(in->types.output) ? "a product underflows on the way"
+                                                     : RUNNING_SUM;
 }

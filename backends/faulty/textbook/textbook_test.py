@@ -10,6 +10,8 @@ from small_kernels import complaint_about
 SHAPES = ["--shape=2x5x3", "--shape=3x41", "--shape=2x7x9", "--shape=1x300"]
 INPUTS = ["--quick"] if os.environ.get("ULPBENCH_TEST_ALL_INPUTS") else SHAPES
 
+WRONG = "accuracy special_value range"
+
 # Words in the failure's reason or cause, and the most elements that it may take.
 FAULTS = {
     "cap_after_mask": ("cap comes after the mask", 2),
@@ -52,7 +54,7 @@ def test_each_fault_fails_for_its_own_reason(release):
     failed = {r["variant"]: r for r in reversed(results) if r["verdict"] == "fail"}
     assert failed.keys() == FAULTS.keys()
     complaints = {
-        name: complaint_about(release, result, "accuracy special_value", *FAULTS[name])
+        name: complaint_about(release, result, WRONG, *FAULTS[name])
         for name, result in failed.items()
     }
     assert not [f"{name}: {text}" for name, text in complaints.items() if text]
@@ -74,6 +76,4 @@ def test_shrinking_under_the_sanitizers(ulpbench):
     variants = [f"--variant={name}" for name in names]
     results = ulpbench("verify", "--backend=faulty-textbook", "--shape=2x3x41", *variants, status=1)
     for result in results.results:
-        assert not complaint_about(
-            ulpbench, result, "accuracy special_value", *FAULTS[result["variant"]]
-        )
+        assert not complaint_about(ulpbench, result, WRONG, *FAULTS[result["variant"]])
