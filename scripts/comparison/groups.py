@@ -43,7 +43,18 @@ DECODE = "32x1x700 8x1x8192 8x4x3000"
 SMALL, LARGE = "1x3072", "128x4096"
 SMALL_ROWS, LARGE_ROWS = "1x4096", "512x1024"
 
-MODELS = bench(FORWARD, "f32", "default accurate", suite="models")
+
+def models(variants: str, threads: str) -> list[Bench]:
+    """The suite but for its largest shape, on which each case takes ten seconds."""
+    rows = "4096x10 1024x49 512x128 256x197 1x1000 64x1024 16x4096 1x32000 1x151936"
+    return [
+        bench(FORWARD, "f32", variants, suite="models", threads=threads, shape=shapes, axis=axis)
+        for shapes, axis in ((rows, "-1"), ("1x21x16384 8x128x49", "1"))
+    ]
+
+
+MODELS = models("default accurate", threads="1")
+LARGEST_MODEL = bench(FORWARD, "f32", shape="256x151936")
 # None of these shapes is in a suite.
 KINDS = bench(
     FORWARD, "f32", "default fast", suite="models", shape="300x160 48x777 12x3000 1x1500 1x50257"
@@ -57,11 +68,9 @@ GROUPS = {
     "fast": Group(
         "`fast` on those rows of 256 and more", [KINDS], variant="fast", least_length=256
     ),
-    "models": Group("f32 softmax and log_softmax on `models`", [MODELS]),
-    "threads": Group(
-        "The same on two threads", [bench(FORWARD, "f32", suite="models", threads="2")]
-    ),
-    "accurate": Group("`accurate` on `models`", [MODELS], variant="accurate"),
+    "models": Group("f32 softmax and log_softmax on `models`", [*MODELS, LARGEST_MODEL]),
+    "threads": Group("The same on two threads", models("default", threads="2")),
+    "accurate": Group("`accurate` on `models`", MODELS, variant="accurate"),
     "real": Group(
         "f32 softmax and log_softmax on the real tensors",
         [Bench(FORWARD, "f32", tuple(f"--input={path}" for path in TENSORS))],
