@@ -14,7 +14,7 @@
 enum {
   BATCH_LINES = 256,
   BATCH_ELEMENTS = 4096, // half of a small first-level cache
-  BATCH_STATE_BYTES = 44 * (BATCH_LINES + V_MAX_LANES),
+  BATCH_STATE_BYTES = 48 * (BATCH_LINES + V_MAX_LANES) + 128,
 };
 
 // Element i of line j is at data[i * along + j * across].
@@ -66,6 +66,9 @@ INLINE void run_pass(const batch *b, pass_function *pass) {
     pass(b);
   }
 }
+
+// The same on the calling thread, for a pass too short to share out.
+void run_pass_in_turn(const batch *b, pass_function *pass) PER_ISA(run_pass_in_turn);
 
 // What a pass is compiled for.
 typedef struct {

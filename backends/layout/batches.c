@@ -1,5 +1,6 @@
 // The walks that take lines as they lie: whole, a batch at a time, or in shares. Within a batch one
 // line's reduction overlaps the next line's work, and the work per line is itself vectorised.
+#include "backends/layout/subnormals.h"
 #include "backends/layout/walks.h"
 
 // Every field is named, which is quicker than clearing the struct first.
@@ -27,7 +28,11 @@ INLINE size_t lines_that_fit(const row_operation *op, strip_kind kind, size_t le
   if (is_row(kind) && count == 1) { // spares a division
     return elements <= BATCH_ELEMENTS;
   }
-  const size_t lines = at_most((uint32_t)BATCH_ELEMENTS / elements, BATCH_LINES);
+  // While it emits a batch it reads the next, so both must fit.
+  const uint32_t room = kind == ROW && op->emits_earlier && elements <= BATCH_ELEMENTS / 2
+                            ? BATCH_ELEMENTS / 2
+                            : BATCH_ELEMENTS;
+  const size_t lines = at_most(room / elements, BATCH_LINES);
   return is_row(kind) && lines < v_lanes() ? lines : lines & -v_lanes();
 }
 
@@ -57,7 +62,7 @@ void walk_batches(const row_operation *op, strip_kind kind, const panel *p) {
   _Alignas(64) float buffer[BATCH_ELEMENTS];
   _Alignas(64) char state[BATCH_STATE_BYTES];
   const row_steps steps = kind == ROW ? op->rows : kind == COLUMNS ? op->columns : op->strided_rows;
-  guess_record guesses = {.forbidden = p->is_retry};
+  guess_record guesses = {0};
   batch b = batch_of(p, state, &guesses);
   const size_t lines = plan_batches(op, kind, &b, buffer);
   b.count = at_most(p->count, lines);
@@ -84,6 +89,7 @@ void walk_batches(const row_operation *op, strip_kind kind, const panel *p) {
 typedef struct {
   const batch *shares;
   pass_function *pass;
+  bool flushes; // the thread must be made to, as the caller does
 } threaded_pass;
 
 static void run_share(void *context, size_t index) {
@@ -92,7 +98,9 @@ static void run_share(void *context, size_t index) {
   share.first_line = index;
   share.count = index + 1;
   share.length = at_most(share.shares->length - index * share.length, share.length);
+  const uint32_t mode = flush_begin(job->flushes);
   job->pass(&share);
+  flush_end(mode);
 }
 
 void run_on_shares(const batch *b, pass_function *pass) {
@@ -100,8 +108,19 @@ void run_on_shares(const batch *b, pass_function *pass) {
     pass(b);
     pass(b->shares->remainder);
   } else {
-    b->call->parallel_for(b->call, run_share, &(threaded_pass){.shares = b, .pass = pass},
-                          b->count);
+    b->call->parallel_for(
+        b->call, run_share,
+        &(threaded_pass){.shares = b, .pass = pass, .flushes = !subnormals_stall()}, b->count);
+  }
+}
+
+void run_pass_in_turn(const batch *b, pass_function *pass) {
+  if (!b->shares || b->shares->remainder) {
+    run_pass(b, pass);
+    return;
+  }
+  for (size_t i = 0; i < b->count; i++) {
+    run_share(&(threaded_pass){.shares = b, .pass = pass}, i);
   }
 }
 
@@ -109,8 +128,8 @@ void run_on_shares(const batch *b, pass_function *pass) {
 void walk_shared_rows(const row_operation *op, const panel *p) {
   _Alignas(64) char state[BATCH_STATE_BYTES];
   const shared_lines shares = {.count = 1, .length = p->length};
+  guess_record guesses = {0};
   for (size_t line = 0; line < p->count; line++) {
-    guess_record guesses = {0};
     batch b = batch_of(p, state, &guesses);
     b.shares = &shares;
     b.length = piece_size(p->length, at_most(p->call->threads, BATCH_LINES), op->share_grain);
@@ -127,7 +146,7 @@ void walk_shared_rows(const row_operation *op, const panel *p) {
 // one more element of the first shares.
 void walk_folded(const row_operation *op, const panel *p, size_t fold) {
   _Alignas(64) char state[BATCH_STATE_BYTES];
-  guess_record guesses = {.forbidden = p->is_retry};
+  guess_record guesses = {0};
   batch b = batch_of(p, state, &guesses);
   b.length = p->length / fold;
   b.count = p->count * fold;

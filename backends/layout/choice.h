@@ -130,9 +130,6 @@ INLINE bool is_lone_row(const row_operation *op, const panel *p) {
 }
 
 INLINE walk choose_walk(const row_operation *op, const panel *p, size_t lanes) {
-  if (p->is_retry) {
-    return choose_unpacked_walk(op, p, lanes);
-  }
   const bool contiguous = is_contiguous(op, p);
   if (is_lone_row(op, p)) {
     return (walk){.kind = WALK_LONE_ROW};
@@ -168,9 +165,8 @@ INLINE bool has_tiny_panels(const loop_nest *nest, size_t lanes) {
 }
 
 // For an operation that takes every layout.
-INLINE walk choose_nest_walk(const row_operation *op, const loop_nest *nest, bool is_retry,
-                             size_t lanes) {
-  if (!is_retry && is_dense_in_slabs(nest)) {
+INLINE walk choose_nest_walk(const row_operation *op, const loop_nest *nest, size_t lanes) {
+  if (is_dense_in_slabs(nest)) {
     const walk packed = packed_walk(op, nest_as_packed(nest, NULL, NULL), lanes);
     if (packed.slabs) {
       return packed;

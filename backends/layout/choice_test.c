@@ -5,9 +5,8 @@
 
 // The choice only asks whether these are there.
 static void reduce(batch *b, const batch *earlier) { (void)b, (void)earlier; }
-// NOLINTNEXTLINE(readability-non-const-parameter)
-static bool lone_row(const float *x, float *y, size_t length) { return x == y + length; }
-static bool packed(const packed_batch *b, guess_record *guesses) { return b && guesses; }
+static void lone_row(const float *x, float *y, size_t length) { y[length] = *x; }
+static void packed(const packed_batch *b, guess_record *guesses) { guesses->pause = b->slabs; }
 
 static const row_operation LIKE_SOFTMAX = {.inputs = 1,
                                            .rows.reduce = reduce,
@@ -25,27 +24,25 @@ typedef struct {
   size_t length, count;
   ptrdiff_t along, across;
   uint32_t threads;
-  walk_kind softmax, retry, backward;
+  walk_kind softmax, backward;
 } panel_case;
 
 #define CASE(lines, elements, stride, line_stride, ...)                                            \
   {.count = (lines), .length = (elements), .along = (stride), .across = (line_stride), __VA_ARGS__}
-#define WALKS(first, again, plain)                                                                 \
-  .softmax = WALK_##first, .retry = WALK_##again, .backward = WALK_##plain
+#define WALKS(fullest, plain) .softmax = WALK_##fullest, .backward = WALK_##plain
 
 static const panel_case PANELS[] = {
-    CASE(1, 100, 1, 100, WALKS(LONE_ROW, ROWS, ROWS)),
-    CASE(1, 16411, 1, 16411, WALKS(ROWS, ROWS, ROWS)),
-    CASE(1, 16411, 1, 16411, .threads = 2, WALKS(SHARED_ROWS, ROWS, SHARED_ROWS)),
-    CASE(100, 300, 1, 300, WALKS(ROWS, ROWS, ROWS)),
-    CASE(270, 100, 1, 100, WALKS(PACKED, ROWS, ROWS)),
-    CASE(270, 100, 1, 103, WALKS(ROWS, ROWS, ROWS)),
-    CASE(400, 3, 1, 3, WALKS(TILES, TILES, ROWS)),
-    CASE(49, 88, 49, 1, WALKS(PACKED, COLUMNS, COLUMNS)),
-    CASE(64, 1000, 64, 1, WALKS(COLUMNS, COLUMNS, COLUMNS)),
-    CASE(2, 300, 2, 1, WALKS(FOLDED, FOLDED, COLUMNS)),
-    CASE(3, 1000, 2, 2000,
-         WALKS(STRIDED_ROWS, STRIDED_ROWS, COLUMNS)), // which run_rows would refuse
+    CASE(1, 100, 1, 100, WALKS(LONE_ROW, ROWS)),
+    CASE(1, 16411, 1, 16411, WALKS(ROWS, ROWS)),
+    CASE(1, 16411, 1, 16411, .threads = 2, WALKS(SHARED_ROWS, SHARED_ROWS)),
+    CASE(100, 300, 1, 300, WALKS(ROWS, ROWS)),
+    CASE(270, 100, 1, 100, WALKS(PACKED, ROWS)),
+    CASE(270, 100, 1, 103, WALKS(ROWS, ROWS)),
+    CASE(400, 3, 1, 3, WALKS(TILES, ROWS)),
+    CASE(49, 88, 49, 1, WALKS(PACKED, COLUMNS)),
+    CASE(64, 1000, 64, 1, WALKS(COLUMNS, COLUMNS)),
+    CASE(2, 300, 2, 1, WALKS(FOLDED, COLUMNS)),
+    CASE(3, 1000, 2, 2000, WALKS(STRIDED_ROWS, COLUMNS)), // which run_rows would refuse
 };
 
 static void panels(const void *lanes) {
@@ -60,26 +57,25 @@ static void panels(const void *lanes) {
     g_test_message("%zu lines of %zu", c->count, c->length);
     g_assert_cmpint(choose_walk(&LIKE_SOFTMAX, &p, GPOINTER_TO_SIZE(lanes)).kind, ==, c->softmax);
     g_assert_cmpint(choose_walk(&LIKE_BACKWARD, &p, GPOINTER_TO_SIZE(lanes)).kind, ==, c->backward);
-    p.is_retry = true;
-    g_assert_cmpint(choose_walk(&LIKE_SOFTMAX, &p, GPOINTER_TO_SIZE(lanes)).kind, ==, c->retry);
   }
 }
 
-// Of a dense tensor of rank 3, along axis 1.
-static walk_kind nest_walk(size_t slabs, size_t length, size_t width, bool is_retry, size_t lanes) {
-  const ulpb_tensor tensor = {.rank = 3,
-                              .shape = {slabs, length, width},
-                              .stride = {(ptrdiff_t)(length * width), (ptrdiff_t)width, 1}};
+// Of a tensor of rank 3, along axis 1, with `gap` unused elements after each row.
+static walk_kind nest_walk(size_t slabs, size_t length, size_t width, size_t gap, size_t lanes) {
+  const ulpb_tensor tensor = {
+      .rank = 3,
+      .shape = {slabs, length, width},
+      .stride = {(ptrdiff_t)(length * (width + gap)), (ptrdiff_t)(width + gap), 1}};
   const ulpb_tensor *operands[] = {&tensor};
   loop_nest nest;
   g_assert_true(nest_open(&nest, &(ulpb_call){.inputs = operands, .outputs = operands}, 1, 1, 1));
-  return choose_nest_walk(&LIKE_SOFTMAX, &nest, is_retry, lanes).kind;
+  return choose_nest_walk(&LIKE_SOFTMAX, &nest, lanes).kind;
 }
 
 static void nests(const void *lanes) {
-  g_assert_cmpint(nest_walk(45, 8, 7, false, GPOINTER_TO_SIZE(lanes)), ==, WALK_PACKED);
-  g_assert_cmpint(nest_walk(45, 8, 7, true, GPOINTER_TO_SIZE(lanes)), ==, WALK_GATHERED_TILES);
-  g_assert_cmpint(nest_walk(2, 263, 11, false, GPOINTER_TO_SIZE(lanes)), ==, WALK_PANELS);
+  g_assert_cmpint(nest_walk(45, 8, 7, 0, GPOINTER_TO_SIZE(lanes)), ==, WALK_PACKED);
+  g_assert_cmpint(nest_walk(45, 8, 7, 1, GPOINTER_TO_SIZE(lanes)), ==, WALK_GATHERED_TILES);
+  g_assert_cmpint(nest_walk(2, 263, 11, 0, GPOINTER_TO_SIZE(lanes)), ==, WALK_PANELS);
 }
 
 int main(int argc, char **argv) {

@@ -1,63 +1,21 @@
 // From a call to its panels, and each panel to its walk.
 #include "backends/layout/walks.h"
 
-// NOLINTBEGIN(misc-no-recursion): a packed batch that fails is walked once more, and never packed
-
-static void run_nest(const row_operation *op, const panel *first, loop_nest *nest);
-
-static void retry_packed(const row_operation *op, const ulpb_call *call, const packed_batch *b) {
-  const ptrdiff_t size = (ptrdiff_t)(b->length * b->width);
-  loop_nest nest = {.along = {.count = b->length, .stride = {1, 1}},
-                    .around = {{.count = b->slabs, .stride = {b->x_stride, b->y_stride}}},
-                    .depth = 1};
-  if (b->width > 1) {
-    nest.along = (loop){.count = b->length, .stride = {b->x_stride, b->y_stride}};
-    nest.around[0] = (loop){.count = b->width, .stride = {1, 1}};
-    nest.around[1] = (loop){.count = b->slabs, .stride = {size, size}};
-    nest.depth = 2;
-  }
-  run_nest(
-      op,
-      &(panel){
-          .x = f32_grid(b->x, 0, 0), .y = f32_grid(b->y, 0, 0), .call = call, .is_retry = true},
-      &nest);
-}
-
 // A batch never leaves less than two vectors of columns to the next.
-static void walk_packed(const row_operation *op, const ulpb_call *call, const packed_batch *whole,
-                        size_t slabs, size_t width) {
-  const bool rows = whole->width == 1;
+static void walk_packed(const row_operation *op, packed_batch whole, size_t slabs, size_t width) {
+  const bool rows = whole.width == 1;
   guess_record guesses = {0};
-  packed_batch b = *whole;
-  for (size_t slab = 0; slab < whole->slabs; slab += slabs) {
-    const ptrdiff_t strides = (ptrdiff_t)(rows ? slab : slab * whole->length);
-    b.slabs = at_most(whole->slabs - slab, slabs);
-    for (size_t column = 0; column < whole->width; column += b.width) {
-      const size_t left = whole->width - column;
-      b.x = whole->x + strides * whole->x_stride + column;
-      b.y = whole->y + strides * whole->y_stride + column;
+  packed_batch b = whole;
+  for (size_t slab = 0; slab < whole.slabs; slab += slabs) {
+    const ptrdiff_t strides = (ptrdiff_t)(rows ? slab : slab * whole.length);
+    b.slabs = at_most(whole.slabs - slab, slabs);
+    for (size_t column = 0; column < whole.width; column += b.width) {
+      const size_t left = whole.width - column;
+      b.x = whole.x + strides * whole.x_stride + column;
+      b.y = whole.y + strides * whole.y_stride + column;
       b.width = left <= width ? left : width - (left < width + 2 * v_lanes() ? 2 * v_lanes() : 0);
-      if (!(rows ? op->packed_rows : op->packed_columns)(&b, &guesses)) {
-        retry_packed(op, call, &b);
-      }
+      (rows ? op->packed_rows : op->packed_columns)(&b, &guesses);
     }
-  }
-}
-
-static __attribute__((noinline)) void retry_lone_row(const row_operation *op, const ulpb_call *call,
-                                                     const float *x, float *y, size_t length) {
-  walk_batches(op, ROW,
-               &(panel){.x = f32_grid(x, 1, 0),
-                        .y = f32_grid(y, 1, 0),
-                        .length = length,
-                        .count = 1,
-                        .call = call,
-                        .is_retry = true});
-}
-
-INLINE void walk_lone_row(const row_operation *op, const panel *p) {
-  if (!op->lone_row(p->x.data, p->y.data, p->length)) {
-    retry_lone_row(op, p->call, p->x.data, p->y.data, p->length);
   }
 }
 
@@ -65,16 +23,14 @@ void run_panel(const row_operation *op, const panel *p) {
   const walk chosen = choose_walk(op, p, v_lanes());
   switch (chosen.kind) {
   case WALK_LONE_ROW:
-    walk_lone_row(op, p);
+    op->lone_row(p->x.data, p->y.data, p->length);
     break;
   case WALK_SHARED_ROWS:
     walk_shared_rows(op, p);
     break;
-  case WALK_PACKED: {
-    const packed_batch whole = panel_as_packed(p, chosen.width == 1);
-    walk_packed(op, p->call, &whole, chosen.slabs, chosen.width);
+  case WALK_PACKED:
+    walk_packed(op, panel_as_packed(p, chosen.width == 1), chosen.slabs, chosen.width);
     break;
-  }
   case WALK_FOLDED:
     walk_folded(op, p, chosen.fold);
     break;
@@ -104,15 +60,13 @@ INLINE panel panel_in_nest(const row_operation *op, const panel *first, const lo
                  .y = grid_in_nest(first->y, nest, op->inputs),
                  .length = nest->along.count,
                  .count = nest->around[0].count,
-                 .call = first->call,
-                 .is_retry = first->is_retry};
+                 .call = first->call};
 }
 
 static void run_nest(const row_operation *op, const panel *first, loop_nest *nest) {
-  const walk chosen = choose_nest_walk(op, nest, first->is_retry, v_lanes());
+  const walk chosen = choose_nest_walk(op, nest, v_lanes());
   if (chosen.kind == WALK_PACKED) {
-    const packed_batch whole = nest_as_packed(nest, first->x.data, first->y.data);
-    walk_packed(op, first->call, &whole, chosen.slabs, chosen.width);
+    walk_packed(op, nest_as_packed(nest, first->x.data, first->y.data), chosen.slabs, chosen.width);
     return;
   }
   if (chosen.kind == WALK_GATHERED_TILES) {
@@ -128,8 +82,6 @@ static void run_nest(const row_operation *op, const panel *first, loop_nest *nes
     run_panel(op, &p);
   } while (nest_next(nest));
 }
-
-// NOLINTEND(misc-no-recursion)
 
 static __attribute__((noinline)) bool run_any_rank(const row_operation *op, const ulpb_call *call) {
   loop_nest nest;
@@ -193,6 +145,6 @@ bool run_rows(const row_operation *op, const ulpb_call *call) {
   if (!is_lone_row(op, &p)) {
     return run_matrices(op, call);
   }
-  walk_lone_row(op, &p);
+  op->lone_row(p.x.data, p.y.data, p.length);
   return true;
 }

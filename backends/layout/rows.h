@@ -36,11 +36,10 @@ typedef struct {
   float neutral;        // if so, an element that changes no reduction
   size_t share_grain;   // the length of a thread's share is a multiple of this power of two
 
-  // Optional short cuts that do both steps. If one returns false, it has written nothing, and its
-  // lines take another walk with no guess.
-  bool (*lone_row)(const float *x, float *y, size_t length);
-  bool (*packed_rows)(const packed_batch *b, guess_record *guesses);
-  bool (*packed_columns)(const packed_batch *b, guess_record *guesses);
+  // Optional short cuts that do both steps.
+  void (*lone_row)(const float *x, float *y, size_t length);
+  void (*packed_rows)(const packed_batch *b, guess_record *guesses);
+  void (*packed_columns)(const packed_batch *b, guess_record *guesses);
 } row_operation;
 
 // `count` lines of `length` elements.
@@ -48,7 +47,6 @@ typedef struct {
   grid x, x2, y;
   size_t length, count;
   const ulpb_call *call; // for its threads, scratch and plan
-  bool is_retry;         // a short cut has failed on these lines
 } panel;
 
 void run_panel(const row_operation *op, const panel *p) PER_ISA(run_panel);

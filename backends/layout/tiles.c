@@ -18,7 +18,7 @@ INLINE void transpose(bool inward, grid g, size_t length, size_t lanes, float *t
     }
   }
   for (size_t at = 0; !by_quads && at < length; at++) {
-    if (inward) { // unused lanes repeat the first line, so that they cannot spoil a guess
+    if (inward) { // unused lanes repeat the first line, so that they are as easy as it is
       const float *first = grid_at(g, at, 0);
       v_store(tile + at * pitch, v_gather(first, g.across, lanes, *first));
     } else {
@@ -42,13 +42,9 @@ INLINE size_t transpose_lines(bool inward, grid g, size_t length, size_t first, 
 // Runs the operation in place on columns of the tile, which stand for those of `source`.
 INLINE void run_tile(const row_operation *op, const panel *source, grid tile, size_t length,
                      size_t count) {
-  walk_batches(op, COLUMNS,
-               &(panel){.x = tile,
-                        .y = tile,
-                        .length = length,
-                        .count = count,
-                        .call = source->call,
-                        .is_retry = source->is_retry});
+  walk_batches(
+      op, COLUMNS,
+      &(panel){.x = tile, .y = tile, .length = length, .count = count, .call = source->call});
 }
 
 void walk_tiles(const row_operation *op, const panel *p) {

@@ -1,21 +1,25 @@
-// softmax's steps for the row driver. A batch is summed around a guessed centre, which saves the
-// pass for the maximum. If the sums show that the guess was wrong, it is summed again with that
-// pass.
+// softmax's steps for the row driver: each pass over a batch, and their order.
 #pragma once
 
+#include "backends/ops/softmax/centres.h"
 #include "backends/ops/softmax/operations.h"
-#include "backends/ops/softmax/passes.h"
 #include "backends/ops/softmax/shares.h"
+#include "backends/ops/softmax/sum.h"
 
-INLINE summed_strip summed_strip_of(const softmax_variant *variant, const batch *b, window w,
-                                    vf32 *peak, vf32 *normaliser, vf32 *normaliser_low) {
+enum { SHARE_GRAIN = 4 * V_MAX_LANES }; // a block
+
+// `lifts` makes a softmax's results without subnormal products; precise ones always are.
+INLINE summed_strip summed_strip_of(const softmax_variant *variant, bool lifts, const batch *b,
+                                    window w, vf32 *peak, vf32 *normaliser, vf32 *normaliser_low) {
   const line_state *state = b->state;
+  lifts &= keeps_terms(variant);
   *peak = keeps_terms(variant) ? v_set(0)
                                : load_per_line(w, variant->logarithm ? state->peak : state->centre);
-  *normaliser = load_per_line(w, state->normaliser);
+  *normaliser = v_mul(load_per_line(w, state->normaliser), v_set(lifts ? LIFT : 1));
   *normaliser_low = variant->precise ? load_per_line(w, state->normaliser_low) : v_set(0);
   return (summed_strip){
       .exists = true,
+      .lifted = lifts || variant->precise,
       .s = strip_of(b, keeps_terms(variant) ? b->kept : b->x, b->y, w),
       .peak = peak,
       .normaliser = normaliser,
@@ -23,204 +27,274 @@ INLINE summed_strip summed_strip_of(const softmax_variant *variant, const batch 
       .scale = type_bytes(b->y.type) == 1 ? ((const softmax_plan *)b->call->state)->scale : 1};
 }
 
-// Also writes the output of the same strip of `earlier`, unless that is NULL.
-INLINE void sum_strip(const softmax_variant *variant, frame f, const batch *earlier, const batch *b,
-                      window w) {
-  line_state *state = b->state;
-  strip s = strip_of(b, b->x, b->kept, w);
-  vf64 low = w_set(0);
-  vf64 high = w_set(0);
-  vf32 held = v_set(0);
-  _Alignas(64) float pending[V_MAX_LANES];
-  v_store(pending, v_set(0));
-  const accumulator sum = {
-      .total = {.low = &low, .high = &high}, .held = &held, .pending = pending};
-  if (w.start) {
-    w_load(state->sum + w.line, &low, &high);
-    held = variant->logarithm ? v_load(state->peak + w.line) : held;
-  } else if (variant->logarithm) {
-    hold_last(sum, &s);
-  }
+// Of the narrow types, only bf16 reaches down to f32's subnormal numbers. So its results are always
+// lifted, and the others' are flushed.
+INLINE bool always_lifts(uint32_t type) { return SUBNORMALS_MAY_STALL && type == ULPB_BF16; }
+
+INLINE void output_strip(const softmax_variant *variant, bool lifts, const batch *b, window w) {
   vf32 peak, normaliser, normaliser_low;
-  summed_strip output = {0};
-  if (earlier) {
-    output = summed_strip_of(variant, earlier, w, &peak, &normaliser, &normaliser_low);
+  output_pass(variant, summed_strip_of(variant, lifts, b, w, &peak, &normaliser, &normaliser_low));
+}
+
+// log_softmax saves a term by starting with a vector held, one that its centre has taken in: a
+// row's last, whole or not, or the columns' first, unless that would break up a block. Returns how
+// far that moves the strip's start.
+INLINE size_t hold_one(accumulator sum, strip *s, bool is_new) {
+  if (is_row(s->kind)) {
+    const size_t tail = strip_tail(*s);
+    const size_t last = s->length - (tail ? tail : v_lanes());
+    if (is_new) {
+      *sum.held = tail ? strip_load(*s, last, true) : strip_load(*s, last, false);
+    }
+    s->length = last;
+    return 0;
   }
-  int at_peak = 1;
-  sum_pass(variant, f, sum, s, output, &at_peak);
+  if (!is_new || s->length % 4 == 0) {
+    return 0;
+  }
+  *sum.held = strip_load(*s, 0, false);
+  strip_skip(s, 1);
+  s->length--;
+  return 1;
+}
+
+INLINE void load_sum(const softmax_variant *variant, const line_state *state, window w,
+                     accumulator sum) {
+  if (!is_row(w.kind) && w.start) {
+    w_load(state->sum + w.line, sum.total.low, sum.total.high);
+    *sum.held = variant->logarithm ? v_load(state->peak + w.line) : v_set(0);
+  }
+}
+
+INLINE void store_sum(const softmax_variant *variant, line_state *state, window w, accumulator sum,
+                      int at_peak) {
   if (is_row(w.kind)) {
-    state->sum[w.line] = w_reduce_add(low, high);
+    const double total = w_reduce_add(*sum.total.low, *sum.total.high);
+    state->sum[w.line] = __builtin_expect(w.start != 0, 0) ? state->sum[w.line] + total : total;
   } else {
-    w_store(state->sum + w.line, low, high);
+    w_store(state->sum + w.line, *sum.total.low, *sum.total.high);
   }
   if (variant->logarithm && is_row(w.kind)) {
-    v_scatter(state->peak + w.line, 1, 1, held);
+    v_scatter(state->peak + w.line, 1, 1, *sum.held);
     state->ties[w.line] = (float)(at_peak - 1);
   } else if (variant->logarithm) {
-    v_store(state->peak + w.line, held);
+    v_store(state->peak + w.line, *sum.held);
   }
 }
 
-INLINE void max_strip(float *centres, const batch *b, window w) {
-  const vf32 largest = strip_max(strip_of(b, b->x, b->y, w), NULL);
-  if (is_row(w.kind)) {
-    centres[w.line] = v_reduce_max(largest);
-  } else {
-    v_store(centres + w.line, w.start ? v_max(v_load(centres + w.line), largest) : largest);
+// What the strips of a sum pass have in common.
+typedef struct {
+  const softmax_variant *variant;
+  bool may_be_far;
+  bool guessed; // the centres may be less than the maxima
+  bool emits;   // it also writes the output of the same row of `earlier`
+  const batch *earlier;
+  term_range range;
+} sum_pass;
+
+// `part` is what is left of the window. Returns false if it stopped.
+INLINE bool sum_part(sum_pass pass, vf32 centre, const batch *b, window w, window part) {
+  const softmax_variant *variant = pass.variant;
+  line_state *state = b->state;
+  DECLARE_FRAME(f, variant, pass.may_be_far, pass.range, centre);
+  strip s = strip_of(b, b->x, b->kept, part);
+  vf64 low = w_set(0), high = low;
+  vf32 held = v_set(-V_INFINITY), peak = held, normaliser = held, normaliser_low = held;
+  _Alignas(64) float pending[V_MAX_LANES];
+  v_store(pending, v_set(0));
+  const accumulator sum = {.total = {.low = &low, .high = &high},
+                           .held = &held,
+                           .blocks = &(unsigned){0},
+                           .pending = pending};
+  load_sum(variant, state, part, sum);
+  const size_t start = part.start + (variant->logarithm ? hold_one(sum, &s, !part.start) : 0);
+  const size_t end = start + s.length;
+  summed_strip output = summed_strip_of(variant, always_lifts(b->y.type), pass.earlier, w, &peak,
+                                        &normaliser, &normaliser_low);
+  output.exists = pass.emits;
+  output.s.length = pass.emits ? output.s.length : 0;
+  sum_blocks(variant, f, sum, &s, output);
+
+  int at_peak = 1;
+  if (__builtin_expect(is_stopped(f, s, pass.guessed && !is_row(w.kind)), 0)) {
+    if (variant->logarithm && is_row(w.kind)) { // a greater element is to come
+      sum_add(sum.total, term_of(variant, f, sum, held));
+    }
+    store_sum(variant, state, part, sum, at_peak);
+    state->summed[w.line] = end - s.length;
+    __atomic_store_n(&state->stopped, true, __ATOMIC_RELAXED); // shares have a thread each
+    return false;
   }
+  sum_rest(variant, f, sum, s, &at_peak);
+  store_sum(variant, state, part, sum, at_peak);
+  state->summed[w.line] = w.start + w.length;
+  return true;
 }
 
-INLINE void exact_sum_strip(const softmax_variant *variant, const batch *b, window w) {
+// Goes on from where the window's lines stand, unless they stopped before it.
+INLINE void sum_strip(sum_pass pass, const batch *b, window w) {
   const line_state *state = b->state;
-  DECLARE_FRAME(f, variant, true, load_per_line(w, state->centre));
-  sum_strip(variant, f, NULL, b, w);
-}
-
-INLINE void output_strip(const softmax_variant *variant, const batch *b, window w) {
-  vf32 peak, normaliser, normaliser_low;
-  output_pass(variant, summed_strip_of(variant, b, w, &peak, &normaliser, &normaliser_low));
-}
-
-#define SUM_AROUND_GUESS(variant, format, b, earlier)                                              \
-  DECLARE_FRAME(guess, variant, false, v_set(((line_state *)(b)->state)->guess));                  \
-  FOR_EACH_STRIP(format, b, sum_strip, variant, guess, earlier)
-
-// From sums to normalisers. Returns whether the guess, if there was one, suited every line.
-INLINE bool finish_batch(const softmax_variant *variant, bool of_rows, const frame *guess,
-                         const batch *b) {
-  if (b->shares) {
-    join_shares(variant, of_rows, guess, b);
+  const window part = unsummed_part(state, w);
+  if (part.length && part.start == state->summed[w.line]) {
+    sum_part(pass, load_per_line(w, state->centre), b, w, part);
   }
-  const bool suited = finish_lines(variant, of_rows || b->shares, guess, b->state,
-                                   b->shares ? b->shares->count : b->count,
-                                   b->shares ? b->shares->length : b->length);
+}
+
+// From sums to normalisers.
+INLINE void finish_batch(const softmax_variant *variant, bool of_rows, const batch *b) {
+  if (b->shares) {
+    join_shares(variant, of_rows, b);
+  }
+  finish_lines(variant, of_rows || b->shares, b->state, b->shares ? b->shares->count : b->count);
   if (b->shares) {
     spread_results(variant, b);
   }
-  return suited;
-}
-
-// The largest of the batch's first few elements. It is of no use if it is far.
-INLINE bool guess_centre(pass_format format, const batch *b, float *centre) {
-  const size_t available = is_row(format.kind) ? b->length : b->count;
-  if (format.kind == STRIDED_ROW) {
-    *centre =
-        v_reduce_max(v_gather(b->x.data, b->x.along, at_most(available, v_lanes()), -V_INFINITY));
-  } else if (format.type == ULPB_F32 && available < v_lanes()) {
-    *centre = v_reduce_max(v_load_first(b->x.data, available, -V_INFINITY));
-  } else {
-    *centre = v_reduce_max(load_as_floats(format.type, b->x.data));
-  }
-  return is_near(*centre);
 }
 
 // One variant's passes, compiled for one format.
 typedef struct {
   const softmax_variant *variant;
   pass_format format;
-  pass_function *sum_by_guess, *find_maxima, *sum_exactly, *emit;
-  void (*sum_by_guess_and_emit)(const batch *b, const batch *earlier);
-  bool (*finish_by_guess)(const batch *b, bool of_rows);
-  void (*finish_exactly)(const batch *b, bool of_rows);
+  pass_function *sample, *find_maxima, *scale_terms, *sum_near, *sum_far;
+  void (*finish)(const batch *b, bool of_rows);
 } softmax_passes;
 
-typedef struct {
-  const softmax_passes *passes;
-  batch *b;
-  const batch *earlier; // until it has been emitted
-} batch_job;
-
-// There is no guess if the terms would overwrite x, which a second attempt needs.
-static inline bool guess_for_batch(void *context, float *centre) {
-  const batch_job *job = context;
-  const softmax_variant *variant = job->passes->variant;
-  return !variant->precise && (variant->logarithm || job->b->x.data != job->b->kept.data) &&
-         guess_centre(job->passes->format, job->b, centre);
-}
-
-static inline bool attempt_batch(void *context, float centre) {
-  batch_job *job = context;
-  line_state *state = job->b->state;
-  state->guess = job->b->fill = centre; // so that unused lanes are in range
-  if (job->earlier) {
-    job->passes->sum_by_guess_and_emit(job->b, job->earlier);
-    job->earlier = NULL;
-  } else {
-    run_pass(job->b, job->passes->sum_by_guess);
-  }
-  return job->passes->finish_by_guess(job->b, is_row(job->passes->format.kind));
-}
-
-INLINE void reduce_batch(const softmax_passes *passes, batch *b, const batch *earlier) {
-  batch_job job = {.passes = passes, .b = b, .earlier = earlier};
-  if (try_guess(b->guesses, guess_for_batch, attempt_batch, &job)) {
-    return;
-  }
-  if (job.earlier) {
-    passes->emit(job.earlier);
-  }
-  run_pass(b, passes->find_maxima);
+// Shares must have the same centre.
+INLINE void share_centres(const batch *b) {
   if (b->shares) {
     share_maxima(((line_state *)b->state)->centre, b->shares->count, b->count);
   }
-  run_pass(b, passes->sum_exactly);
-  passes->finish_exactly(b, is_row(passes->format.kind));
 }
 
-// Defines the softmax_variant `name` from its fields, and the functions that finish its batches.
+INLINE bool is_worth_guessing(const softmax_passes *passes, const batch *b) {
+  return !passes->variant->precise &&
+         b->length > LONGEST_UNGUESSED * (is_row(passes->format.kind) ? v_lanes() : 1);
+}
+
+// Returns false if the guesses are of no use, as when the samples are masked.
+INLINE bool guess_centres(const softmax_passes *passes, const batch *b) {
+  if (!is_worth_guessing(passes, b) || !may_guess(b->guesses)) {
+    return false;
+  }
+  run_pass_in_turn(b, passes->sample);
+  share_centres(b);
+  return centres_within(b->state, b->count, FARTHEST_GUESS);
+}
+
+// Sums what is left of each line around its maximum.
+static __attribute__((noinline)) void sum_exactly(const softmax_passes *passes, const batch *b) {
+  line_state *state = b->state;
+  const bool rises = state->stopped;
+  state->guessed = false;
+  if (rises) {
+    keep_guesses(state, b->count);
+  }
+  run_pass(b, passes->find_maxima);
+  share_centres(b);
+  if (rises) {
+    scale_sums(state, b->count);
+  }
+  if (rises && keeps_terms(passes->variant)) {
+    run_pass(b, passes->scale_terms);
+  }
+  const bool near = !passes->variant->precise && centres_within(state, b->count, FAR);
+  run_pass(b, near ? passes->sum_near : passes->sum_far);
+}
+
+INLINE void begin_batch(const softmax_variant *variant, const batch *b, const batch *earlier) {
+  line_state *state = b->state;
+  state->range = range_for(variant, b->shares ? b->shares->length : b->length);
+  state->earlier = earlier;
+  state->stopped = false;
+}
+
+INLINE void reduce_batch(const softmax_passes *passes, const batch *b, const batch *earlier) {
+  line_state *state = b->state;
+  begin_batch(passes->variant, b, earlier);
+  state->guessed = guess_centres(passes, b);
+  if (state->guessed) {
+    run_pass(b, passes->sum_near);
+    state->earlier = NULL;
+  }
+  if (state->stopped) {
+    note_miss(b->guesses);
+  }
+  if (!state->guessed || state->stopped) {
+    sum_exactly(passes, b);
+  }
+  passes->finish(b, is_row(passes->format.kind));
+}
+
+// Defines the softmax_variant `name` from its fields, and the function that finishes its batches.
 #define DEFINE_VARIANT(name, ...)                                                                  \
   static const softmax_variant name = {__VA_ARGS__};                                               \
-  static bool name##_finish_by_guess(const batch *b, bool of_rows) {                               \
-    DECLARE_FRAME(guess, &(name), false, v_set(((line_state *)b->state)->guess));                  \
-    return !(name).precise && finish_batch(&(name), of_rows, &guess, b);                           \
-  }                                                                                                \
-  static void name##_finish_exactly(const batch *b, bool of_rows) {                                \
-    finish_batch(&(name), of_rows, NULL, b);                                                       \
-  }
+  static void name##_finish(const batch *b, bool of_rows) { finish_batch(&(name), of_rows, b); }
+
+#define SUM_BATCH(of, format, far, b)                                                              \
+  const line_state *state = (b)->state;                                                            \
+  const bool emits = (format).kind == ROW && !(of).precise && state->earlier;                      \
+  const batch earlier = batch_in(format, emits ? state->earlier : (b));                            \
+  const sum_pass pass = {.variant = &(of),                                                         \
+                         .may_be_far = (far),                                                      \
+                         .guessed = state->guessed,                                                \
+                         .emits = emits,                                                           \
+                         .earlier = &earlier,                                                      \
+                         .range = state->range};                                                   \
+  FOR_EACH_STRIP(format, b, sum_strip, pass)
 
 // Defines ROW_STEPS(name) for a variant. The last arguments are the fields of a pass_format.
 #define DEFINE_STEPS(name, of, ...)                                                                \
   static const pass_format name##_format = {__VA_ARGS__};                                          \
-  static void name##_sum_by_guess(const batch *b) {                                                \
-    if (!(of).precise) {                                                                           \
-      SUM_AROUND_GUESS(&(of), name##_format, b, NULL);                                             \
-    }                                                                                              \
-  }                                                                                                \
-  static void name##_sum_and_emit(const batch *b, const batch *earlier) {                          \
-    const batch output = batch_in(name##_format, earlier);                                         \
-    if (!(of).precise && name##_format.kind == ROW) {                                              \
-      SUM_AROUND_GUESS(&(of), name##_format, b, &output);                                          \
+  static void name##_sample(const batch *b) {                                                      \
+    batch whole = *b;                                                                              \
+    whole.segment = b->length;                                                                     \
+    if (!b->first_element) {                                                                       \
+      FOR_EACH_STRIP(name##_format, &whole, sample_strip, b->state);                               \
     }                                                                                              \
   }                                                                                                \
   static void name##_find_maxima(const batch *b) {                                                 \
-    float *centres = ((line_state *)b->state)->centre;                                             \
-    FOR_EACH_STRIP(name##_format, b, max_strip, centres);                                          \
+    line_state *state = b->state;                                                                  \
+    const bool resumes = !(of).precise && state->stopped;                                          \
+    FOR_EACH_STRIP(name##_format, b, max_strip, state, resumes);                                   \
   }                                                                                                \
-  static void name##_sum_exactly(const batch *b) {                                                 \
-    FOR_EACH_STRIP(name##_format, b, exact_sum_strip, &(of));                                      \
+  static void name##_scale_terms(const batch *b) {                                                 \
+    if (keeps_terms(&(of))) {                                                                      \
+      FOR_EACH_STRIP(name##_format, b, scale_terms, b->state);                                     \
+    }                                                                                              \
   }                                                                                                \
+  static void name##_sum_near(const batch *b) {                                                    \
+    if (!(of).precise) {                                                                           \
+      SUM_BATCH(of, name##_format, false, b);                                                      \
+    }                                                                                              \
+  }                                                                                                \
+  static void name##_sum_far(const batch *b) { SUM_BATCH(of, name##_format, true, b); }            \
   static void name##_emit(const batch *b) {                                                        \
-    FOR_EACH_STRIP(name##_format, b, output_strip, &(of));                                         \
+    if (keeps_terms(&(of)) && (name##_format.type == ULPB_F32 && !name##_format.streams            \
+                                   ? subnormals_stall()                                            \
+                                   : always_lifts(name##_format.type))) {                          \
+      FOR_EACH_STRIP(name##_format, b, output_strip, &(of), true);                                 \
+    } else {                                                                                       \
+      FOR_EACH_STRIP(name##_format, b, output_strip, &(of), false);                                \
+    }                                                                                              \
   }                                                                                                \
+  static const softmax_passes name##_passes = {.variant = &(of),                                   \
+                                               .format = {__VA_ARGS__},                            \
+                                               .sample = name##_sample,                            \
+                                               .find_maxima = name##_find_maxima,                  \
+                                               .scale_terms = name##_scale_terms,                  \
+                                               .sum_near = name##_sum_near,                        \
+                                               .sum_far = name##_sum_far,                          \
+                                               .finish = of##_finish};                             \
   static void name##_reduce(batch *b, const batch *earlier) {                                      \
-    static const softmax_passes PASSES = {.variant = &(of),                                        \
-                                          .format = {__VA_ARGS__},                                 \
-                                          .sum_by_guess = name##_sum_by_guess,                     \
-                                          .find_maxima = name##_find_maxima,                       \
-                                          .sum_exactly = name##_sum_exactly,                       \
-                                          .emit = name##_emit,                                     \
-                                          .sum_by_guess_and_emit = name##_sum_and_emit,            \
-                                          .finish_by_guess = of##_finish_by_guess,                 \
-                                          .finish_exactly = of##_finish_exactly};                  \
-    reduce_batch(&PASSES, b, earlier);                                                             \
+    reduce_batch(&name##_passes, b, earlier);                                                      \
   }
 
-// The steps for f32 of any layout, and the fields of a row_operation that has them.
-#define DEFINE_F32_STEPS(name, variant)                                                            \
-  DEFINE_STEPS(name##_rows, variant, .kind = ROW, .type = ULPB_F32)                                \
+// The steps for f32 that is not in contiguous rows, and the fields of a row_operation that has
+// those and name##_rows.
+#define DEFINE_STRIDED_STEPS(name, variant)                                                        \
   DEFINE_STEPS(name##_strided_rows, variant, .kind = STRIDED_ROW, .type = ULPB_F32)                \
   DEFINE_STEPS(name##_columns, variant, .kind = COLUMNS, .type = ULPB_F32, .resumes = true)
 #define F32_STEPS(name)                                                                            \
   .inputs = 1, .rows = ROW_STEPS(name##_rows), .strided_rows = ROW_STEPS(name##_strided_rows),     \
   .columns = ROW_STEPS(name##_columns), .resumes_columns = true, .neutral = -V_INFINITY,           \
-  .share_grain = 4 * V_MAX_LANES
+  .share_grain = SHARE_GRAIN

@@ -1,4 +1,5 @@
 // The kernels of softmax and log_softmax: `prepare` chooses between direct rows and staging.
+#include "backends/layout/subnormals.h"
 #include "backends/ops/softmax/epilogue.h"
 #include "backends/ops/softmax/operations.h"
 #include "backends/ops/softmax/table.h"
@@ -38,31 +39,49 @@ const char *softmax_prepare(const ulpb_call *call, size_t *scratch_bytes) {
   return NULL;
 }
 
-// A variant's operations. `streamed` and `narrow` are NULL if it has no direct rows.
+// A variant's operations. `streamed` and `narrow` are NULL if it has no such direct rows.
 typedef struct {
   const row_operation *f32, *streamed;
   const row_operation *const *narrow;
+  bool flushes; // its claim lets a subnormal f32 become 0
+  bool logarithm;
 } softmax_operations;
 
-static void run_plain(const void *f32, const ulpb_call *call) { run_rows(f32, call); }
+static void run_plain(const void *context, const ulpb_call *call) {
+  const softmax_operations *ops = context;
+  const uint32_t mode =
+      flush_begin(ops->flushes && is_worth_flushing(element_count(call->inputs[0])));
+  run_rows(ops->f32, call);
+  flush_end(mode);
+}
+
+// Parameters may bring a subnormal value back into view. bf16 has f32's subnormal numbers, which
+// only softmax's direct rows make without floating-point arithmetic.
+static bool may_flush(const softmax_operations *ops, const ulpb_call *call, bool direct) {
+  return ops->flushes && (direct || !call->param_count) &&
+         (call->outputs[0]->type != ULPB_BF16 || (direct && !ops->logarithm));
+}
 
 // Direct rows run on one thread, so a row that is worth sharing goes another way.
 static void run_planned(const void *context, const ulpb_call *call) {
   const softmax_operations *ops = context;
   const softmax_plan *plan = call->state;
-  if (plan->direct && ops->narrow && !is_worth_sharing(call, axis_length(call))) {
+  const bool direct = plan->direct && ops->streamed && !is_worth_sharing(call, axis_length(call));
+  const uint32_t mode = flush_begin(may_flush(ops, call, direct));
+  if (direct) {
     run_rows(plan->plain ? ops->streamed : ops->narrow[call->inputs[0]->type], call);
   } else if (plan->plain) {
     run_rows(ops->f32, call);
   } else {
     run_staged(ops->f32, call, plan->scratch_per_thread, softmax_epilogue);
   }
+  flush_end(mode);
 }
 
 // A plain call with no scratch has nothing to plan, and so may skip `prepare`.
 INLINE void run_softmax(const softmax_operations *ops, const ulpb_call *call) {
   if (!call->scratch && is_plain(call)) {
-    run_in_parts(call, call->axis, (part_job){.run = run_plain, .context = ops->f32});
+    run_in_parts(call, call->axis, (part_job){.run = run_plain, .context = ops});
   } else {
     const softmax_plan *plan = call->state;
     run_lines_in_parts(call, run_planned, ops, plan->scratch_per_thread);
@@ -76,8 +95,26 @@ INLINE void run_softmax(const softmax_operations *ops, const ulpb_call *call) {
   }
 
 DEFINE_KERNEL(softmax_default, .f32 = &SOFTMAX_F32, .streamed = &SOFTMAX_STREAMED,
-              .narrow = SOFTMAX_NARROW)
+              .narrow = SOFTMAX_NARROW, .flushes = true)
 DEFINE_KERNEL(log_softmax_default, .f32 = &LOG_SOFTMAX_F32, .streamed = &LOG_SOFTMAX_STREAMED,
-              .narrow = LOG_SOFTMAX_NARROW)
+              .narrow = LOG_SOFTMAX_NARROW, .flushes = true, .logarithm = true)
 DEFINE_KERNEL(softmax_accurate, .f32 = &SOFTMAX_ACCURATE)
 DEFINE_KERNEL(log_softmax_accurate, .f32 = &LOG_SOFTMAX_ACCURATE)
+
+static bool suits_fast(const ulpb_call *call) {
+  return is_plain(call) && axis_length(call) >= LEAST_FAST_ROW && has_contiguous_lines(call);
+}
+
+#define DEFINE_FAST_KERNEL(name, NAME)                                                             \
+  void name##_fast(const ulpb_call *call) {                                                        \
+    static const softmax_operations OPERATIONS = {                                                 \
+        .f32 = &NAME##_FAST_F32, .streamed = &NAME##_FAST_STREAMED, .flushes = true};              \
+    if (suits_fast(call)) {                                                                        \
+      run_softmax(&OPERATIONS, call);                                                              \
+    } else {                                                                                       \
+      name##_default(call);                                                                        \
+    }                                                                                              \
+  }
+
+DEFINE_FAST_KERNEL(softmax, SOFTMAX)
+DEFINE_FAST_KERNEL(log_softmax, LOG_SOFTMAX)

@@ -1,6 +1,7 @@
 // softmax and log_softmax of doubles, a line at a time. u is 2^-53 here.
 #include "backends/math/f64.h"
 #include "backends/layout/rows.h"
+#include "backends/layout/subnormals.h"
 #include "backends/ops/softmax/table.h"
 
 // A row's last vector goes through a copy, whose spare lanes hold -inf.
@@ -142,6 +143,7 @@ static void normalise_or_zero(row_function *run, bool zeroes_masked, const doubl
 
 static void run_part(const void *context, const ulpb_call *call) {
   row_function *run = *(row_function *const *)context;
+  const uint32_t mode = flush_begin(is_worth_flushing(element_count(call->inputs[0])));
   loop_nest nest;
   const bool zeroes = call->param_count && call->params[ULPB_ZERO_MASKED_ROWS] != 0;
   for (bool more = nest_open(&nest, call, call->axis, 1, 1); more; more = nest_next(&nest)) {
@@ -167,6 +169,7 @@ static void run_part(const void *context, const ulpb_call *call) {
                    along.count, lines);
     }
   }
+  flush_end(mode);
 }
 
 static void run_f64(row_function *run, const ulpb_call *call) {

@@ -12,9 +12,14 @@ typedef struct {
   float scale; // of direct 8-bit results
 } softmax_plan;
 
+// Shorter rows are packed, where the fast variant would gain nothing.
+enum { LEAST_FAST_ROW = 257 };
+
 #define DECLARE_OPERATIONS(name)                                                                   \
   extern const row_operation name##_F32 PER_ISA(name##_F32);                                       \
   extern const row_operation name##_ACCURATE PER_ISA(name##_ACCURATE);                             \
+  extern const row_operation name##_FAST_F32 PER_ISA(name##_FAST_F32);                             \
+  extern const row_operation name##_FAST_STREAMED PER_ISA(name##_FAST_STREAMED);                   \
   extern const row_operation name##_STREAMED PER_ISA(name##_STREAMED);                             \
   extern const row_operation *const name##_NARROW[] PER_ISA(name##_NARROW); /* by type */
 DECLARE_OPERATIONS(SOFTMAX)
@@ -22,3 +27,5 @@ DECLARE_OPERATIONS(LOG_SOFTMAX)
 
 dense_softmax softmax_dense PER_ISA(softmax_dense);
 dense_softmax log_softmax_dense PER_ISA(log_softmax_dense);
+dense_softmax softmax_fast_dense PER_ISA(softmax_fast_dense);
+dense_softmax log_softmax_fast_dense PER_ISA(log_softmax_fast_dense);

@@ -1,126 +1,249 @@
-// Short lines that lie close together. Under one guess a term does not depend on its line, so a
-// batch's terms are all made first, in the order of memory and with no tails. Then come the sums.
+// Short lines that lie close together. One line's steps would each wait for the last, so each step
+// is a pass of its own over the batch: maxima, terms, sums and output.
+//
+// If the lines' maxima are alike, they take a common frame. Then a term does not depend on its
+// line, and all are made in the order of memory, with no tails. softmax guesses that frame, and so
+// saves the pass for the maxima.
 #pragma once
 
 #include "backends/layout/choice.h"
 #include "backends/ops/softmax/batch.h"
 
-// This is softmax's sum pass. Its sum is left unused, and so is not computed.
-INLINE void make_terms(const softmax_variant *variant, frame f, const float *x, float *terms,
-                       size_t count) {
-  const softmax_variant plain = {
-      .method = variant->method, .adds_pairs = true, .rough_ln2 = variant->rough_ln2};
-  vf64 unused = w_set(0);
-  sum_pass(&plain, f, (accumulator){.total = {.low = &unused, .high = &unused}},
-           row_strip(x, terms, count), (summed_strip){0}, NULL);
+// A pass that takes each element to another, given some values of its line.
+typedef struct {
+  enum { TO_TERMS, TO_OUTPUT, TO_LIFTED_OUTPUT } step;
+  const float *values[3]; // by line: shift, anchor and floor; or else normaliser and peak
+} line_map;
+
+INLINE size_t values_of(const softmax_variant *variant, line_map map) {
+  return map.step == TO_TERMS ? 3 : 1 + variant->logarithm;
 }
 
-// Adds up a strip of terms, and finds the peak of the same strip of x. log_softmax adds only in
-// double, so that it can take the top term out again.
-INLINE vf32 sum_made_terms(const softmax_variant *variant, wide_sum sum, strip terms, strip x) {
+// The values from `w.line` on serve the vector's lanes, or for a row the first serves all.
+INLINE vf32 mapped(const softmax_variant *variant, line_map map, window w, vf32 v) {
+  vf32 first = load_per_line(w, map.values[0]);
+  vf32 second = values_of(variant, map) > 1 ? load_per_line(w, map.values[1]) : first;
+  if (map.step == TO_TERMS) {
+    vf32 floor = load_per_line(w, map.values[2]);
+    const frame f = {.shifts = true, .shift = &first, .anchor = &second, .floor = &floor};
+    return term_of(variant, f, (accumulator){0}, v);
+  }
+  const bool lifted = map.step == TO_LIFTED_OUTPUT;
+  first = v_mul(first, v_set(lifted ? LIFT : 1));
+  return normalised(variant,
+                    (summed_strip){.lifted = lifted, .normaliser = &first, .peak = &second}, v);
+}
+
+// A contiguous run: along the row `w.line`, or across the columns from there on. The last vector
+// overlaps the one before, and so is read before that is written.
+INLINE void map_run(const softmax_variant *variant, line_map map, window w, const float *from,
+                    float *to, size_t count) {
+  const size_t last = count - v_lanes();
+  const size_t step = is_row(w.kind) ? 0 : 1;
+  const vf32 end = mapped(variant, map, (window){.kind = w.kind, .line = w.line + step * last},
+                          v_load(from + last));
+#pragma GCC unroll 1
+  for (size_t at = 0; at < last; at += v_lanes()) {
+    v_store(to + at, mapped(variant, map, (window){.kind = w.kind, .line = w.line + step * at},
+                            v_load(from + at)));
+  }
+  v_store(to + last, end);
+}
+
+// log_softmax holds back the largest term of each lane.
+INLINE vf32 unheld(const softmax_variant *variant, vf32 *held, vf32 term) {
+  if (variant->logarithm) {
+    order(&term, held);
+  }
+  return term;
+}
+
+// Sums a strip of terms, but for *held and for two sums that it leaves in f32: one of up to two
+// terms, and one of up to one.
+INLINE void sum_made_terms(const softmax_variant *variant, wide_sum sum, strip terms, vf32 *held,
+                           vf32 *pair, vf32 *single) {
   const size_t advance = strip_advance(terms);
   const size_t end = (terms.length - 1) & -advance;
-  const vf32 last =
-      strip_tail(terms) ? strip_load_or(terms, end, true, 0) : strip_load(terms, end, false);
-  vf32 peak = strip_load(x, x.length - advance, false);
-  *sum.low = v_widen_low(last);
-  *sum.high = v_widen_high(last);
+  *held = strip_tail(terms) ? strip_load_or(terms, end, true, 0) : strip_load(terms, end, false);
+  *sum.low = *sum.high = w_set(-0.0);
+  *pair = *single = v_set(-0.0f);
   size_t at = 0;
 #pragma GCC unroll 1
   for (; at + 4 * advance <= end; at += 4 * advance) {
     vf32 a, b, c, d;
     strip_load4(terms, at, &a, &b, &c, &d);
-    if (!variant->logarithm) {
-      sum_add_pairs(sum, variant->adds_pairs, v_add(a, b), v_add(c, d));
-      continue;
+    if (variant->logarithm) {
+      order(&a, &b);
+      order(&c, &d);
+      order(&b, &d);
     }
-    *sum.low = w_add(*sum.low, w_add(w_add(v_widen_low(a), v_widen_low(b)),
-                                     w_add(v_widen_low(c), v_widen_low(d))));
-    *sum.high = w_add(*sum.high, w_add(w_add(v_widen_high(a), v_widen_high(b)),
-                                       w_add(v_widen_high(c), v_widen_high(d))));
-    strip_load4(x, at, &a, &b, &c, &d);
-    peak = v_max(peak, v_max(v_max(a, b), v_max(c, d)));
+    sum_add_pairs(sum, variant->adds_pairs, v_add(a, b), v_add(c, unheld(variant, held, d)));
   }
-  if (at < end) { // peeled, so that a line of two vectors never enters the loop
-    sum_add(sum, strip_load(terms, at, false));
-    peak = v_max(peak, strip_load(x, at, false));
+  if (at + 2 * advance <= end) {
+    *pair = unheld(variant, held, strip_load(terms, at, false));
+    *pair = v_add(*pair, unheld(variant, held, strip_load(terms, at + advance, false)));
+    at += 2 * advance;
   }
-#pragma GCC unroll 1
-  for (at += advance; at < end; at += advance) {
-    sum_add(sum, strip_load(terms, at, false));
-    peak = v_max(peak, strip_load(x, at, false));
+  if (at < end) {
+    *single = unheld(variant, held, strip_load(terms, at, false));
   }
-  return peak;
 }
 
-// The sum of a line's terms other than `top`, which occurs once.
-static inline double sum_without(const float *terms, size_t length, size_t width, size_t line,
-                                 float top) {
-  terms += line / width * length * width + line % width;
-  double sum = 0;
-  for (size_t at = 0; at < length; at++) {
-    sum += terms[at * width] == top ? 0 : terms[at * width];
-  }
-  return sum;
+// The passes for one way that lines may lie. `terms` is dense.
+typedef struct {
+  void (*find_maxima)(const packed_batch *b, float *maxima);
+  void (*map)(const softmax_variant *variant, line_map map, const packed_batch *b);
+  void (*sum)(const packed_batch *b, const float *terms, line_state *state);
+  bool rows;
+} packed_passes;
+
+// The batch as it goes from x to the terms, or from those to y.
+INLINE packed_batch to_terms(packed_batch b, bool rows, float *terms) {
+  b.y = terms;
+  b.y_stride = (ptrdiff_t)(rows ? b.length : b.width);
+  return b;
 }
 
-// Subtracts the top term from each sum. A sum has had fewer than 128 additions, each within 2^-53
-// of it, so a difference of at least 2^-20 of the top is within u/4. A line with less is summed
-// again.
-INLINE void remove_tops(line_state *state, packed_batch b, const float *terms) {
-  const size_t count = b.slabs * b.width;
+INLINE packed_batch from_terms(packed_batch b, bool rows, const float *terms) {
+  b.x = terms;
+  b.x_stride = (ptrdiff_t)(rows ? b.length : b.width);
+  return b;
+}
+
+// This is softmax's sum pass. Its sum is left unused, and so is not computed. Returns false at an
+// element above the ceiling.
+static bool make_common_terms(const softmax_variant *variant, term_range range, float centre,
+                              const packed_batch *b, float *terms) {
+  const softmax_variant plain = {
+      .method = variant->method, .adds_pairs = true, .rough_ln2 = variant->rough_ln2};
+  DECLARE_FRAME(f, variant, false, range, v_set(centre));
+  vf64 unused = w_set(0);
+  const accumulator sum = {.total = {.low = &unused, .high = &unused}};
+  const bool gapless = b->width == 1 || b->x_stride == (ptrdiff_t)b->width;
+  for (size_t run = 0; run < (gapless ? 1 : b->length); run++) {
+    strip s = row_strip(b->x + (ptrdiff_t)run * b->x_stride, terms + run * b->width,
+                        gapless ? b->slabs * b->length * b->width : b->width);
+    sum_blocks(&plain, f, sum, &s, (summed_strip){0});
+    if (is_stopped(f, s, true)) {
+      return false;
+    }
+    sum_rest(&plain, f, sum, s, NULL);
+  }
+  return true;
+}
+
+// Whether some line lies too far below the centre, by its peak or else by its sum.
+INLINE bool any_too_low(const softmax_variant *variant, const line_state *state, size_t count,
+                        float centre) {
+  const vf32 least = variant->logarithm ? v_set(centre) : two_to(v_set(state->range.octaves - 1));
+  vmask below = v_less(least, least);
   for (size_t line = 0; line < count; line += v_lanes()) {
-    const vf32 top = top_term(state, line);
     vf64 low, high;
     w_load(state->sum + line, &low, &high);
-    low = w_sub(low, v_widen_low(top));
-    high = w_sub(high, v_widen_high(top));
-    w_store(state->sum + line, low, high);
-    if (__builtin_expect(!v_any(v_less(v_narrow(low, high), v_mul(top, v_set(0x1p-20f)))), 1)) {
-      continue;
-    }
-    v_store(state->normaliser + line, top);
-    for (size_t i = line; i < at_most(line + v_lanes(), count); i++) {
-      if (state->sum[i] < state->normaliser[i] * 0x1p-20f) {
-        state->sum[i] = sum_without(terms, b.length, b.width, i, state->normaliser[i]);
+    const vf32 size = variant->logarithm ? v_load(state->peak + line) : v_narrow(low, high);
+    below = v_either(below, v_less(size, least));
+  }
+  return v_any(below);
+}
+
+INLINE void find_peaks(packed_passes passes, const packed_batch *b, line_state *state) {
+  passes.find_maxima(b, state->peak);
+  v_store(state->peak + b->slabs * b->width, v_set(state->peak[0]));
+}
+
+INLINE void sum_terms(const softmax_variant *variant, packed_passes passes, const packed_batch *b,
+                      const float *terms, line_state *state) {
+  if (variant->logarithm) {
+    find_tops(variant, state, b->slabs * b->width);
+  }
+  passes.sum(b, terms, state);
+  pad_lines(variant, state, b->slabs * b->width);
+}
+
+// Around the largest of the first few elements, the lines' maxima have about 20 of room below and
+// 40 above. Returns whether that sufficed.
+INLINE bool sum_by_guess(const softmax_variant *variant, packed_passes passes,
+                         const packed_batch *b, guess_record *guesses, float *terms,
+                         line_state *state) {
+  const size_t count = b->slabs * b->width;
+  const float centre = v_reduce_max(v_load(b->x)) - state->range.above / 3;
+  if (!(__builtin_fabsf(centre) < FARTHEST_GUESS) || !may_guess(guesses)) {
+    return false;
+  }
+  if (make_common_terms(variant, state->range, centre, b, terms)) {
+    if (variant->logarithm) {
+      find_peaks(passes, b, state);
+      for (size_t line = 0; line < count; line += v_lanes()) {
+        v_store(state->centre + line, v_set(centre));
       }
     }
+    sum_terms(variant, passes, b, terms, state);
+    if (!any_too_low(variant, state, count, centre)) {
+      return true;
+    }
   }
+  note_miss(guesses);
+  return false;
 }
 
-INLINE bool finish_packed(const softmax_variant *variant, frame guess, line_state *state,
-                          packed_batch b, const float *terms) {
-  const size_t count = b.slabs * b.width;
-  pad_lines(variant, &guess, state, count);
-  if (!variant->logarithm) {
-    return take_reciprocals(variant, state, count);
+// Each line in the frame of its own maximum.
+INLINE void make_own_terms(const softmax_variant *variant, packed_passes passes,
+                           const packed_batch *b, float *terms, line_state *state) {
+  line_entries shifts, anchors, floors;
+  for (size_t line = 0; line < b->slabs * b->width; line += v_lanes()) {
+    DECLARE_FRAME(f, variant, true, state->range, v_load(state->peak + line));
+    v_store(state->centre + line, v_load(state->peak + line));
+    v_store(shifts + line, *f.shift);
+    v_store(anchors + line, *f.anchor);
+    v_store(floors + line, *f.floor);
   }
-  find_tops(variant, &guess, state, count);
-  remove_tops(state, b, terms);
-  return take_logarithms(variant, false, state, count, b.length);
+  const packed_batch making = to_terms(*b, passes.rows, terms);
+  passes.map(variant, (line_map){.step = TO_TERMS, .values = {shifts, anchors, floors}}, &making);
 }
 
-// The peaks and normalisers for a contiguous run of output: one for a ROW, else one per element.
-typedef struct {
-  strip_kind kind;
-  const float *peak, *normaliser;
-} run_factors;
-
-INLINE vf32 scaled_by(const softmax_variant *variant, run_factors by, size_t entry, vf32 v) {
-  const window w = {.kind = by.kind, .line = is_row(by.kind) ? 0 : entry};
-  vf32 peak = variant->logarithm ? load_per_line(w, by.peak) : v_set(0);
-  vf32 normaliser = load_per_line(w, by.normaliser);
-  return normalised(variant, (summed_strip){.peak = &peak, .normaliser = &normaliser}, v);
+// If the least of the maxima suits all as a centre, makes the terms and returns true.
+INLINE bool make_terms_if_alike(const softmax_variant *variant, const packed_batch *b, float *terms,
+                                line_state *state) {
+  const size_t count = b->slabs * b->width;
+  vf32 least = v_load(state->peak), most = least;
+  for (size_t line = v_lanes(); line < count; line += v_lanes()) {
+    least = v_min(least, v_load(state->peak + line));
+    most = v_max(most, v_load(state->peak + line));
+  }
+  const float centre = -v_reduce_max(v_sub(v_set(0), least));
+  for (size_t line = 0; variant->logarithm && line < count; line += v_lanes()) {
+    v_store(state->centre + line, v_set(centre));
+  }
+  return __builtin_fabsf(centre) < FARTHEST_GUESS &&
+         v_reduce_max(most) - centre < state->range.above &&
+         make_common_terms(variant, state->range, centre, b, terms);
 }
 
-// The last vector overlaps the one before, and so is read before that is written.
-INLINE void output_run(const softmax_variant *variant, run_factors by, const float *from, float *y,
-                       size_t count) {
-  const size_t last = count - v_lanes();
-  const vf32 end = scaled_by(variant, by, last, v_load(from + last));
-#pragma GCC unroll 1
-  for (size_t at = 0; at < last; at += v_lanes()) {
-    v_store(y + at, scaled_by(variant, by, at, v_load(from + at)));
+INLINE void softmax_packed(const softmax_variant *variant, packed_passes passes,
+                           const packed_batch *b, guess_record *guesses) {
+  _Alignas(64) float terms[MOST_PACKED_ELEMENTS];
+  line_state state;
+  const size_t count = b->slabs * b->width;
+  state.range = range_for(variant, b->length);
+  state.sum[0] = state.peak[0] = state.centre[0] = 0; // GCC cannot see that they are written
+  if (!sum_by_guess(variant, passes, b, guesses, terms, &state)) {
+    find_peaks(passes, b, &state);
+    if (!make_terms_if_alike(variant, b, terms, &state)) {
+      make_own_terms(variant, passes, b, terms, &state);
+    }
+    sum_terms(variant, passes, b, terms, &state);
   }
-  v_store(y + last, end);
+  if (variant->logarithm) {
+    take_logarithms(variant, passes.rows, &state, count);
+  } else {
+    take_reciprocals(variant, &state, count);
+  }
+  const packed_batch output = variant->logarithm ? *b : from_terms(*b, passes.rows, terms);
+  line_map map = {.step = TO_OUTPUT, .values = {state.normaliser, state.peak}};
+  if (!variant->logarithm && subnormals_stall()) {
+    map.step = TO_LIFTED_OUTPUT;
+    passes.map(variant, map, &output);
+  } else {
+    passes.map(variant, map, &output);
+  }
 }

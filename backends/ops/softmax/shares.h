@@ -31,11 +31,10 @@ static inline void share_maxima(float *entries, size_t lines, size_t shares) {
 // log_softmax has kept each share's maximum out of its sum, but only the line's maximum may stay
 // out. Adds the terms of the others, and leaves in `ties` how many of each share's elements stay
 // out.
-INLINE void release_shares(const softmax_variant *variant, bool of_rows, const frame *guess,
-                           const batch *b) {
+INLINE void release_shares(const softmax_variant *variant, bool of_rows, const batch *b) {
   line_state *state = b->state;
   float *held = state->normaliser; // not yet in use
-  pad_lines(variant, guess, state, b->count);
+  pad_lines(variant, state, b->count);
   for (size_t i = 0; i < b->count; i += v_lanes()) {
     v_store(held + i, v_load(state->peak + i));
   }
@@ -45,7 +44,7 @@ INLINE void release_shares(const softmax_variant *variant, bool of_rows, const f
     const vf32 count = v_add(of_rows ? v_load(state->ties + i) : v_set(0), v_set(1));
     const vf32 released = v_select(largest, v_set(0), count);
     vf32 power;
-    const vf32 excess = split_in_lines(variant, guess, state, i, v_load(held + i), &power);
+    const vf32 excess = split_in_lines(variant, state, i, v_load(held + i), &power);
     const vf32 small = v_mul(power, excess);
     const vf64 term_low = w_add(v_widen_low(power), v_widen_low(small));
     const vf64 term_high = w_add(v_widen_high(power), v_widen_high(small));
@@ -58,12 +57,11 @@ INLINE void release_shares(const softmax_variant *variant, bool of_rows, const f
 }
 
 // Leaves the first entries of the state as if the lines had been summed whole.
-INLINE void join_shares(const softmax_variant *variant, bool of_rows, const frame *guess,
-                        const batch *b) {
+INLINE void join_shares(const softmax_variant *variant, bool of_rows, const batch *b) {
   line_state *state = b->state;
   const size_t lines = b->shares->count;
   if (variant->logarithm) {
-    release_shares(variant, of_rows, guess, b);
+    release_shares(variant, of_rows, b);
     for (size_t i = b->count; i-- > lines;) {
       state->ties[i - lines] += state->ties[i];
     }

@@ -3,7 +3,8 @@
 #include "backends/ops/kernel.h"
 
 #define DECLARE_SOFTMAX(op)                                                                        \
-  DECLARE_KERNEL(op##_default) DECLARE_KERNEL(op##_accurate) DECLARE_KERNEL(op##_f64)
+  DECLARE_KERNEL(op##_default)                                                                     \
+  DECLARE_KERNEL(op##_accurate) DECLARE_KERNEL(op##_fast) DECLARE_KERNEL(op##_f64)
 DECLARE_SOFTMAX(softmax)
 DECLARE_SOFTMAX(log_softmax)
 DECLARE_PREPARE(softmax_prepare)
@@ -24,6 +25,7 @@ DECLARE_PREPARE(softmax_f64_prepare)
 
 #define SOFTMAX_IN_ALL_TYPES(op)                                                                   \
   SOFTMAX_FROM(op, "f32", "f32:f16", "f32:bf16", "f32:s8", "f32:u8")                               \
+  SOFTMAX_KERNEL(op, "f32", fast, 16, ULPB_FLUSHES_SUBNORMALS)                                     \
   SOFTMAX_FROM(op, "f16:f32", "f16", "f16:bf16", "f16:s8", "f16:u8")                               \
   SOFTMAX_FROM(op, "bf16:f32", "bf16:f16", "bf16", "bf16:s8", "bf16:u8")                           \
   SOFTMAX_FROM(op, "s8:f32", "s8:f16", "s8:bf16", "s8", "s8:u8")                                   \

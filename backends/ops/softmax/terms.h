@@ -1,11 +1,11 @@
 // The terms of softmax: exponentials, scaled so that they neither overflow nor vanish.
 //
-// Rounding x - max would cost up to 64 ULP, so it is not formed. A `centre` near the maximum only
-// picks a power of two that brings its term to about 2^80, and that folds exactly into exp's
-// anchor. Any centre within about 29 of the maximum gives the same bits, so it can be a guess.
+// Rounding x - max would cost up to 64 ULP, so it is not formed. A line's `centre` only picks a
+// power of two, which folds exactly into exp's anchor. Any element may be the centre, as long as
+// none lies more than about 60 above it, so the largest of a few will usually do.
 //
-// A line is `far` if its maximum is 1024 or more in size. Then the maximum is subtracted, which is
-// exact for every element within 512 of it; the others underflow.
+// A line is `far` if its centre is 1024 or more in size. Then the centre is the maximum, and is
+// subtracted, which is exact for every element within 512 of it; the others underflow.
 //
 // Terms are added in fours, then in double, so the sum loses 2 u at any length. docs/kernels.md has
 // the whole error budget.
@@ -19,88 +19,104 @@ typedef struct {
   bool logarithm;
   bool precise;    // keeps each term in two parts, and rounds once at the end
   bool adds_pairs; // in f32, not fours, and so loses only 1 u
-  bool rough_ln2;  // see term_parts; for a logarithm, or a result of 16 bits or fewer
+  bool adds_runs;  // of RUN_BLOCKS fours in f32, and so loses RUN_BLOCKS + 1 u
+  bool rough_ln2;  // see term_reduce
 } softmax_variant;
 
-// The fields of the two variants. FEXPA's table costs 1 ULP more; adding in pairs gives it back.
-#if V_HAS_FEXPA
-#define DEFAULT_VARIANT .method = &EXP_FEXPA, .adds_pairs = true
-#else
-#define DEFAULT_VARIANT .method = &EXP_IN_PROPORTION // NOLINT(bugprone-macro-parentheses)
-#endif
-#define ACCURATE_VARIANT .method = &EXP_PRECISE, .precise = true
+enum { RUN_BLOCKS = 4 };
 
-// Precise softmax works at 2^96 times the result, where no part of it is subnormal.
-#define PRECISE_LIFT 0x1p96f
+// The fields of the variants. FEXPA's table costs 1 ULP more; adding in pairs gives it back.
+#if V_HAS_FEXPA
+#define TERM_METHOD EXP_FEXPA
+#else
+#define TERM_METHOD EXP_IN_PROPORTION
+#endif
+#define DEFAULT_VARIANT .method = &TERM_METHOD, .adds_pairs = V_HAS_FEXPA
+#define ACCURATE_VARIANT .method = &EXP_PRECISE, .precise = true
+#define FAST_VARIANT .method = &TERM_METHOD, .adds_runs = true, .rough_ln2 = true
 
 // Plain softmax keeps its terms and scales them; the others compute their output from x again.
 INLINE bool keeps_terms(const softmax_variant *variant) {
   return !variant->logarithm && !variant->precise;
 }
 
+// Where the terms of a line lie among the floats.
+typedef struct {
+  float octaves;      // the centre's term is about 2^octaves
+  float below, above; // how far the floor and the ceiling lie from the centre
+} term_range;
+
+// Elements below the floor are raised to it. Its term is a normal number, as is a precise one's
+// small part, yet 2^-152 of the centre's, so its result rounds to 0. For log_softmax a whole line
+// of them must be that small. A whole line at the ceiling sums to less than 2^124.
+INLINE term_range range_for(const softmax_variant *variant, size_t length) {
+  const int length_bits = 64 - __builtin_clzll(length + V_MAX_LANES); // idle lanes count too
+  const int depth = 152 + (variant->logarithm ? length_bits : 0);
+  const int octaves = depth - (variant->precise ? 100 : 124);
+  return (term_range){.octaves = (float)octaves,
+                      .below = (float)depth * 0.6932f,
+                      .above = (float)(123 - length_bits - octaves) * 0.6931f};
+}
+
 // A frame fixes the scale of a line's terms: term = e^(x - shift) 2^k, with k in the anchor.
 // These point to locals, since vectors may be sizeless.
 typedef struct {
-  bool shifts;  // false if no lane can be far
-  vf32 *shift;  // the maximum in far lanes, else 0
-  vf32 *centre; // less `shift`
+  bool shifts; // false if no lane can be far
+  vf32 *shift; // the maximum in far lanes, else 0
   vf32 *anchor;
+  vf32 *floor, *ceiling; // less `shift`
 } frame;
 
 #define FAR 1024.0f
 
-INLINE bool is_near(float centre) { return __builtin_fabsf(centre) < FAR; }
+// All that is under the ceiling of a centre this near vanishes beside a far maximum.
+#define FARTHEST_GUESS 800.0f
 
-// A sum in this range proves a guess right: no term overflowed, and those cut to 0 do not matter.
-#define LEAST_SUM 0x1p28f
-#define MOST_SUM 0x1p125f
-
-INLINE void frame_set(frame f, const exp_method *method, vf32 centre) {
-  const vmask near = v_less(v_abs(centre), v_set(FAR)); // NaN is far, and so reaches every lane
-  *f.shift = v_select(near, v_set(0), centre);
-  *f.centre = f.shifts ? v_select(near, centre, v_set(0)) : centre;
+INLINE vf32 whole_octaves(vf32 x) {
   const vf32 rounder = v_set(0x1.8p23f);
-  const vf32 octaves = v_sub(v_fma(*f.centre, v_set(LOG2_E), rounder), rounder);
-  *f.anchor = v_fma(octaves, v_set(-exp_octave(method)), v_set(exp_anchor(method, 80)));
+  return v_sub(v_fma(x, v_set(LOG2_E), rounder), rounder);
 }
 
-#define DECLARE_FRAME(name, variant, may_be_far, around)                                           \
-  vf32 name##_shift, name##_centre, name##_anchor;                                                 \
+INLINE void frame_set(frame f, const exp_method *method, term_range range, vf32 centre) {
+  const vmask near = v_less(v_abs(centre), v_set(FAR)); // NaN is far, and so reaches every lane
+  *f.shift = v_select(near, v_set(0), centre);
+  centre = f.shifts ? v_select(near, centre, v_set(0)) : centre;
+  *f.anchor = v_fma(whole_octaves(centre), v_set(-exp_octave(method)),
+                    v_set(exp_anchor(method, range.octaves)));
+  *f.floor = v_sub(centre, v_set(range.below));
+  *f.ceiling = v_add(centre, v_set(range.above));
+}
+
+#define DECLARE_FRAME(name, variant, may_be_far, range, centre)                                    \
+  vf32 name##_shift, name##_anchor, name##_floor, name##_ceiling;                                  \
   const frame name = {.shifts = (may_be_far),                                                      \
                       .shift = &name##_shift,                                                      \
-                      .centre = &name##_centre,                                                    \
-                      .anchor = &name##_anchor};                                                   \
-  frame_set(name, (variant)->method, around)
+                      .anchor = &name##_anchor,                                                    \
+                      .floor = &name##_floor,                                                      \
+                      .ceiling = &name##_ceiling};                                                 \
+  frame_set(name, (variant)->method, range, centre)
 
 INLINE vf32 frame_shift(frame f, vf32 x) { return f.shifts ? v_sub(x, *f.shift) : x; }
 
-// The least x whose term is computed. That term is a normal number, as is a precise one's small
-// part.
-INLINE vf32 frame_floor(const softmax_variant *variant, frame f) {
-  return v_sub(*f.centre, v_set(variant->precise ? 128 : 141));
-}
-
+// The first half of the term of an x under the ceiling: returns exp's r, and sets its t.
+//
 // With ln 2 as one float a term saves a step, and is too small by 0.032 u for each octave of its
-// size. pick_octaves corrects the ratio of the sum to the top term for that. What is left is 0.032
-// u for each bit of the line's entropy.
-INLINE vf32 term_parts(const softmax_variant *variant, frame f, vf32 x, vf32 t, vf32 *power) {
-  if (!variant->rough_ln2) {
-    return exp_split(variant->method, x, t, *f.anchor, power);
-  }
-  *power = variant->method->power(t);
-  return variant->method->excess(exp_reduce_roughly(variant->method, x, v_sub(t, *f.anchor)), t);
+// size. That costs softmax up to 4 u in its least results. For log_softmax, pick_octaves corrects
+// the ratio of the sum to the top term, which leaves 0.032 u for each bit of the line's entropy.
+INLINE vf32 term_reduce(const softmax_variant *variant, frame f, vf32 x, vf32 *t) {
+  x = v_max(*f.floor, frame_shift(f, x));
+  *t = exp_round(variant->method, x, *f.anchor);
+  const vf32 n = v_sub(*t, *f.anchor);
+  return variant->rough_ln2 ? exp_reduce_roughly(variant->method, x, n)
+                            : exp_reduce(variant->method, x, n);
 }
 
-// The term of any shifted x is *power (1 + the result). Below the floor it is exactly 0, since a
-// product that underflows is slow. An x more than 32.5 above a guessed centre is clamped there:
-// its term is finite but past MOST_SUM, which exposes the guess.
+// The term is *power (1 + the result).
 INLINE vf32 term_split(const softmax_variant *variant, frame f, vf32 x, vf32 *power) {
-  const vf32 floor = frame_floor(variant, f);
-  const vmask vanishes = v_less(x, floor);
-  x = v_max(floor, f.shifts ? x : v_min(v_add(*f.centre, v_set(32.5f)), x));
-  const vf32 excess = term_parts(variant, f, x, exp_round(variant->method, x, *f.anchor), power);
-  *power = v_select(vanishes, v_set(0), *power);
-  return excess;
+  vf32 t;
+  const vf32 r = term_reduce(variant, f, x, &t);
+  *power = variant->method->power(t);
+  return variant->method->excess(r, t);
 }
 
 // log_softmax takes log1p of the sum without the largest term, so it holds back the largest element
@@ -108,19 +124,9 @@ INLINE vf32 term_split(const softmax_variant *variant, frame f, vf32 x, vf32 *po
 typedef struct {
   wide_sum total;
   vf32 *held;
-  float *pending; // sums of four terms, on their way to the total
+  float *pending;   // a sum in f32 on its way to the total
+  unsigned *blocks; // how many have been added, if it adds_runs
 } accumulator;
-
-// The shifted element whose term goes into the sum: x, or for log_softmax min(x, held), while
-// max(x, held) is held. A NaN reaches the sum or stays held.
-INLINE vf32 admit(const softmax_variant *variant, frame f, accumulator sum, vf32 x) {
-  if (!variant->logarithm) {
-    return frame_shift(f, x);
-  }
-  const vf32 lesser = v_min(*sum.held, x);
-  *sum.held = v_max(x, *sum.held);
-  return frame_shift(f, lesser);
-}
 
 // If precise, the term's large part goes straight to the accumulator and only the small one is
 // returned.
@@ -132,21 +138,8 @@ INLINE vf32 term_join(const softmax_variant *variant, accumulator sum, vf32 powe
   return v_fma(excess, power, power);
 }
 
-INLINE vf32 term_anywhere(const softmax_variant *variant, frame f, accumulator sum, vf32 x) {
+INLINE vf32 term_of(const softmax_variant *variant, frame f, accumulator sum, vf32 x) {
   vf32 power;
   const vf32 excess = term_split(variant, f, x, &power);
   return term_join(variant, sum, power, excess);
-}
-
-INLINE vf32 term_in_range(const softmax_variant *variant, frame f, accumulator sum, vf32 x,
-                          vf32 t) {
-  vf32 power;
-  const vf32 excess = term_parts(variant, f, x, t, &power);
-  return term_join(variant, sum, power, excess);
-}
-
-// Whether every term of the four vectors is 0.
-static inline bool all_vanish(vf32 floor, vf32 a, vf32 b, vf32 c, vf32 d) {
-  const vmask counts = v_less(floor, v_max(v_max(a, b), v_max(c, d)));
-  return !v_any(v_either(counts, v_either(v_unordered(a, b), v_unordered(c, d))));
 }
