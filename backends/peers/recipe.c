@@ -84,7 +84,8 @@ static operand add_step(struct peer_recipe *recipe, struct peer_step step) {
 
 static operand along(struct peer_recipe *recipe, enum peer_op op, uint32_t axis, operand a,
                      operand out) {
-  return add_step(recipe, (struct peer_step){op, axis, .input_count = 1, .operands = {a, out}});
+  return add_step(
+      recipe, (struct peer_step){.op = op, .axis = axis, .input_count = 1, .operands = {a, out}});
 }
 
 static operand unary(struct peer_recipe *recipe, enum peer_op op, operand a, operand out) {
@@ -93,7 +94,7 @@ static operand unary(struct peer_recipe *recipe, enum peer_op op, operand a, ope
 
 static operand binary(struct peer_recipe *recipe, enum peer_op op, operand a, operand b,
                       operand out) {
-  return add_step(recipe, (struct peer_step){op, .input_count = 2, .operands = {a, b, out}});
+  return add_step(recipe, (struct peer_step){.op = op, .input_count = 2, .operands = {a, b, out}});
 }
 
 static operand reduce(struct peer_recipe *recipe, enum peer_op op, uint32_t axis, operand a) {
@@ -104,17 +105,20 @@ static operand scale(struct peer_recipe *recipe, double factor, operand a, opera
   if (factor == 1) {
     return a;
   }
-  return library_has(OP_scale)
-             ? add_step(recipe, (struct peer_step){OP_scale, .input_count = 1, .operands = {a, out},
-                                                   .params = {factor}})
-             : binary(recipe, OP_mul, a, constant(recipe, a, factor), out);
+  return library_has(OP_scale) ? add_step(recipe, (struct peer_step){.op = OP_scale,
+                                                                     .input_count = 1,
+                                                                     .operands = {a, out},
+                                                                     .params = {factor}})
+                               : binary(recipe, OP_mul, a, constant(recipe, a, factor), out);
 }
 
 static operand scaled_add(struct peer_recipe *recipe, double factor, operand a, operand b,
                           operand out) {
   return factor != 1 && library_has(OP_scaled_add)
-             ? add_step(recipe, (struct peer_step){OP_scaled_add, .input_count = 2,
-                                                   .operands = {a, b, out}, .params = {factor}})
+             ? add_step(recipe, (struct peer_step){.op = OP_scaled_add,
+                                                   .input_count = 2,
+                                                   .operands = {a, b, out},
+                                                   .params = {factor}})
              : binary(recipe, OP_add, scale(recipe, factor, a, out), b, out);
 }
 
