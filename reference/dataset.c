@@ -2,11 +2,24 @@
 
 #include <float.h>
 #include <math.h>
+#include <sys/mman.h>
 
 enum { ELEMENTWISE_RUN = 512 };
 
 size_t dataset_longest_line(const dataset *data) {
   return data->op->along_axis ? data->length : ELEMENTWISE_RUN;
+}
+
+// On huge pages if it is large, since a fault for each small one costs more than filling it.
+static void *new_array(size_t count, size_t element_bytes) {
+  enum { HUGE_PAGE = 2 << 20 };
+  char *array = g_malloc_n(count, element_bytes);
+  const size_t bytes = count * element_bytes;
+  const size_t head = -(uintptr_t)array % HUGE_PAGE;
+  if (bytes >= (size_t)2 * HUGE_PAGE) {
+    madvise(array + head, (bytes - head) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+  }
+  return array;
 }
 
 dataset *dataset_new(const operation *op, type_pair types, const parameters *params,
@@ -26,9 +39,9 @@ dataset *dataset_new(const operation *op, type_pair types, const parameters *par
     input->type = input->role.type ? input->role.type : types.input;
     input->extents = operand_shape(&input->role, extents, data->axis, broadcast ? broadcast[i] : 0);
     input->count = shape_elements(&input->extents);
-    input->elements = g_malloc_n(input->count, input->type->bytes);
-    input->decoded =
-        g_new(double, input->role.extent == EXTENT_PER_LINE ? 1 : dataset_longest_line(data));
+    input->elements = new_array(input->count, input->type->bytes);
+    input->decoded = new_array(
+        input->role.extent == EXTENT_PER_LINE ? 1 : dataset_longest_line(data), sizeof(double));
   }
   data->memos = g_hash_table_new_full(NULL, NULL, NULL, op->free_memo);
   return data;
@@ -250,7 +263,7 @@ void dataset_estimate(dataset *data) {
   data->decoded_start = SIZE_MAX;
   g_hash_table_remove_all(data->memos);
   for (size_t i = 0; i < data->op->output_count && !data->estimate[i]; i++) {
-    data->estimate[i] = g_new(double, dataset_output_count(data, i));
+    data->estimate[i] = new_array(dataset_output_count(data, i), sizeof(double));
     data->residual[i] = is_long ? g_new(float, dataset_output_count(data, i)) : NULL;
   }
   for (size_t start = 0; start < data->lines * data->length;) {

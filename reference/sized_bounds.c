@@ -1,6 +1,5 @@
 #include "reference/sized_bounds.h"
 
-#include <float.h>
 #include <math.h>
 
 #include "reference/vectorised.h"
@@ -10,7 +9,7 @@ VECTORISED static void scale_bound(element_type type, double bound, double more,
   for (size_t i = 0; i < count; i++) {
     // An estimate of 0 from terms that cancel need not be met exactly, which the judge allows only
     // where a bound is above the claim.
-    const double widening = estimates[i] == 0 && sizes[i] != 0 ? 1 + DBL_EPSILON : 1;
+    const double widening = estimates[i] == 0 && sizes[i] != 0 ? SIZED : 1;
     sizes[i] = widening * bound * type_spacing(&type, sizes[i]) + more;
   }
 }
@@ -38,7 +37,7 @@ void errors_to_ulp(const element_type *type, const double *estimates, double *er
 VECTORISED static void divide_spacings(element_type type, const double *estimates,
                                        const double *sizes, double *ratios, size_t count) {
   for (size_t i = 0; i < count; i++) {
-    ratios[i] = type_spacing(&type, sizes[i]) / type_spacing(&type, estimates[i]);
+    ratios[i] = SIZED * type_spacing(&type, sizes[i]) / type_spacing(&type, estimates[i]);
   }
 }
 

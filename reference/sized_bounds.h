@@ -11,6 +11,11 @@ void sizes_to_errors(const element_type *type, double bound, double more, const 
 // within its error of overflow, or infinite, which a factor that underflows turns into NaN.
 void errors_to_ulp(const element_type *type, const double *estimates, double *errors, size_t count);
 
-// How many ULP of each estimate make one at its size. Does nothing if `amplifications` is NULL.
+// The judge holds a bound to its size, whatever the true value's binade, only if it is above the
+// claim. This factor on a claim makes sure of that.
+#define SIZED (1 + 0x1p-52)
+
+// How many ULP of each estimate make one at its size, times SIZED. Does nothing if
+// `amplifications` is NULL.
 void sizes_to_amplifications(const element_type *type, const double *estimates, const double *sizes,
                              double *amplifications, size_t count);

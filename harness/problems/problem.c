@@ -1,7 +1,5 @@
 #include "harness/problems/problem.h"
 
-#include <sys/mman.h>
-
 #include "reference/vectorised.h"
 
 const char *const PRIOR_NAMES[PRIOR_COUNT] = {"none", "same_shape", "reshaped"};
@@ -26,24 +24,11 @@ VECTORISED static void count_up(const dataset_input *input, uint32_t first) {
   }
 }
 
-static void ask_for_huge_pages(const dataset_input *input) {
-  enum { HUGE_PAGE = 2 << 20 };
-  const size_t bytes = input->count * input->type->bytes;
-  const size_t head = -(uintptr_t)input->elements % HUGE_PAGE;
-  if (bytes > 4 * HUGE_PAGE) {
-    madvise((char *)input->elements + head, (bytes - head) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-  }
-}
-
 dataset *problem_empty_dataset(const struct problem *problem) {
   parameters params;
   g_free(operation_parse_params(problem->op, problem->params, problem->types, &params));
-  dataset *data = dataset_new(problem->op, problem->types, &params, &problem->extents,
-                              problem->axis, problem->broadcast);
-  for (size_t i = 0; i < data->input_count; i++) {
-    ask_for_huge_pages(&data->input[i]);
-  }
-  return data;
+  return dataset_new(problem->op, problem->types, &params, &problem->extents, problem->axis,
+                     problem->broadcast);
 }
 
 bool problem_broadcasts(const struct problem *problem) {

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from small_kernels import replayed
+from small_kernels import backend, replayed
 
 INF = np.inf
 
@@ -164,3 +164,42 @@ def test_further_shapes_bring_in_the_mask_and_the_sink(ulpbench):
 def test_they_are_timed(release, op):
     selection = ["--backend=scalar", "--types=f32", "--op", op, "--shape=2x4x24"]
     assert {r["verdict"] for r in release("bench", *selection).results} == {"pass"}
+
+
+def test_log_sum_may_round_its_steps_to_16_bits(release):
+    x = normal(500, 5).astype("f2")
+    peak = x.max(-1, keepdims=True)
+    y = peak + np.log(np.exp(x - peak).sum(-1, keepdims=True, dtype="f4").astype("f2"))
+    assert judged(release, "logsumexp", [x], y)["verdict"] == "pass"
+
+
+def test_an_infinity_is_no_small_error_where_terms_cancel(release):
+    inputs = [np.float32([-1, 0, 1]), np.float32([1, 1, 1]), np.float32([0, 1e-30, 0])]
+    y = layer_norm(*inputs)
+    y[1] = INF
+    assert judged(release, "layer_norm", inputs, y)["verdict"] == "fail"
+
+
+def test_pick_takes_the_form_that_meets_the_bound(release):
+    selection = ["--backend=textbook", "--op=attention_softmax", "--types=f32", "--shape=4x300"]
+    assert "attention_rounds_once" in release("pick", *selection, "--max-ulp=6").stdout
+
+
+def test_gate_sees_a_norm_lose_digits_within_its_budget(release):
+    body = """
+      for (const float *g = call->inputs[1]->data, *b = call->inputs[2]->data; rows--; x += n, y += n) {
+        SUM mean = 0, squares = 0;
+        for (size_t i = 0; i < n; i++) mean += x[i];
+        mean /= n;
+        for (size_t i = 0; i < n; i++) squares += (x[i] - mean) * (x[i] - mean);
+        const SUM scale = 1 / sqrt(squares / n + call->params[ULPB_EPSILON]);
+        for (size_t i = 0; i < n; i++) y[i] = (x[i] - mean) * scale * g[i] + b[i];
+      }"""
+    base, candidate = (
+        backend(release, "layer_norm", {"default": body.replace("SUM", name)}, name=name)
+        for name in ("double", "float")
+    )
+    for name in (base, candidate):
+        release("verify", "--backend", name, "--shape=8x500", f"--json={name.stem}.json")
+    release("gate", "double.json", "double.json")
+    release("gate", "double.json", "float.json", status=1)

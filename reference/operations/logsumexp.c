@@ -22,16 +22,25 @@ static void exact(mpfr_t result, const line *in, size_t output, size_t index, co
   mpfr_add_d(result, result, memo->peak, MPFR_RNDZ);
 }
 
+// A kernel for 16 bits may round each gap, each term, their sum and its logarithm to them. The mean
+// gap and the logarithm are each at most ln n. If the sum rounds to 1, only the logarithm is lost.
+static double narrow_roundings(const line *in, double logarithm) {
+  const element_type *output = in->types.output;
+  const double most = type_roundoff(output) * (2 + 2 * log((double)in->length));
+  return output == softmax_arithmetic(in) ? 0 : MIN(most, logarithm);
+}
+
 // The sum's relative error passes through the logarithm unscaled.
 static double textbook_error(const line *in, double peak, double truth) {
   g_autofree double *p = g_new(double, in->length);
   normalise_line(in, p);
-  const element_type *output = in->types.output;
   const double u = type_roundoff(softmax_arithmetic(in));
-  const double own = u * (2 * fabs(truth) + FUNCTION_LOSS * (truth - peak));
+  const double logarithm = -log(p[index_of_peak(in, peak)]);
+  const double own = u * (2 * fabs(truth) + FUNCTION_LOSS * logarithm);
   const interval sum = textbook_sum_error(in, p, fabs(in->got[0] - truth));
-  const double error = own + (in->got[0] > truth ? sum.high : -sum.low);
-  return error + type_spacing(output, fabs(truth) + error) / 2;
+  const double error =
+      own + narrow_roundings(in, logarithm) + (in->got[0] > truth ? sum.high : -sum.low);
+  return error + type_spacing(in->types.output, fabs(truth) + error) / 2;
 }
 
 static bool allow(const line *in, const line_bounds *bounds) {
@@ -47,7 +56,7 @@ static bool allow(const line *in, const line_bounds *bounds) {
   if (is_textbook(bounds->claim)) {
     bounds->ulps[0] = textbook_error(in, peak, *truth);
   } else {
-    sizes_to_errors(in->types.output, bounds->claim->max_ulp, 0, truth, bounds->ulps, 1);
+    sizes_to_errors(in->types.output, bounds->claim->max_ulp * SIZED, 0, truth, bounds->ulps, 1);
   }
   errors_to_ulp(in->types.output, truth, bounds->ulps, 1);
   return true;

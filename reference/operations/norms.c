@@ -124,9 +124,9 @@ static void exact(mpfr_t result, const line *in, size_t output, size_t index, co
 #define BETA {.name = "beta", .extent = EXTENT_ALONG_AXIS, .patterns = BETA_PATTERNS}
 
 #define SHARED_FIELDS                                                                              \
-  .along_axis = true, .last_axis_only = true, .scales_error = true, .amplifies = true,             \
-  .output_count = 1, .outputs = {{.name = "y"}}, .takes = takes_narrow_floats,                     \
-  .patterns = NORM_PATTERNS, .timing_patterns = NORM_TIMING_PATTERNS,                              \
+  .along_axis = true, .last_axis_only = true, .scales_error = true, .output_count = 1,             \
+  .outputs = {{.name = "y"}}, .takes = takes_narrow_floats, .patterns = NORM_PATTERNS,             \
+  .timing_patterns = NORM_TIMING_PATTERNS,                                                         \
   .model_shapes = "1x768 1x4096 16x8192 128x768 197x1024 512x4096 3136x96 1024x128",               \
   .param_names = PARAMS, .usual_params = "epsilon=1e-5", .parse_params = parse_params,             \
   .sample_params = sample_params, .estimate = estimate, .exact = exact, .new_memo = new_memo,      \
@@ -136,6 +136,9 @@ static const operation RMS_NORM = {
     .name = "rms_norm", .input_count = 2, .inputs = {{.name = "x"}, GAMMA}, SHARED_FIELDS};
 REGISTER_OPERATION(RMS_NORM)
 
-static const operation LAYER_NORM = {
-    .name = "layer_norm", .input_count = 3, .inputs = {{.name = "x"}, GAMMA, BETA}, SHARED_FIELDS};
+static const operation LAYER_NORM = {.name = "layer_norm",
+                                     .amplifies = true,
+                                     .input_count = 3,
+                                     .inputs = {{.name = "x"}, GAMMA, BETA},
+                                     SHARED_FIELDS};
 REGISTER_OPERATION(LAYER_NORM)

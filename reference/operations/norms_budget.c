@@ -264,8 +264,7 @@ bool norm_allow(const line *in, const line_bounds *bounds) {
   if (is_textbook(bounds->claim)) {
     fill_textbook_errors(&b);
   } else {
-    // Only a bound above the claim is taken at the given size, whatever the true value's binade.
-    const double bound = bounds->claim->max_ulp * (is_centred(in) ? 1 + DBL_EPSILON : 1);
+    const double bound = bounds->claim->max_ulp * (is_centred(in) ? SIZED : 1);
     sizes_to_errors(in->types.output, bound, 0, b.truth, b.errors, in->length);
   }
   errors_to_ulp(in->types.output, b.truth, b.errors, in->length);
