@@ -70,6 +70,12 @@ static void table_of_eight_in_fours(void) {
 }
 static void degree_six_in_fours(void) { g_assert_cmpfloat(bound(&EXP_P6, 1), <, 6); }
 static void fexpa_in_pairs(void) { g_assert_cmpfloat(bound(&EXP_FEXPA, 0), <, 6); }
+// `fast` adds runs of four sums, and takes ln 2 as one float over the 126 octaves of its results.
+static void runs_with_a_rough_ln2(void) {
+  const double further = 1 + 3 + 126 * LN2_EXCESS * 0x1p24;
+  g_assert_cmpfloat(bound(&EXP_LUT8_P3_IN_PROPORTION, further), <, 16);
+  g_assert_cmpfloat(bound(&EXP_FEXPA, further), <, 16);
+}
 static void plain_table_would_not_do(void) { g_assert_cmpfloat(bound(&EXP_LUT8_P3, 1), >, 6); }
 
 // The one test on t must agree with comparisons, whatever the input.
@@ -93,6 +99,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/budget/table_of_eight_in_fours", table_of_eight_in_fours);
   g_test_add_func("/budget/degree_six_in_fours", degree_six_in_fours);
   g_test_add_func("/budget/fexpa_in_pairs", fexpa_in_pairs);
+  g_test_add_func("/budget/runs_with_a_rough_ln2", runs_with_a_rough_ln2);
   g_test_add_func("/budget/plain_table_would_not_do", plain_table_would_not_do);
   g_test_add_func("/range_test_is_exact", range_test_is_exact);
   return g_test_run();

@@ -101,10 +101,13 @@ INLINE double row_total(bool logarithm, strip y, strip dy) {
   return w_reduce_add(low, high);
 }
 
+// Below this, e^y counts as 0.
+#define VANISHES (-174.0f)
+
 // dy - e^y total. Where e^y would be subnormal, it is (2^126 e^y) (2^-126 total), which loses no
 // digits.
 INLINE vf32 log_gradient_anywhere(vf32 y, vf32 dy, vf32 minus_total) {
-  const vmask vanishes = v_less(y, v_set(-174));
+  const vmask vanishes = v_less(y, v_set(VANISHES));
   const vmask subnormal = v_less(v_select(vanishes, v_set(0), y), v_set(-87));
   const vf32 anchor =
       v_select(subnormal, v_set(exp_anchor(&EXP_FAST, 126)), v_set(exp_anchor(&EXP_FAST, 0)));
@@ -118,7 +121,8 @@ INLINE vf32 gradient_of(bool logarithm, vf32 y, vf32 dy, vf32 minus_total) {
     return v_fma(y, minus_total, v_mul(y, dy));
   }
   if (__builtin_expect(v_any(v_less(v_set(87), v_abs(y))), 0)) {
-    return log_gradient_anywhere(y, dy, minus_total);
+    const bool masked = v_count(v_less(y, v_set(VANISHES))) == (int)v_lanes();
+    return masked ? v_fma(v_set(0), minus_total, dy) : log_gradient_anywhere(y, dy, minus_total);
   }
   return v_fma(exp_scaled(&EXP_FAST, y, v_set(exp_anchor(&EXP_FAST, 0))), minus_total, dy);
 }
