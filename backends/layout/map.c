@@ -2,6 +2,9 @@
 #include "backends/layout/map.h"
 
 #include "backends/layout/split.h"
+#if I_HAS_FLOATS
+#include "backends/layout/subnormals.h"
+#endif
 
 enum {
   TILE_ELEMENTS = 1024,               // or half as many doubles
@@ -21,9 +24,15 @@ typedef struct {
   ptrdiff_t stride, row_stride;
 } patch;
 
+// One of the two.
+typedef struct {
+  block_loop *blocks;
+  element_loop *elements;
+} kernel_loop;
+
 // The two innermost loops of a call.
 typedef struct {
-  block_loop *run;
+  kernel_loop run;
   size_t input_width, output_width; // in bytes
   size_t block, log2_block;         // in elements
   size_t length, rows;
@@ -150,15 +159,19 @@ INLINE void move_patch(bool inward, size_t width, const patch *tile, const patch
 // At least a block of contiguous outputs, from inputs with strides of 1 or 0. A tail is done as the
 // row's last whole block, and first, because the other blocks may overwrite its inputs.
 INLINE void run_row(const plane *p, patch a, patch b, char *y, size_t length) {
+  if (p->run.elements) {
+    p->run.elements(a.data, y, length);
+    return;
+  }
   _Alignas(128) char tail[N_MAX_BYTES];
   const bool has_tail = length & (p->block - 1);
   const size_t last = length - p->block;
   const size_t a_bytes = (size_t)a.stride * p->input_width;
   const size_t b_bytes = (size_t)b.stride * p->input_width;
   if (has_tail) {
-    p->run(a.data + last * a_bytes, 0, b.data + last * b_bytes, 0, tail, 1);
+    p->run.blocks(a.data + last * a_bytes, 0, b.data + last * b_bytes, 0, tail, 1);
   }
-  p->run(a.data, a_bytes * p->block, b.data, b_bytes * p->block, y, length >> p->log2_block);
+  p->run.blocks(a.data, a_bytes * p->block, b.data, b_bytes * p->block, y, length >> p->log2_block);
   if (has_tail) {
     n_store(y + last * p->output_width, n_load(tail));
   }
@@ -252,7 +265,7 @@ INLINE bool has_long_rows(const plane *p, size_t inputs) {
          (!tile_is_cheap || p->length * p->input_width >= LONG_ROW_BYTES);
 }
 
-INLINE void set_block(plane *p, const ulpb_call *call, block_loop *run) {
+INLINE void set_block(plane *p, const ulpb_call *call, kernel_loop run) {
   p->run = run;
   p->input_width = type_bytes(call->inputs[0]->type);
   p->output_width = type_bytes(call->outputs[0]->type);
@@ -262,7 +275,7 @@ INLINE void set_block(plane *p, const ulpb_call *call, block_loop *run) {
   p->log2_block = (size_t)__builtin_ctz((unsigned)p->block);
 }
 
-INLINE void map_nest(const ulpb_call *call, block_loop *run, size_t inputs) {
+INLINE void map_nest(const ulpb_call *call, kernel_loop run, size_t inputs) {
   loop_nest nest;
   if (!nest_open(&nest, call, NO_AXIS, inputs, 1)) {
     return;
@@ -290,10 +303,10 @@ INLINE void map_nest(const ulpb_call *call, block_loop *run, size_t inputs) {
   } while (nest_next(&nest));
 }
 
-static __attribute__((noinline)) void map_one_input(const ulpb_call *call, block_loop *run) {
+static __attribute__((noinline)) void map_one_input(const ulpb_call *call, kernel_loop run) {
   map_nest(call, run, 1);
 }
-static __attribute__((noinline)) void map_two_inputs(const ulpb_call *call, block_loop *run) {
+static __attribute__((noinline)) void map_two_inputs(const ulpb_call *call, kernel_loop run) {
   map_nest(call, run, 2);
 }
 
@@ -318,7 +331,8 @@ INLINE bool run_few(const plane *p, const void *a, const void *b, void *y, size_
     _Alignas(64) float padded[2][V_MAX_LANES];
     v_store(padded[0], v_load_first(a, bytes / sizeof(float), 1));
     v_store(padded[1], v_load_first(b, bytes / sizeof(float), 1));
-    p->run((char *)padded[0], 0, (char *)padded[1], 0, (char *)padded[0], 1);
+    run_row(p, (patch){.data = (char *)padded[0]}, (patch){.data = (char *)padded[1]},
+            (char *)padded[0], p->block);
     v_store_first(y, bytes / sizeof(float), v_load(padded[0]));
     return true;
   }
@@ -329,7 +343,7 @@ INLINE bool run_few(const plane *p, const void *a, const void *b, void *y, size_
 
 // Dense tensors need no nest, which would cost as much as a short row.
 static void map_part(const void *context, const ulpb_call *call) {
-  block_loop *run = *(block_loop *const *)context;
+  const kernel_loop run = *(const kernel_loop *)context;
   const ulpb_tensor *a = call->inputs[0];
   const ulpb_tensor *b = call->inputs[call->input_count - 1];
   const size_t count = dense_count(a, b, call->outputs[0]);
@@ -344,5 +358,21 @@ static void map_part(const void *context, const ulpb_call *call) {
 }
 
 void map(const ulpb_call *call, block_loop *run) {
-  run_in_parts(call, NO_AXIS, (part_job){.run = map_part, .context = &run});
+  run_in_parts(call, NO_AXIS,
+               (part_job){.run = map_part, .context = &(kernel_loop){.blocks = run}});
 }
+
+#if I_HAS_FLOATS
+static void map_part_flushing(const void *context, const ulpb_call *call) {
+  const uint32_t before = flush_begin(true);
+  map_part(context, call);
+  flush_end(before);
+}
+
+void map_elements(const ulpb_call *call, element_loop *run, bool may_flush) {
+  const bool flushes = may_flush && is_worth_flushing(element_count(call->outputs[0]));
+  run_in_parts(call, NO_AXIS,
+               (part_job){.run = flushes ? map_part_flushing : map_part,
+                          .context = &(kernel_loop){.elements = run}});
+}
+#endif

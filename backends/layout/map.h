@@ -11,7 +11,12 @@
 typedef void block_loop(const char *a, size_t a_stride, const char *b, size_t b_stride, char *y,
                         size_t blocks);
 
+// For one input: `count` contiguous elements, at least a block, tail and all. `y` may be `x`.
+typedef void element_loop(const void *x, void *y, size_t count);
+
 void map(const ulpb_call *call, block_loop *run) PER_ISA(map);
+// If it `may_flush`, a long call takes subnormal numbers as zero where they would stall.
+void map_elements(const ulpb_call *call, element_loop *run, bool may_flush) PER_ISA(map_elements);
 
 // Takes a statement that computes the block at `y` from those at `a` and `b`.
 #define DEFINE_BLOCK_LOOP(name, statement)                                                         \

@@ -1,20 +1,14 @@
-// The functions of one value. A line here makes the kernels, and their entries in each table.
+// The functions of one value. A row here makes kernels in f32, f16 and bf16, their entries in each
+// table, and the library's function.
 #pragma once
 
-// X(operation, type, variant, its unary_function in backends/math, the bound in ULP)
-// clang-format off
+// X(operation, its unary_function in backends/math, the bound of f32 in ULP, whether long calls
+// may flush subnormal results where those would stall the processor)
 #define UNARY_FUNCTIONS(X)                                                                         \
-  IN_ALL_TYPES(X, exp, EXP, 2)                                                                     \
-  X(exp, f32, accurate, EXP_ACCURATE, 1)                                                           \
-  IF_FEXPA(X(exp, f32, fexpa, EXP_BY_FEXPA, 2))
-
-#define IN_ALL_TYPES(X, op, function, bound)                                                       \
-  X(op, f32, default, function, bound) X(op, f16, default, function, 1)                            \
-  X(op, bf16, default, function, 1)
-// clang-format on
-
-#if V_HAS_FEXPA // from isa.h
-#define IF_FEXPA(entry) entry
-#else
-#define IF_FEXPA(entry)
-#endif
+  X(exp, EXP, 2, false)                                                                            \
+  X(log, LOG, 3, false)                                                                            \
+  X(tanh, TANH, 3, true)                                                                           \
+  X(sigmoid, SIGMOID, 4, true)                                                                     \
+  X(silu, SILU, 4, true)                                                                           \
+  X(gelu, GELU, 8, true)                                                                           \
+  X(gelu_tanh, GELU_TANH, 8, true)

@@ -1,70 +1,56 @@
 // Makes a kernel of each function that functions.h lists. f16 and bf16 are computed as f32.
+#include "backends/layout/convert.h"
 #include "backends/layout/map.h"
-#include "backends/layout/strip.h"
-#include "backends/math/exp.h"
 #include "backends/math/f64.h"
 #include "backends/ops/unary/table.h"
 
-// Negative as an integer if |x| > range or x is NaN. Clang would merge comparisons of floats into
-// FMAXNM, where a signalling NaN hides the other operand.
-INLINE vf32 margin(const unary_function *f, vf32 x) {
-  return v_bits_sub(v_set(f->range), v_abs(x));
+// Where four vectors lie: `span` bytes hold a block at least and four vectors at most. If they hold
+// fewer, some overlap.
+INLINE size_t block_offset(size_t block, size_t span) {
+  return at_most(block * n_bytes(), span - n_bytes());
 }
 
-INLINE void apply_to_four(vf32 (*f)(vf32), vf32 *a, vf32 *b, vf32 *c, vf32 *d) {
-  *a = f(*a);
-  *b = f(*b);
-  *c = f(*c);
-  *d = f(*d);
-}
-
-// False, having done nothing, if a value is out of range.
-INLINE bool map_four(const unary_function *f, strip s, size_t at) {
-  vf32 a, b, c, d;
-  strip_load4_in_order(s, at, &a, &b, &c, &d);
-  const vf32 margins =
-      v_bits_or(v_bits_or(margin(f, a), margin(f, b)), v_bits_or(margin(f, c), margin(f, d)));
-  if (f->in_range && __builtin_expect(v_bits_any(margins, 1u << 31), 0)) {
-    return false;
-  }
-  apply_to_four(f->in_range ? f->in_range : f->anywhere, &a, &b, &c, &d);
-  strip_store4_in_order(s, at, a, b, c, d);
-  return true;
-}
-
-// Values out of range come in runs, as masks do. They go a vector at a time, since four would spill
-// registers, and eight vectors pay for loading the other constants.
-INLINE void map_vectors(const unary_function *f, uint32_t type, const void *x, void *y,
-                        size_t length) {
-  const strip s = {.kind = ROW, .x = x, .y = y, .x_type = type, .y_type = type, .length = length};
-  for (size_t at = 0; at < length;) {
-    while (at + 4 * v_lanes() <= length && map_four(f, s, at)) {
-      at += 4 * v_lanes();
-    }
-    const size_t end = at_most(at + 8 * v_lanes(), length);
-#pragma GCC unroll 1
-    for (; at < end; at += v_lanes()) {
-      strip_store(s, at, false, f->anywhere(strip_load(s, at, false)));
-    }
+// A block of 16-bit values is two vectors.
+INLINE void load_block(uint32_t type, const char *p, vf32 *a, vf32 *b) {
+  if (type == ULPB_BF16) {
+    load_bf16_pairs(p, a, b);
+  } else {
+    *a = v_load_f16((const uint16_t *)p);
+    *b = v_load_f16((const uint16_t *)p + v_lanes());
   }
 }
 
-// Long runs of bf16 are converted in loops of their own, since its rounding needs registers. With
-// one lane so are all 16-bit types, which lets the compiler vectorise the conversion.
-INLINE void map_floats(const unary_function *f, uint32_t type, const void *x, void *y,
-                       size_t blocks) {
-  enum { CHUNK = 1024 };
-  const size_t length = blocks * (n_bytes() / type_bytes(type));
-  if (type == ULPB_F32 || (v_lanes() > 1 && (type == ULPB_F16 || length < CHUNK))) {
-    map_vectors(f, type, x, y, length);
-    return;
+INLINE void store_block(uint32_t type, char *p, vf32 a, vf32 b) {
+  if (type == ULPB_BF16) {
+    store_bf16_pairs(p, a, b);
+  } else {
+    v_store_f16((uint16_t *)p, a);
+    v_store_f16((uint16_t *)p + v_lanes(), b);
   }
-  float values[CHUNK + V_MAX_LANES];
-  for (size_t at = 0; at < length; at += CHUNK) {
-    const size_t count = at_most(length - at, CHUNK);
-    to_floats(type, advanced(x, type, (ptrdiff_t)at), 1, count, values);
-    map_vectors(f, ULPB_F32, values, values, count);
-    from_floats(type, advanced(y, type, (ptrdiff_t)at), 1, count, values);
+}
+
+INLINE void load_four(uint32_t type, const char *x, size_t span, vf32 *a, vf32 *b, vf32 *c,
+                      vf32 *d) {
+  if (type == ULPB_F32) {
+    *a = v_load((const float *)x);
+    *b = v_load((const float *)(x + block_offset(1, span)));
+    *c = v_load((const float *)(x + block_offset(2, span)));
+    *d = v_load((const float *)(x + span - n_bytes()));
+  } else {
+    load_block(type, x, a, b);
+    load_block(type, x + span - n_bytes(), c, d);
+  }
+}
+
+INLINE void store_four(uint32_t type, char *y, size_t span, vf32 a, vf32 b, vf32 c, vf32 d) {
+  if (type == ULPB_F32) {
+    v_store((float *)y, a);
+    v_store((float *)(y + block_offset(1, span)), b);
+    v_store((float *)(y + block_offset(2, span)), c);
+    v_store((float *)(y + span - n_bytes()), d);
+  } else {
+    store_block(type, y, a, b);
+    store_block(type, y + span - n_bytes(), c, d);
   }
 }
 
@@ -81,8 +67,74 @@ INLINE void exp_doubles(const double *x, double *y, size_t blocks) {
   }
 }
 
-#define DEFINE_UNARY(op, type, variant, function, bound)                                           \
-  DEFINE_UNARY_KERNEL(op##_##type##_##variant, map_floats(&(function), TYPE_##type, x, y, blocks))
-
-UNARY_FUNCTIONS(DEFINE_UNARY)
 DEFINE_UNARY_KERNEL(exp_f64_default, exp_doubles(x, y, blocks))
+
+#include "backends/simd/interleaved.h"
+
+#include "backends/math/exp.h"
+#include "backends/math/gelu.h"
+#include "backends/math/gelu_tanh.h"
+#include "backends/math/log_f32.h"
+#include "backends/math/sigmoid.h"
+#include "backends/math/silu.h"
+#include "backends/math/tanh.h"
+
+INLINE bool is_in_range(const unary_formula *f, vregister a, vregister b, vregister c,
+                        vregister d) {
+  if (f->size) {
+    apply_to_four(f->size, &a, &b, &c, &d);
+  }
+  return are_all_below(f->range, a, b, c, d);
+}
+
+// Values out of range seldom come alone, so after one the test rests, and is not mispredicted.
+INLINE void map_spans(const unary_formula *f, uint32_t type, const char *x, char *y, size_t span,
+                      size_t bytes) {
+  enum { UNTESTED_SPANS = 16 };
+  vregister a, b, c, d;
+  for (size_t at = 0; at < bytes;) {
+    for (; f->in_range && at < bytes; at += span) {
+      load_four(type, x + at, span, &a, &b, &c, &d);
+      if (!is_in_range(f, a, b, c, d)) {
+        break;
+      }
+      apply_to_four(f->in_range, &a, &b, &c, &d);
+      store_four(type, y + at, span, a, b, c, d);
+    }
+    const size_t end = f->in_range ? at_most(at + UNTESTED_SPANS * span, bytes) : bytes;
+    for (; at < end; at += span) {
+      load_four(type, x + at, span, &a, &b, &c, &d);
+      apply_to_four(f->anywhere, &a, &b, &c, &d);
+      store_four(type, y + at, span, a, b, c, d);
+    }
+  }
+}
+
+// One loop serves the body and the tail. The last span is at least a block, so that it reads
+// nothing that the others have written.
+INLINE void map_floats(const unary_formula *f, uint32_t type, const char *x, char *y,
+                       size_t count) {
+  const size_t whole = 4 * v_lanes() * type_bytes(type);
+  for (size_t left = count * type_bytes(type); left > 0;) {
+    size_t bytes = left & (whole - 1) ? (left - n_bytes()) & -whole : left;
+    if (bytes == 0) {
+      bytes = left > whole ? whole - n_bytes() : left;
+    }
+    map_spans(f, type, x, y, at_most(bytes, whole), bytes);
+    x += bytes;
+    y += bytes;
+    left -= bytes;
+  }
+}
+
+#define DEFINE_UNARY(op, type, variant, function, bound, flushes)                                  \
+  static void op##_##type##_##variant##_loop(const void *x, void *y, size_t count) {               \
+    map_floats(&(function).type, TYPE_##type, x, y, count);                                        \
+  }                                                                                                \
+  void op##_##type##_##variant(const ulpb_call *call) {                                            \
+    map_elements(call, op##_##type##_##variant##_loop, flushes);                                   \
+  }
+#define DEFINE_UNARY_FUNCTION(...) IN_ALL_TYPES(DEFINE_UNARY, __VA_ARGS__)
+
+UNARY_FUNCTIONS(DEFINE_UNARY_FUNCTION)
+UNARY_VARIANTS(DEFINE_UNARY)
