@@ -58,7 +58,7 @@ static const option OPTIONS[] = {
            "Compile a source for scalar, avx2, avx512, neon, sve or hvx", ),
     OPTION("cflags", TAKES_KERNELS, TEXTS, cflags, "FLAGS",
            "Further flags, sources and libraries to compile with", .verbatim = true),
-    OPTION("claim", TAKES_KERNELS | TAKES_OPERATION, TEXTS, claims, "KEY[=VALUE]",
+    OPTION("claim", TAKES_KERNELS | TAKES_OPERATION | TAKES_TARGET, TEXTS, claims, "KEY[=VALUE]",
            "What the kernel promises, such as max_ulp=3 or flushes", .verbatim = true),
     OPTION("reference", TAKES_KERNELS | TAKES_OPERATION, TEXT, reference, "FILE:FUNCTION",
            "Your own elementwise operation, with MPFR's signature", .verbatim = true),

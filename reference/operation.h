@@ -112,7 +112,10 @@ typedef struct {
 
   // Optional. Parameters are written "name=value,name=value".
   const char *const *param_names; // ends with NULL
-  const char *usual_params;       // for timing, if the operation cannot do without
+  // The names of a parameters' values, if they are not those. Any past its count are whole numbers
+  // that follow from the others.
+  const char *const *value_names;
+  const char *usual_params; // for timing, if the operation cannot do without
   // values[i] is the text for param_names[i], or NULL. Returns NULL, or a new message.
   char *(*parse_params)(char *const values[], type_pair types, parameters *result);
   char *(*sample_params)(random_source *random, type_pair types);
@@ -182,6 +185,10 @@ const operation *const *all_operations(void);
 const operation *operation_named(const char *name);
 
 bool operation_has_param(const operation *op, const char *assignment);
+
+static inline const char *const *operation_value_names(const operation *op) {
+  return op->value_names ? op->value_names : op->param_names;
+}
 
 // `text` may be NULL. Returns NULL, or a new message.
 char *operation_parse_params(const operation *op, const char *text, type_pair types,

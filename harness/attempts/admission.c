@@ -51,7 +51,11 @@ const char *reason_to_refuse(const struct kernel *kernel, const dataset *data) {
   if (data->params.count && !data->op->usual_params && !(flags & ULPB_OPTIONAL_PARAMS)) {
     return "takes only the plain operation, with no parameters";
   }
-  for (size_t i = 0; i < data->input_count && !(flags & ULPB_STRIDED); i++) {
+  const char *refusal = kernel->function ? call_terms_refuse(&kernel->function->terms, data) : NULL;
+  if (refusal) {
+    return refusal;
+  }
+  for (size_t i = 0; i < data->input_count && !kernel->function && !(flags & ULPB_STRIDED); i++) {
     const shape whole = operand_shape(&data->input[i].role, &data->extents, data->axis, 0);
     if (!shape_equal(&data->input[i].extents, &whole)) {
       return "takes only inputs of one shape";

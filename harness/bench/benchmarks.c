@@ -22,7 +22,7 @@ static void add_timed(GArray *problems, struct problem next, const suite *chosen
   next.placement.gap = TIMING_GAP;
   // The usual parameters may bring in optional inputs, which a user's tensors must not gain.
   if (!next.params && !(next.files[0] && next.op->optional_count)) {
-    next.params = next.op->usual_params;
+    next.params = next.param_choices ? next.param_choices->pdata[0] : next.op->usual_params;
   }
   if (next.files[0]) {
     g_array_append_val(problems, next);

@@ -59,12 +59,27 @@ static GStrv take_required(reader *r, const char *key) {
   return one;
 }
 
+// NULL if there is none.
+static GStrv take_all(reader *r, const char *key) {
+  GPtrArray *all = g_ptr_array_new_null_terminated(0, NULL, TRUE);
+  for (char *value = NULL; (value = take(r, key));) {
+    g_ptr_array_add(all, value);
+  }
+  return (GStrv)g_ptr_array_free(all, !all->len);
+}
+
 static void read_selection(reader *r, parsed_case *result) {
   result->ops = take_required(r, "op");
   result->types = take_required(r, "types");
   result->backends = take_required(r, "backend");
   result->variants = take_required(r, "variant");
   result->signature = take(r, "signature");
+  result->call = take(r, "call");
+  result->isas = take_all(r, "isa");
+  result->cflags = take_all(r, "cflags");
+  result->folder = take(r, "folder");
+  result->claims = take_all(r, "claim");
+  result->reference = take(r, "reference");
   g_autofree char *overread = take(r, "overread");
   result->overread = overread ? (int)count_in(r, "overread", overread, MOST_OVERREAD) : -1;
   g_autofree char *max_ulp = take(r, "max_ulp");
@@ -206,9 +221,20 @@ static void object_if_unread(void *key, void *values, void *r) {
   }
 }
 
+static GHashTable *fields_new(void) {
+  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_values);
+}
+
+char *case_value(const char *text, const char *key) {
+  g_autoptr(GHashTable) fields = fields_new();
+  reader r = {.fields = fields};
+  split_fields(&r, text);
+  g_free(r.defect);
+  return take(&r, key);
+}
+
 char *case_parse(const char *text, parsed_case *result) {
-  g_autoptr(GHashTable) fields =
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_values);
+  g_autoptr(GHashTable) fields = fields_new();
   reader r = {fields, NULL};
   *result = (parsed_case){
       .max_ulp = -1, .files = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_file_free)};
@@ -232,10 +258,13 @@ char *case_parse(const char *text, parsed_case *result) {
 
 void parsed_case_clear(parsed_case *parsed) {
   problem_clear(&parsed->problem);
-  g_clear_pointer(&parsed->params, g_free);
-  g_clear_pointer(&parsed->signature, g_free);
-  GStrv *lists[] = {&parsed->ops, &parsed->types, &parsed->backends, &parsed->variants,
-                    &parsed->inputs};
+  char **texts[] = {&parsed->params, &parsed->signature, &parsed->call, &parsed->folder,
+                    &parsed->reference};
+  for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+    g_clear_pointer(texts[i], g_free);
+  }
+  GStrv *lists[] = {&parsed->ops,    &parsed->types, &parsed->backends, &parsed->variants,
+                    &parsed->inputs, &parsed->isas,  &parsed->cflags,   &parsed->claims};
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
     g_clear_pointer(lists[i], g_strfreev);
   }

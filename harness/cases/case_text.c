@@ -113,6 +113,37 @@ static void append_word(GString *command_line, const char *word) {
   g_string_append(command_line, quoted);
 }
 
+static void append_texts(GString *text, const char *key, GStrv values) {
+  for (; values && *values; values++) {
+    append_text(text, key, *values);
+  }
+}
+
+// All that the kernel's request says, so that the case holds from any folder and with no other
+// file.
+static void append_selection(GString *text, const struct kernel *kernel) {
+  const backend_request *request = kernel->request;
+  const char *alone = kernel->function ? kernel->function->own_argument : NULL;
+  append_text(text, "backend", alone ? alone : kernel->argument);
+  append_text(text, "variant", alone ? "default" : kernel->row->variant);
+  if (kernel->function) {
+    append_text(text, "signature", request->signature);
+    append_text(text, "call", request->call);
+    if (request->overread >= 0) {
+      g_string_append_printf(text, ",overread=%d", request->overread);
+    }
+  }
+  if (kernel->isa) {
+    g_autofree char *folder =
+        g_canonicalize_filename(request->folder ? request->folder : ".", NULL);
+    append_text(text, "isa", kernel->isa->name);
+    append_texts(text, "cflags", request->cflags);
+    append_text(text, "folder", request->cflags ? folder : NULL);
+  }
+  append_texts(text, "claim", request->claims);
+  append_text(text, "reference", kernel->op->reference);
+}
+
 char *replay_command(const struct kernel *kernel, const struct problem *problem, double max_ulp) {
   const catalog_settings *given = kernel->selected_by;
   GString *text = g_string_new(NULL);
@@ -120,12 +151,7 @@ char *replay_command(const struct kernel *kernel, const struct problem *problem,
   g_autofree char *of_problem = problem_text(problem);
   g_string_append_printf(text, " replay op=%s", problem->op->name);
   append_text(text, "types", kernel->row->types);
-  append_text(text, "backend", kernel->argument);
-  append_text(text, "variant", kernel->row->variant);
-  append_text(text, "signature", kernel->is_bare_function ? kernel->request->signature : NULL);
-  if (kernel->is_bare_function && kernel->request->overread >= 0) {
-    g_string_append_printf(text, ",overread=%d", kernel->request->overread);
-  }
+  append_selection(text, kernel);
   if (max_ulp >= 0) {
     g_string_append_printf(text, ",max_ulp=%.17g", max_ulp);
   }

@@ -19,14 +19,17 @@ typedef struct {
   GPtrArray *files;
 
   // What the options of these names would hold.
-  GStrv ops, types, backends, variants, inputs;
-  char *signature;
+  GStrv ops, types, backends, variants, inputs, isas, cflags, claims;
+  char *signature, *call, *folder, *reference;
   int overread;
   double max_ulp;
   bool emulate;
 
   unsigned vector_bits;
 } parsed_case;
+
+// The value of one key, or NULL. A `reference` must be loaded before its case is parsed.
+char *case_value(const char *text, const char *key);
 
 // Returns NULL, or a new message. Files are not read.
 char *case_parse(const char *text, parsed_case *result);

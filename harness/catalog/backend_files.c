@@ -5,6 +5,7 @@
 #include "harness/errors.h"
 #include "harness/io/files.h"
 #include "harness/io/paths.h"
+#include "harness/sources/build.h"
 
 // Takes the path.
 static void add_once(GPtrArray *paths, char *path) {
@@ -42,12 +43,32 @@ static gboolean add_folder(GPtrArray *paths, const char *folder, GError **error)
   return TRUE;
 }
 
+// The last colon that is not half of C++'s ::, or NULL.
+static const char *dividing_colon(const char *text) {
+  const char *found = NULL;
+  for (const char *at = text; (at = strchr(at, ':')); at += strspn(at, ":")) {
+    found = strspn(at, ":") % 2 ? at : found;
+  }
+  return found;
+}
+
+const char *backend_function(const char *path) {
+  const char *colon = g_file_test(path, G_FILE_TEST_EXISTS) ? NULL : dividing_colon(path);
+  return colon ? colon + 1 : NULL;
+}
+
+char *backend_file(const char *path) {
+  const char *function = backend_function(path);
+  return g_strndup(path, function ? (size_t)(function - 1 - path) : strlen(path));
+}
+
 // A library that is no file here, and has no slash, is left to the loader to find.
 static void add_function(GPtrArray *paths, const char *folder, const char *named) {
-  const char *colon = strrchr(named, ':');
+  const char *colon = dividing_colon(named);
   g_autofree char *file = g_strndup(named, colon - named);
   g_autofree char *path = g_canonicalize_filename(file, folder);
-  const bool is_path = strchr(file, '/') || (*file && g_file_test(path, G_FILE_TEST_EXISTS));
+  const bool is_path =
+      strchr(file, '/') || is_source(file) || (*file && g_file_test(path, G_FILE_TEST_EXISTS));
   add_once(paths, g_strconcat(is_path ? path : file, colon, NULL));
 }
 
@@ -88,7 +109,7 @@ static gboolean add_named(GPtrArray *paths, const char *folder, const char *name
   }
   if (*named && g_file_test(path, G_FILE_TEST_EXISTS)) {
     add_once(paths, g_steal_pointer(&path));
-  } else if (strchr(named, ':')) {
+  } else if (dividing_colon(named)) {
     add_function(paths, start, named);
   } else {
     return refuse_unknown(named, error);

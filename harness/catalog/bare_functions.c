@@ -1,7 +1,8 @@
 #include "harness/catalog/bare_functions.h"
 
-#include "harness/catalog/function_name.h"
+#include "harness/catalog/prototype.h"
 #include "harness/errors.h"
+#include "reference/operations/quantized_tflite.h"
 
 typedef struct {
   const char *name;
@@ -23,10 +24,13 @@ static const signature SIGNATURES[] = {
     {NULL},
 };
 
+static const signature BY_CALL = {"call", .code = WIRE_CALL};
+
 // One function, as its parts are settled in turn.
 typedef struct {
   const backend_request *request;
   const char *symbol;
+  const declaration *declared; // or NULL
   function_name name;
   const signature *signature; // at first, only if --signature names it
   const operation *op;
@@ -41,6 +45,10 @@ static gboolean refuse(const description *d, const char *part, const char *why, 
 
 static gboolean read_given_signature(description *d, GError **error) {
   const char *given = d->request->signature;
+  if (d->request->call) {
+    d->signature = &BY_CALL;
+    return !given || fail(error, ERROR_BAD_INPUT, "give --call or --signature, not both");
+  }
   if (!given || g_ascii_strcasecmp(given, "vector") == 0) {
     return TRUE;
   }
@@ -110,7 +118,12 @@ static gboolean settle_signature(description *d, GError **error) {
   return refuse(d, "a signature that can be called",
                 is_vector ? "its vectors are not one register, or half of one"
                           : name->why_no_signature,
-                "--signature, or write a backend (see ulpbench new)", error);
+                "--signature or --call", error);
+}
+
+static bool is_cmsis_float(const description *d) {
+  return d->types.input->digits && d->op->along_axis && d->op->input_count == 1 &&
+         d->op->outputs[0].extent == EXTENT_FULL;
 }
 
 static gboolean check_fit(const description *d, GError **error) {
@@ -118,17 +131,17 @@ static gboolean check_fit(const description *d, GError **error) {
   const bool by_value = code == WIRE_SCALAR || code == WIRE_VECTOR;
   const bool reduces = d->op->outputs[d->op->output_count - 1].extent == EXTENT_PER_LINE;
   if ((by_value && d->op->along_axis) || (code == WIRE_XNNPACK && d->op->along_axis && !reduces) ||
-      (code == WIRE_CMSIS && strcmp(d->signature->op, d->op->name) != 0)) {
+      (code == WIRE_CMSIS && strcmp(d->signature->op, d->op->name) != 0 && !is_cmsis_float(d))) {
     return fail(error, ERROR_BAD_INPUT, "the %s signature is not for %s", d->signature->name,
                 d->op->name);
   }
-  if ((by_value && (d->types.input != d->types.output || d->types.input->digits < 24)) ||
-      (code == WIRE_CMSIS && d->types.input->bytes != 1)) {
+  if (by_value && (d->types.input != d->types.output || d->types.input->digits < 24)) {
     g_autofree char *types = type_pair_text(d->types);
     return fail(error, ERROR_BAD_INPUT, "the %s signature is not for the types %s",
                 d->signature->name, types);
   }
-  if (!d->request->signature && d->name.inputs && d->name.inputs != d->op->input_count) {
+  if (!d->request->signature && !d->request->call && d->name.inputs &&
+      d->name.inputs != d->op->input_count) {
     return fail(error, ERROR_BAD_INPUT,
                 "by its name, %s takes %u inputs, and %s has %zu; if the name is wrong, give "
                 "--signature",
@@ -137,27 +150,100 @@ static gboolean check_fit(const description *d, GError **error) {
   return TRUE;
 }
 
-static wire_function call_of(const description *d) {
-  wire_function call = {.signature = d->signature->code,
-                        .vector_bytes = d->signature->vector_bytes,
-                        .vector_convention = d->name.vector_convention};
-  if (d->op->along_axis && call.signature != WIRE_CMSIS) {
-    call.signature = call.signature == WIRE_ARRAY ? WIRE_MATRIX : WIRE_XNNPACK_ROWS;
+// The named signatures have a form for each kind of operation.
+static uint32_t wire_signature(const description *d) {
+  const operation *op = d->op;
+  switch (d->signature->code) {
+  case WIRE_ARRAY:
+    return op->along_axis ? WIRE_MATRIX : WIRE_ARRAY;
+  case WIRE_XNNPACK:
+    if (op->along_axis) {
+      return op->output_count == 1 ? WIRE_XNNPACK_MAX : WIRE_XNNPACK_ROWS;
+    }
+    return (uint32_t[]){WIRE_XNNPACK, WIRE_XNNPACK_REVERSED,
+                        WIRE_XNNPACK_ROWS}[d->name.uniform_inputs];
+  case WIRE_CMSIS:
+    if (is_cmsis_float(d)) {
+      return WIRE_CMSIS_FLOAT;
+    }
+    return d->types.input->bytes == 2 ? WIRE_CMSIS_S16 : WIRE_CMSIS;
+  default:
+    return d->signature->code;
   }
-  g_strlcpy(call.symbol, d->symbol, sizeof call.symbol);
+}
+
+static wire_function call_of(const description *d) {
+  wire_function call = {.signature = wire_signature(d),
+                        .vector_bytes = d->signature->vector_bytes,
+                        .vector_convention = d->name.vector_convention,
+                        .has_constants = d->name.unit_params};
+  d->types.input->encode((double[]){1, 1, 1}, call.constants.bytes, d->name.unit_params);
+  if (call.signature == WIRE_CMSIS_S16) {
+    tflite_tables(call.constants.tables);
+  }
   return call;
+}
+
+static call_terms terms_of(const description *d) {
+  call_terms terms = call_terms_of(d->op, d->types, d->request->wanted.params, d->request->call);
+  if (d->signature->code == WIRE_CMSIS && !is_cmsis_float(d)) {
+    terms.passed_values = UINT32_MAX;
+  } else if (d->signature->code == WIRE_XNNPACK) {
+    terms.is_by_row = wire_signature(d) != WIRE_XNNPACK;
+    terms.uniform_inputs = d->name.uniform_inputs;
+  }
+  return terms;
+}
+
+// As prototype_fits takes it. An input need not be const.
+static char *parameters_of(const description *d, const call_terms *terms) {
+  const size_t inputs = d->op->input_count + (size_t)__builtin_popcount(terms->passed_inputs);
+  switch (d->signature->code) {
+  case WIRE_ARRAY:
+    return g_strdup_printf("[cp]{%zu}p{%zu}i{%d}", inputs, d->op->output_count,
+                           1 + d->op->along_axis);
+  case WIRE_XNNPACK:
+    return g_strdup_printf("i[cp]{%zu}p{%zu}[cp]?", inputs, d->op->output_count);
+  case WIRE_CMSIS:
+    return g_strdup(is_cmsis_float(d) ? "[cp]iip" : "[cp]iiii[icp]p");
+  default:
+    return g_strdup(d->signature->code == WIRE_SCALAR ? "f+" : "[vm]+.?");
+  }
+}
+
+static gboolean check_prototype(const description *d, const call_terms *terms, GError **error) {
+  const element_type *element = prototype_element(d->declared);
+  g_autofree char *due = parameters_of(d, terms);
+  const bool is_by_value = d->signature->code == WIRE_SCALAR || d->signature->code == WIRE_VECTOR;
+  if (!prototype_fits(d->declared, due) ||
+      (is_by_value && d->name.signature_is_certain &&
+       d->signature->vector_bytes !=
+           (d->name.signature == WIRE_VECTOR ? d->name.lanes * d->types.input->bytes : 0) &&
+       element == d->types.input)) {
+    return fail(error, ERROR_BAD_INPUT,
+                "%s is %s, which is not the signature %s of %s; say how to call it with --call",
+                d->symbol, d->declared->type, d->signature->name, d->op->name);
+  }
+  return !element || element == d->types.input ||
+         fail(error, ERROR_BAD_INPUT, "%s takes %s, not %s", d->symbol, element->name,
+              d->types.input->name);
 }
 
 static wire_row row_of(const description *d, const architecture *arch) {
   wire_row row = {.variant = "default", .claim.max_ulp = ULPB_NO_BOUND};
   if (d->request->overread >= 0) {
     row.claim.overread = (uint32_t)d->request->overread;
-  } else if (d->signature->code == WIRE_XNNPACK) {
+  } else if (d->signature->code == WIRE_XNNPACK ||
+             (d->signature == &BY_CALL && d->name.signature == WIRE_XNNPACK)) {
     row.claim.overread = arch->xnnpack_overread;
   }
+  row.claims = d->name.finite_only || d->name.compares;
+  if (d->name.compares) { // an absolute error below the least f32 frees only the sign of zero
+    row.claim.flags = ULPB_NO_NAN;
+    row.claim.max_absolute = 1e-45;
+  }
   if (d->name.finite_only) {
-    row.claims = true;
-    row.claim.flags = ULPB_BOUNDED_DOMAIN;
+    row.claim.flags |= ULPB_BOUNDED_DOMAIN;
     row.claim.input_min = d->types.input->lowest;
     row.claim.input_max = d->types.input->highest;
   }
@@ -189,25 +275,34 @@ static const char *assumptions_of(const backend_request *request, const bare_fun
   return text->len ? g_intern_string(text->str + 1) : NULL;
 }
 
-gboolean bare_function_describe(const backend_request *request, const char *symbol,
-                                const architecture *arch, bare_function *function, GError **error) {
-  if (!*symbol || strlen(symbol) >= sizeof function->call.symbol) {
-    return fail(error, ERROR_BAD_INPUT,
-                "a bare function is LIBRARY:NAME, with a name of 1 to %zu bytes",
-                sizeof function->call.symbol - 1);
+gboolean bare_function_describe(const backend_request *request, const char *name,
+                                const declaration *declared, const architecture *arch,
+                                bare_function *function, GError **error) {
+  const char *unscoped = strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
+  description d = {.request = request,
+                   .symbol = name,
+                   .declared = declared,
+                   .name = function_name_parse(unscoped)};
+  if (declared) {
+    prototype_read(declared, &d.name);
   }
-  description d = {.request = request, .symbol = symbol, .name = function_name_parse(symbol)};
   if (!read_given_signature(&d, error) || !settle_operation(&d, error) ||
       !settle_types(&d, error) || !settle_signature(&d, error) || !check_fit(&d, error)) {
     return FALSE;
   }
+  const bool is_given = request->signature || request->call;
   *function = (bare_function){
+      .name = g_intern_string(name),
       .call = call_of(&d),
+      .terms = terms_of(&d),
       .row = row_of(&d, arch),
       .signature = d.signature->name,
-      .signature_is_assumed = !request->signature,
-      .signature_is_guessed = !request->signature && !d.name.signature_is_certain,
+      .signature_is_assumed = !is_given,
+      .signature_is_guessed = !is_given && !d.name.signature_is_certain,
   };
+  if (function->terms.passed_values && !d.op->usual_params) {
+    function->row.claim.flags |= ULPB_OPTIONAL_PARAMS;
+  }
   function->assumed = assumptions_of(request, function);
-  return TRUE;
+  return !declared || check_prototype(&d, &function->terms, error);
 }

@@ -27,6 +27,23 @@ SETTLED = {
     "xnn_f32_raddstoreexpminusmax_ukernel__scalar_rr2_p5_u1": "raddstoreexpminusmax f32 xnnpack",
     "arm_softmax_s8_s16": "quantized_softmax s8:s16 cmsis",
     "arm_softmax_u8": "quantized_softmax u8 cmsis",
+    "arm_softmax_s16": "quantized_softmax s16 cmsis",
+    "arm_softmax_f32": "softmax f32 cmsis",
+    "xnn_f32_rmax_ukernel__sse_u4": "rmax f32 xnnpack",
+    "xnn_f32_vapproxgelu_ukernel__scalar_u1": "gelu_tanh f32 xnnpack",
+    "xnn_f32_vrsubc_ukernel__scalar_u1": "sub f32 xnnpack",
+    "erf": "erf f64 scalar",
+    "erff": "erf f32 scalar",
+    "erfcf": "erfc f32 scalar",
+    "expm1f": "expm1 f32 scalar",
+    "log10f32": "log10 f32 scalar",
+    "_ZGVbN4v_exp2f": "exp2 f32 vector128",
+    "Sleef_erff4_u10": "erf f32 vector128",
+    "Sleef_erf_u10": "erf f64 scalar",
+    "Sleef_log10d2_u10sse2": "log10 f64 vector128",
+    "fast_exp2": "exp2 f32 array",
+    "my_gelu_tanh": "gelu_tanh f32 array",
+    "log_sum_exp": "logsumexp f32 array",
     "arm_vexp_f32": "exp f32 array",
     "my_expf": "exp f32 array",
     "exp_f16": "exp f16 array",
@@ -37,12 +54,11 @@ SETTLED = {
     "_ZN4mine7softmaxEPKfPfmm": "softmax f32 array",
 }
 REFUSED = {
-    "--op": "expm1f exp10f exp2 fmaxf _ZGVdN8v_exp2f _ZGVbN4vv_fminf Sleef_exp2f4_u10 Sleef_fmaxf4 "
-    "Sleef_fastpowf4_u3500 xnn_f32_rmax_ukernel__sse_u4 xnn_f32_vadd_minmax_ukernel__sse_u4 "
-    "my_expm1 fast_exp2 expand softmax_grad log_sum_exp mul_add cexpf ldexpf fadd",
-    "--types": "expl expf64x expf128 pow _ZGVbN2v_my_exp softmax_f32_f16 softmax_s8 "
-    "arm_softmax_s16",
-    "--signature": "_ZGVbN8v_expf _ZGVbN4vu_powf _ZGVbN4vv_expf _ZGVrN4v_expf arm_softmax_f32",
+    "--op": "asinhf fmaxf _ZGVdN8v_atanhf _ZGVbN4vv_fminf Sleef_acoshf4_u10 Sleef_fmaxf4 "
+    "Sleef_fastpowf4_u3500 xnn_f32_vexpc_ukernel__sse_u4 xnn_f32_vadd_minmax_ukernel__sse_u4 "
+    "expand softmax_grad softmax_log hard_sigmoid log_sigmoid mul_add cexpf ldexpf fadd",
+    "--types": "expl expf64x expf128 pow _ZGVbN2v_my_exp softmax_f32_f16 softmax_s8",
+    "--signature": "_ZGVbN8v_expf _ZGVbN4vu_powf _ZGVbN4vv_expf _ZGVrN4v_expf",
 }
 
 FUNCTIONS = r"""

@@ -1,6 +1,7 @@
 #include "harness/catalog/catalog.h"
 
 #include "harness/catalog/probe.h"
+#include "harness/claims/claims.h"
 #include "harness/errors.h"
 #include "harness/targets/machine.h"
 
@@ -9,8 +10,12 @@ static void kernel_free(void *pointer) {
   g_free(pointer);
 }
 
-static const wire_row *row_of(const opened_backend *backend, uint32_t index) {
+static wire_row *row_of(const opened_backend *backend, uint32_t index) {
   return &g_array_index(backend->rows, wire_row, index);
+}
+
+static const bare_function *function_of(const opened_backend *backend, uint32_t index) {
+  return backend->functions ? &g_array_index(backend->functions, bare_function, index) : NULL;
 }
 
 static void decide_skip(struct kernel *k, bool was_moved) {
@@ -45,14 +50,14 @@ static struct kernel *add_kernel(const struct catalog *catalog, const opened_bac
 
 // This CPU, unless it lacks a feature that the row names, or an instruction that a bare function
 // uses in a trial call.
-static struct site *site_for(opened_backend *backend, const wire_row *row) {
+static struct site *site_for(opened_backend *backend, const struct kernel *k) {
   const catalog_settings *settings = backend->settings;
   if (settings->launcher || backend->first->target->emulated) {
     return backend->first;
   }
-  const bool may_try = backend->bare && !(settings->flags & ONLY_LISTED);
-  return !machine_has(row->features) ||
-                 (may_try && probe_lacks_instruction(backend->first, backend->bare))
+  const bool may_try = k->function && !backend->isa && !(settings->flags & ONLY_LISTED);
+  return !machine_has(k->row->features) ||
+                 (may_try && probe_lacks_instruction(backend->first, k->function))
              ? backend_emulator(backend, 0)
              : backend->first;
 }
@@ -61,30 +66,42 @@ static struct site *site_for(opened_backend *backend, const wire_row *row) {
 // the function. So it is refused, and not failed.
 static gboolean confirm_assumptions(const opened_backend *backend, const struct kernel *k,
                                     GError **error) {
-  const bare_function *function = backend->bare;
+  const bare_function *function = k->function;
   g_autoptr(GError) symptom = NULL;
   if (function->signature_is_guessed && !k->skip && !(backend->settings->flags & ONLY_LISTED) &&
       !probe_signature(k->site, function, backend->settings->timeout, &symptom) &&
       symptom->code == ERROR_BAD_INPUT) {
-    return fail(
-        error, ERROR_BAD_INPUT,
-        "%s: assumed %s from the name, but on a plain input it %s; give --signature and "
-        "--types (--signature %s makes this its failure), or write a backend (see ulpbench new)",
-        backend->name, function->assumed, symptom->message, function->signature);
+    return fail(error, ERROR_BAD_INPUT,
+                "%s: assumed %s from the name, but on a plain input it %s; give --signature and "
+                "--types (--signature %s makes this its failure), or --call",
+                backend->name, function->assumed, symptom->message, function->signature);
   }
   return TRUE;
 }
 
+static calling calling_of(const bare_function *function) {
+  if (!function) {
+    return CALLED_BY_TABLE;
+  }
+  return function->terms.is_by_row ? CALLED_BY_ROW : CALLED_DENSE;
+}
+
 static gboolean add_row(const struct catalog *catalog, opened_backend *backend, uint32_t index,
                         GError **error) {
-  const wire_row *row = row_of(backend, index);
-  const bare_function *function = backend->bare;
+  wire_row *row = row_of(backend, index);
+  const bare_function *function = function_of(backend, index);
+  if (!claims_apply(backend->request.claims, calling_of(function), row, error)) {
+    g_prefix_error(error, "%s: ", backend->request.name);
+    return FALSE;
+  }
   struct kernel k = {.backend = backend->name,
                      .argument = backend->argument,
                      .selected_by = backend->settings,
                      .request = &backend->request,
                      .is_peer = backend->is_peer,
-                     .is_bare_function = function != NULL,
+                     .way = calling_of(function),
+                     .isa = backend->isa,
+                     .function = function,
                      .assumed = function ? function->assumed : NULL,
                      .assumed_signature =
                          function && function->signature_is_assumed ? function->signature : NULL,
@@ -92,17 +109,17 @@ static gboolean add_row(const struct catalog *catalog, opened_backend *backend, 
                      .index = index,
                      .op = operation_named(row->op)};
   type_pair_parse(row->types, &k.types);
-  // Such a function may use scalable vectors, though its name does not say so.
-  const bool unknown_needs = function && !row->features[0] && backend->first->target->emulated;
-  const unsigned *lengths =
-      architecture_vector_lengths(backend->arch, unknown_needs ? NULL : row->features);
-  struct site *site = site_for(backend, row);
-  const struct kernel *added = add_kernel(catalog, backend, k, site, *lengths);
+  const bool is_scalable = function ? function->is_scalable
+                                    : architecture_is_scalable_with(backend->arch, row->features);
+  struct site *site = site_for(backend, &k);
+  const struct kernel *added = add_kernel(catalog, backend, k, site, is_scalable);
   if (function && !confirm_assumptions(backend, added, error)) {
     return FALSE;
   }
   const catalog_settings *settings = &catalog->settings;
-  for (; *lengths && (settings->flags & EACH_VECTOR_LENGTH) && !settings->launcher; lengths++) {
+  for (const unsigned *lengths = VECTOR_LENGTHS;
+       is_scalable && *lengths && (settings->flags & EACH_VECTOR_LENGTH) && !settings->launcher;
+       lengths++) {
     if (*lengths != site->hello.vector_bits && !site->unavailable) {
       add_kernel(catalog, backend, k, backend_emulator(backend, *lengths), true);
     }
@@ -115,17 +132,19 @@ struct catalog *catalog_create(catalog_settings settings, GError **error) {
     return NULL;
   }
   struct catalog *catalog = g_new(struct catalog, 1);
-  *catalog =
-      (struct catalog){.settings = settings,
-                       .kernels = g_ptr_array_new_with_free_func(kernel_free),
-                       .backends = g_ptr_array_new_with_free_func((GDestroyNotify)backend_free),
-                       .offered.rows = g_array_new(FALSE, FALSE, sizeof(wire_row))};
+  *catalog = (struct catalog){
+      .settings = settings,
+      .kernels = g_ptr_array_new_with_free_func(kernel_free),
+      .backends = g_ptr_array_new_with_free_func((GDestroyNotify)backend_free),
+      .param_choices = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
+      .offered.rows = g_array_new(FALSE, FALSE, sizeof(wire_row))};
   return catalog;
 }
 
 static gboolean add_backend(struct catalog *catalog, opened_backend *backend, GError **error) {
   g_ptr_array_add(catalog->backends, backend);
-  catalog->has_function |= backend->bare != NULL;
+  catalog->has_function |= backend->functions != NULL;
+  catalog->has_built |= backend->isa != NULL;
   if (backend->first->unavailable) {
     catalog->offered.has_unread_table = true;
     add_kernel(catalog, backend,
@@ -163,21 +182,24 @@ gboolean catalog_open_all(struct catalog *catalog, const GArray *requests, const
   return TRUE;
 }
 
-gboolean catalog_load(struct catalog *catalog, GStrv paths, const char *prefix, GError **error) {
-  g_autoptr(GArray) asked = requests_like(&catalog->settings.given, paths);
-  g_autoptr(GArray) requests = requests_resolve(asked, error);
-  return requests && catalog_open_all(catalog, requests, prefix, error);
+// An option that nothing took would otherwise pass for having had its effect.
+static gboolean check_options_taken(const struct catalog *catalog, GError **error) {
+  const backend_request *given = &catalog->settings.given;
+  if ((given->signature || given->overread >= 0 || given->call) && !catalog->has_function) {
+    return fail(error, ERROR_BAD_INPUT,
+                "--%s is for a bare function, as in --backend libmine.so:my_exp",
+                given->signature ? "signature" : (given->call ? "call" : "overread"));
+  }
+  return catalog->has_built || !(given->isas || given->cflags) ||
+         fail(error, ERROR_BAD_INPUT,
+              "--%s is for a source or a --call, as in --backend mine.c:my_exp",
+              given->isas ? "isa" : "cflags");
 }
 
 gboolean catalog_validate(const struct catalog *catalog, GError **error) {
   const selection *wanted = &catalog->settings.wanted;
-  const backend_request *given = &catalog->settings.given;
-  if ((given->signature || given->overread >= 0) && !catalog->has_function) {
-    return fail(error, ERROR_BAD_INPUT,
-                "--%s is for a bare function, as in --backend libmine.so:my_exp",
-                given->signature ? "signature" : "overread");
-  }
-  return selection_check_known(wanted, &catalog->offered, error) &&
+  return check_options_taken(catalog, error) &&
+         selection_check_known(wanted, &catalog->offered, error) &&
          ((catalog->settings.flags & ONLY_LISTED) ||
           selection_check_each_value(wanted, &catalog->offered, error));
 }
@@ -185,14 +207,20 @@ gboolean catalog_validate(const struct catalog *catalog, GError **error) {
 void catalog_free(struct catalog *catalog) {
   g_ptr_array_unref(catalog->kernels);
   g_ptr_array_unref(catalog->backends);
+  g_ptr_array_unref(catalog->param_choices);
   g_array_unref(catalog->offered.rows);
   g_free(catalog);
 }
 
 void catalog_tell_assumptions(const struct catalog *catalog) {
   EACH_POINTER(const opened_backend, backend, catalog->backends) {
-    if (backend->bare && backend->bare->assumed) {
-      tell("%s: assumed %s from the name", backend->name, backend->bare->assumed);
+    const char *told = NULL;
+    for (guint i = 0; backend->functions && i < backend->functions->len; i++) {
+      const char *assumed = function_of(backend, i)->assumed;
+      if (assumed && assumed != told) {
+        tell("%s: assumed %s from the name", backend->name, assumed);
+      }
+      told = assumed;
     }
   }
 }
@@ -202,6 +230,24 @@ static gboolean in_family(const void *family, const void *member) {
   const struct kernel *first = ((const GPtrArray *)family)->pdata[0];
   const struct kernel *k = member;
   return first->op == k->op && type_pair_equal(first->types, k->types);
+}
+
+// Else most problems would have a parameter that none of the kernels is passed, and go untried.
+static void narrow_params(const struct catalog *catalog, struct assignment *assignment) {
+  g_autoptr(GPtrArray) all_terms = g_ptr_array_new();
+  EACH_POINTER(const struct kernel, k, assignment->kernels) {
+    if (!k->function) {
+      return;
+    }
+    g_ptr_array_add(all_terms, (void *)&k->function->terms);
+  }
+  struct problem *base = &assignment->base;
+  GPtrArray *choices = call_terms_sample_params(all_terms, base->op, base->types, base->seed);
+  if (choices) {
+    g_ptr_array_add(catalog->param_choices, choices);
+  }
+  base->param_choices = choices;
+  EACH_STRUCT(struct problem, problem, assignment->problems) { problem->param_choices = choices; }
 }
 
 gboolean catalog_assign(const struct catalog *catalog, struct assignments *assignments,
@@ -219,13 +265,14 @@ gboolean catalog_assign(const struct catalog *catalog, struct assignments *assig
   }
   EACH_POINTER(GPtrArray, family, families) {
     bool has_bare_function = false; // which has no other type for typed-out values to go to
-    EACH_POINTER(const struct kernel, k, family) { has_bare_function |= k->is_bare_function; }
+    EACH_POINTER(const struct kernel, k, family) { has_bare_function |= k->function != NULL; }
     const struct kernel *first = family->pdata[0];
     assignments_offer(assignments, first->op, first->types, family, has_bare_function);
   }
   if (families->len && !assignments_finish(assignments, error)) {
     return FALSE;
   }
+  EACH_POINTER(struct assignment, each, assignments->all) { narrow_params(catalog, each); }
   tell_notes(assignments->notes);
   return TRUE;
 }

@@ -9,8 +9,9 @@ struct catalog {
   catalog_settings settings;
   GPtrArray *kernels;
   GPtrArray *backends;
+  GPtrArray *param_choices; // that its problems borrow
   inventory offered;
-  bool has_function;
+  bool has_function, has_built;
 };
 
 // An empty one. Fails on a selection that names what does not exist.
@@ -23,9 +24,6 @@ gboolean catalog_open(struct catalog *catalog, const backend_request *request, c
                       GError **error);
 gboolean catalog_open_all(struct catalog *catalog, const GArray *requests, const char *prefix,
                           GError **error);
-
-// The same for the command line's backends, as backend_paths gives them.
-gboolean catalog_load(struct catalog *catalog, GStrv paths, const char *prefix, GError **error);
 
 // After the last load: fails on a selector that matches nothing.
 gboolean catalog_validate(const struct catalog *catalog, GError **error);

@@ -5,35 +5,54 @@
 static const char DROPS_NAN[] = "it may drop a NaN, or give either zero, where ours may not";
 
 typedef struct {
-  const char *stem, *op;
+  const char *stem;
+  const char *op; // the stem itself if neither this nor `why_no_op` is given
   unsigned inputs;
   const char *why_no_op;
+  bool compares;
+  unsigned unit_params;
 } known_function;
 
+// Any other operation of one value has C's name, if C has it.
 static const known_function C_FUNCTIONS[] = {
-    {"exp", "exp", .inputs = 1},
-    {"pow", "pow", .inputs = 2},
+    {"pow", .inputs = 2},
     {"fmaximum", "max", .inputs = 2},
     {"fminimum", "min", .inputs = 2},
     {"fmax", .inputs = 2, .why_no_op = DROPS_NAN},
     {"fmin", .inputs = 2, .why_no_op = DROPS_NAN},
-    {"exp2", .inputs = 1},
-    {"exp10", .inputs = 1},
-    {"expm1", .inputs = 1},
     {NULL},
 };
 
+#define C_STEMS_OF_ONE                                                                             \
+  "exp|exp2|exp10|expm1|log|log2|log10|log1p|sqrt|rsqrt|cbrt|sin|cos|tan|asin|acos|atan|sinh|"     \
+  "cosh|"                                                                                          \
+  "tanh|erf|erfc"
+
+// The known ones come first, since the f of erf is no suffix.
+#define ANY_C_STEM "(" C_STEMS_OF_ONE "|[a-z0-9]+?)"
+
 static const known_function MICROKERNELS[] = {
-    {"raddstoreexpminusmax", "raddstoreexpminusmax", .inputs = 2},
-    {"vexp", "exp", .inputs = 1},
+    {"raddstoreexpminusmax", .inputs = 2},
+    {"rmax", .inputs = 1, .compares = true},
     {"vadd", "add", .inputs = 2},
     {"vsub", "sub", .inputs = 2},
     {"vmul", "mul", .inputs = 2},
     {"vdiv", "div", .inputs = 2},
     {"vsqrdiff", "squared_diff", .inputs = 2},
-    {"vmax", .inputs = 2, .why_no_op = DROPS_NAN},
-    {"vmin", .inputs = 2, .why_no_op = DROPS_NAN},
-    {"rmax", .inputs = 1, .why_no_op = "it may drop a NaN, or start from its output's contents"},
+    {"vprelu", "prelu", .inputs = 2},
+    {"vmax", "max", .inputs = 2, .compares = true},
+    {"vmin", "min", .inputs = 2, .compares = true},
+    {"vexp", "exp", .inputs = 1},
+    {"vlog", "log", .inputs = 1},
+    {"vsqrt", "sqrt", .inputs = 1},
+    {"vrsqrt", "rsqrt", .inputs = 1},
+    {"vsin", "sin", .inputs = 1},
+    {"vcos", "cos", .inputs = 1},
+    {"vtanh", "tanh", .inputs = 1},
+    {"vsigmoid", "sigmoid", .inputs = 1},
+    {"vgelu", "gelu", .inputs = 1},
+    {"vapproxgelu", "gelu_tanh", .inputs = 1},
+    {"velu", "elu", .inputs = 1, .unit_params = 3}, // prescale, alpha and beta
     {NULL},
 };
 
@@ -91,10 +110,33 @@ static bool read_stem(const known_function *known, const char *stem, function_na
   while (known->stem && strcmp(known->stem, stem) != 0) {
     known++;
   }
-  name->op = known->op ? operation_named(known->op) : NULL;
+  name->op =
+      known->stem && !known->why_no_op ? operation_named(known->op ? known->op : stem) : NULL;
   name->why_no_op = known->why_no_op;
   name->inputs = known->inputs;
+  name->compares = known->compares;
+  name->unit_params = known->unit_params;
   return known->stem;
+}
+
+static bool read_c_stem(const char *stem, function_name *name) {
+  const known_function of_one[] = {{stem, .inputs = 1}, {NULL}};
+  const bool is_of_one = g_regex_match_simple("^(" C_STEMS_OF_ONE ")$", stem, G_REGEX_RAW, 0);
+  return read_stem(is_of_one ? of_one : C_FUNCTIONS, stem, name);
+}
+
+// vaddc takes one b for all its a. So does vrsubc, which gives b - a: its one value is our a.
+static bool read_microkernel(const char *stem, function_name *name) {
+  if (read_stem(MICROKERNELS, stem, name)) {
+    return true;
+  }
+  g_auto(GStrv) parts = groups_of("^v(r?)(.+)c$", stem);
+  g_autofree char *plain = parts ? g_strconcat("v", parts[2], NULL) : NULL;
+  if (!plain || !read_stem(MICROKERNELS, plain, name)) {
+    return false;
+  }
+  name->uniform_inputs = *parts[1] ? 1 : 2;
+  return name->inputs == 2;
 }
 
 static void read_instruction_set(const char *word, function_name *name) {
@@ -109,8 +151,8 @@ static void read_instruction_set(const char *word, function_name *name) {
 // As in expf, expf64 and __exp_finite.
 static bool read_libm(const char *symbol, function_name *name) {
   g_auto(GStrv) parts =
-      groups_of("^(__)?([a-z0-9]+?)(|f|l|f16|f32|f32x|f64|f64x|f128)(?(1)_finite)$", symbol);
-  if (!parts || !read_stem(C_FUNCTIONS, parts[2], name)) {
+      groups_of("^(__)?" ANY_C_STEM "(|f|l|f16|f32|f32x|f64|f64x|f128)(?(1)_finite)$", symbol);
+  if (!parts || !read_c_stem(parts[2], name)) {
     return false;
   }
   const char *suffix = parts[3];
@@ -173,13 +215,13 @@ static bool read_vector_abi(const char *symbol, function_name *name) {
 // tenths of a ULP, and the instruction set.
 static bool read_sleef(const char *symbol, function_name *name) {
   g_auto(GStrv) parts =
-      groups_of("^Sleef_(?:[cf]inz_)?([a-z0-9]+?)(?:([fdq])(1|2|4|8|16|x)|([fql]?))"
+      groups_of("^Sleef_(?:[cf]inz_)?" ANY_C_STEM "(?:([fdq])(1|2|4|8|16|x)|([fql]?))"
                 "(?:_(?:u([0-9]+))?([a-z][a-z0-9]*)?)?$",
                 symbol);
   if (!parts) {
     return false;
   }
-  read_stem(C_FUNCTIONS, parts[1], name);
+  read_c_stem(parts[1], name);
   if (name->op && g_ascii_strtod(parts[5], NULL) > 10 * name->op->textbook_ulp) {
     name->op = NULL;
     name->why_no_op = "its bound is looser than the textbook's, so it needs --max-ulp too";
@@ -208,17 +250,17 @@ static bool read_xnnpack(const char *symbol, function_name *name) {
   if (!g_str_has_prefix(symbol, "xnn_")) {
     return false;
   }
-  g_auto(GStrv) parts = groups_of("^xnn_(f32|f16)_([a-z0-9]+)(?:_ukernel|$)", symbol);
+  g_auto(GStrv) parts = groups_of("^xnn_(f32|f16|bf16)_([a-z0-9]+)(?:_ukernel|$)", symbol);
   g_auto(GStrv) target = groups_of("_ukernel.*?__(?:aarch64_|asm_aarch64_)?([a-z0-9]+)", symbol);
   read_instruction_set(target ? target[1] : "", name);
   name->signature = WIRE_XNNPACK;
-  if (parts && read_stem(MICROKERNELS, parts[2], name)) {
+  if (parts && read_microkernel(parts[2], name)) {
     set_types(name, parts[1]);
     return true;
   }
   name_words_read(symbol, name);
   const bool says_nothing = !name->op && !*name->types && !name->why_no_types && !target;
-  const operation *usual = operation_named(MICROKERNELS[0].op);
+  const operation *usual = operation_named(MICROKERNELS[0].stem);
   if (says_nothing || name->op == usual) {
     name->op = usual; // the user's own, in XNNPACK's style
   } else {
@@ -232,13 +274,13 @@ static bool read_cmsis(const char *symbol, function_name *name) {
   if (!g_str_has_prefix(symbol, "arm_softmax_")) {
     return false;
   }
-  g_auto(GStrv) parts = groups_of("^arm_softmax_(s8_s16|s8|u8)(_|$)", symbol);
+  g_auto(GStrv) parts = groups_of("^arm_softmax_(s8_s16|s8|u8|s16|f32|f16)(_|$)", symbol);
   if (!parts) {
     name_words_read(symbol, name);
-    name->why_no_signature = "only CMSIS-NN's softmax of s8 or u8 has the signature cmsis";
+    name->why_no_signature = "it is none of CMSIS-NN's softmax functions";
     return true;
   }
-  name->op = operation_named("quantized_softmax");
+  name->op = operation_named(*parts[1] == 'f' ? "softmax" : "quantized_softmax");
   set_types(name, g_strdelimit(parts[1], "_", ':'));
   name->signature = WIRE_CMSIS;
   return true;

@@ -20,7 +20,10 @@ typedef struct {
   bool vector_convention;   // AArch64's
   const char *architecture; // that `features` are of
   const char *features;
-  bool finite_only; // it takes for granted that its inputs are finite
+  bool compares;           // as max instructions do, which may drop a NaN or give either zero
+  unsigned uniform_inputs; // a bit for each of which it takes one value for all elements
+  unsigned unit_params;    // how many elements of 1 XNNPACK's `params` holds
+  bool finite_only;        // it takes for granted that its inputs are finite
 } function_name;
 
 function_name function_name_parse(const char *symbol);

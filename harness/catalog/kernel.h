@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/catalog/opened_backend.h"
+#include "harness/claims/claims.h"
 #include "reference/operation.h"
 #include "reports/result.h"
 
@@ -10,7 +11,10 @@ struct kernel {
   const char *argument; // the --backend that selects it
   const catalog_settings *selected_by;
   const backend_request *request;
-  bool is_peer, is_bare_function;
+  const instruction_set *isa;    // that it was built for here, or NULL
+  const bare_function *function; // NULL if it is a row of a table
+  calling way;
+  bool is_peer;
   const char *assumed;           // from a bare function's name, as options; or NULL
   const char *assumed_signature; // NULL if --signature gave it
   struct site *site;

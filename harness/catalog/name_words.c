@@ -5,7 +5,7 @@ static const char CHANGE_ANY[] = "backward backwards bwd back grad gradient deri
                                  "jacobian inverse entropy loss complex gumbel topk log ln";
 static const char CHANGE_ELEMENTWISE[] =
     "sum reduce arg pool pooling m1 1m neg minus plus abs relu "
-    "inv 2 10 two ten base2 base10 mag num";
+    "hard quick inv 2 10 two ten base2 base10 mag num";
 
 static const struct {
   const char *words, *type;
@@ -103,6 +103,7 @@ static void read_operation(GStrv words, function_name *name) {
       candidate *kind = op->along_axis ? &along_axis : &elementwise;
       kind->is_unclear |= kind->op && kind->op != op;
       kind->op = op;
+      along_axis.is_unclear |= !op->along_axis && is_among(words[i], CHANGE_ANY);
       if (g_str_has_suffix(words[i + count - 1], "f") && !g_str_has_suffix(op->name, "f")) {
         g_strlcpy(name->types, "f32", sizeof name->types);
       }

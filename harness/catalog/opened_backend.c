@@ -3,6 +3,7 @@
 #include "harness/catalog/backend_files.h"
 #include "harness/errors.h"
 #include "harness/io/files.h"
+#include "harness/sources/build.h"
 
 void backend_free(opened_backend *backend) {
   g_clear_pointer(&backend->direct, site_free);
@@ -11,7 +12,8 @@ void backend_free(opened_backend *backend) {
   g_free(backend->name);
   g_free(backend->argument);
   g_free(backend->code.path);
-  g_free(backend->bare);
+  g_array_unref(backend->code.functions);
+  g_clear_pointer(&backend->functions, g_array_unref);
   g_array_unref(backend->rows);
   g_free(backend);
 }
@@ -27,8 +29,11 @@ struct site *backend_emulator(opened_backend *backend, unsigned vector_bits) {
 }
 
 static gboolean refuse_library(const opened_backend *backend, const GError *cause, GError **error) {
-  return fail(error, ERROR_BAD_INPUT, backend->bare ? "cannot use %s: %s" : "%s is no backend: %s",
-              backend->code.path, cause->message);
+  const bool is_missing =
+      backend->functions && g_str_has_prefix(cause->message, "it does not export");
+  return fail(error, is_missing ? ERROR_NOT_FOUND : ERROR_BAD_INPUT,
+              backend->functions ? "cannot use %s: %s" : "%s is no backend: %s",
+              backend->isa ? backend->request.backend : backend->code.path, cause->message);
 }
 
 // A library without a slash is left to this machine's loader to find.
@@ -63,21 +68,47 @@ static gboolean open_first_site(opened_backend *backend, GError **error) {
          refuse_library(backend, cause, error);
 }
 
-static gboolean describe_function(opened_backend *backend, const char *symbol, GError **error) {
-  if (!bare_function_describe(&backend->request, symbol, backend->arch, backend->bare, error)) {
-    return FALSE;
+// Sets the library, and what the runner is to find in it.
+static gboolean find_code(opened_backend *backend, GError **error) {
+  backend_request *request = &backend->request;
+  const catalog_settings *settings = backend->settings;
+  request->wanted.params =
+      request->wanted.params ? request->wanted.params : settings->wanted.params;
+  const char *function = backend_function(request->backend);
+  g_autofree char *file = backend_file(request->backend);
+  family found = {0};
+  gboolean is_found = TRUE;
+  if (function || is_source(file)) {
+    const family_query query = {.request = request,
+                                .file = file,
+                                .function = function,
+                                .is_always_emulated = settings->emulate,
+                                .has_launcher = settings->launcher};
+    is_found = family_find(&query, &found, error);
+    g_prefix_error(error, "%s: ", request->name);
   }
-  backend->code.function = backend->bare->call;
-  return TRUE;
+  backend->code.path = found.library ? found.library : g_strdup(file);
+  backend->functions = found.functions;
+  backend->isa = found.isa;
+  for (guint i = 0; found.functions && i < found.functions->len; i++) {
+    g_array_append_val(backend->code.functions,
+                       g_array_index(found.functions, bare_function, i).call);
+  }
+  if (!function) {
+    g_array_append_vals(backend->code.functions, &(wire_function){.symbol = "ulpbench_backend"}, 1);
+  }
+  return is_found;
 }
 
-static gboolean read_rows(opened_backend *backend) {
-  const GArray *loaded = backend->first->rows;
-  if (loaded) {
-    g_array_append_vals(backend->rows, backend->bare ? &backend->bare->row : (void *)loaded->data,
-                        loaded->len);
+static void read_rows(opened_backend *backend) {
+  for (guint i = 0; backend->first->rows && i < backend->first->rows->len; i++) {
+    wire_row row = backend->functions ? g_array_index(backend->functions, bare_function, i).row
+                                      : g_array_index(backend->first->rows, wire_row, i);
+    if (backend->isa && !*row.features) {
+      g_strlcpy(row.features, backend->isa->features, sizeof row.features);
+    }
+    g_array_append_val(backend->rows, row);
   }
-  return TRUE;
 }
 
 opened_backend *backend_open(const catalog_settings *settings, const backend_request *request,
@@ -88,19 +119,15 @@ opened_backend *backend_open(const catalog_settings *settings, const backend_req
       .request = *request,
       .name = g_strconcat(prefix, request->name, NULL),
       .argument = backend_argument(request->backend),
-      .code = {.path = g_strdup(request->backend), .function.symbol = "ulpbench_backend"},
+      .code = {.functions = g_array_new(FALSE, FALSE, sizeof(wire_function))},
       .is_peer = backend_is_peer(request->backend),
       .rows = g_array_new(FALSE, FALSE, sizeof(wire_row)),
       .emulators = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)site_free)};
-  char *path = backend->code.path;
-  char *colon = g_file_test(path, G_FILE_TEST_EXISTS) ? NULL : strrchr(path, ':');
-  if (colon) {
-    *colon = '\0';
-    backend->bare = g_new0(bare_function, 1);
+  if (!find_code(backend, error) || !read_library(backend, error) ||
+      !open_first_site(backend, error)) {
+    backend_free(backend);
+    return NULL;
   }
-  if (!read_library(backend, error) || (colon && !describe_function(backend, colon + 1, error)) ||
-      !open_first_site(backend, error) || !read_rows(backend)) {
-    g_clear_pointer(&backend, backend_free);
-  }
+  read_rows(backend);
   return backend;
 }

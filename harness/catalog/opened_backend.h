@@ -1,7 +1,7 @@
-// One backend or bare function, and the sites where its kernels run.
+// One backend or family of functions, and the sites where its kernels run.
 #pragma once
 
-#include "harness/catalog/bare_functions.h"
+#include "harness/catalog/family.h"
 #include "harness/targets/site.h"
 
 typedef enum {
@@ -26,8 +26,9 @@ typedef struct {
   char *name, *argument;
   library code;
   bool is_peer;
-  bare_function *bare; // NULL if it has a table
-  GArray *rows;        // of wire_row: its table, as the request amends it
+  GArray *functions;          // of bare_function, a row each; NULL if it has a table
+  GArray *rows;               // of wire_row: its table, as the request amends it
+  const instruction_set *isa; // that it was built for here, or NULL
   const architecture *arch;
   struct site *first;    // where the table was read: `direct`, or else an emulator
   struct site *direct;   // this CPU or the user's launcher; or NULL

@@ -15,13 +15,16 @@ enum {
 // survive only one of them.
 static const shape SHAPES[] = {{.rank = 2, .extent = {40, 64}}, {.rank = 2, .extent = {3, 11}}};
 
-static dataset *plain_dataset(const wire_row *row, shape extents) {
+static dataset *plain_dataset(const bare_function *function, shape extents) {
+  const wire_row *row = &function->row;
   const operation *op = operation_named(row->op);
   type_pair types;
   type_pair_parse(row->types, &types);
   parameters params;
-  g_free(operation_parse_params(op, op->usual_params, types, &params));
-  dataset *data = dataset_new(op, types, &params, &extents, 1, NULL);
+  g_free(operation_parse_params(op, call_terms_usual_params(&function->terms, op), types, &params));
+  const unsigned uniform = function->terms.uniform_inputs;
+  const uint8_t broadcast[MAX_INPUTS] = {uniform & 1 ? 2 : 0, uniform & 2};
+  dataset *data = dataset_new(op, types, &params, &extents, 1, broadcast);
   dataset_generate(data, 0, NULL, 0);
   return data;
 }
@@ -56,6 +59,10 @@ static const uint8_t *call(struct session *session, const dataset *data, int tim
     const dataset_input *input = &data->input[i];
     memcpy(place_operand(session, &request, i, input->type, input->extents), input->elements,
            input->count * input->type->bytes);
+    if (input->role.extent == EXTENT_BROADCAST && input->extents.extent[1] == 1) {
+      request.operands[i].shape[1] = data->length;
+      request.operands[i].stride[1] = 0;
+    }
   }
   for (uint32_t i = 0; i < request.output_count; i++) {
     place_operand(session, &request, request.input_count + i, dataset_output_type(data, i),
@@ -95,10 +102,10 @@ static bool is_roughly_right(dataset *data, const uint8_t *output, size_t count)
   return true;
 }
 
-static bool swaps_rows_and_columns(const wire_row *row, const dataset *data, const uint8_t *output,
-                                   size_t written) {
+static bool swaps_rows_and_columns(const bare_function *function, const dataset *data,
+                                   const uint8_t *output, size_t written) {
   const shape swapped = {.rank = 2, .extent = {data->length, data->lines}};
-  g_autoptr(dataset) other = plain_dataset(row, swapped);
+  g_autoptr(dataset) other = plain_dataset(function, swapped);
   for (size_t i = 0; i < data->input_count; i++) {
     if (other->input[i].count != data->input[i].count) {
       return false;
@@ -111,7 +118,7 @@ static bool swaps_rows_and_columns(const wire_row *row, const dataset *data, con
 }
 
 // What the output shows of another signature, or NULL.
-static const char *symptom_in(const wire_row *row, dataset *data, const uint8_t *output) {
+static const char *symptom_in(const bare_function *function, dataset *data, const uint8_t *output) {
   const size_t count = dataset_output_count(data, 0);
   const size_t written = elements_written(data, output);
   if (!written) {
@@ -125,38 +132,60 @@ static const char *symptom_in(const wire_row *row, dataset *data, const uint8_t 
   if (counts_bytes || (written <= (count + 1) / 2 && !is_right)) {
     return "wrote half its output or less, as for a narrower type or other sizes";
   }
-  return data->op->along_axis && !is_right && swaps_rows_and_columns(row, data, output, written)
+  return data->op->along_axis && !is_right &&
+                 swaps_rows_and_columns(function, data, output, written)
              ? "took the rows for the columns"
              : NULL;
 }
 
+static gboolean try_in(struct session *session, const bare_function *function, shape extents,
+                       int timeout, GError **error) {
+  g_autoptr(dataset) data = plain_dataset(function, extents);
+  const uint8_t *output = call(session, data, timeout, error);
+  const uint32_t signature = function->call.signature;
+  const bool returns_value = signature == WIRE_SCALAR || signature == WIRE_VECTOR;
+  const char *symptom = output && !returns_value ? symptom_in(function, data, output) : NULL;
+  return symptom ? fail(error, FAULT_UNWRITTEN, "%s", symptom) : output != NULL;
+}
+
+typedef struct {
+  const shape *shapes;
+  size_t count;
+  bool hides_params;
+} trial;
+
 // In a process of its own, so that the kernel's later calls find no trace of it.
+static gboolean try_shapes(const struct site *site, const bare_function *function, trial plan,
+                           int timeout, GError **error) {
+  library code = *site->code;
+  wire_function alone = function->call;
+  alone.hides_params = plan.hides_params;
+  g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof alone);
+  code.functions = g_array_append_val(functions, alone);
+  struct session *session = session_open(site->target, &code, error);
+  gboolean passes = session != NULL;
+  for (size_t i = 0; passes && i < plan.count; i++) {
+    passes = try_in(session, function, plan.shapes[i], timeout, error);
+  }
+  g_clear_pointer(&session, session_close);
+  return passes;
+}
+
 static gboolean try_shape(const struct site *site, const bare_function *function, shape extents,
                           bool hides_params, int timeout, GError **error) {
-  library code = *site->code;
-  code.function.hides_params = hides_params;
-  struct session *session = session_open(site->target, &code, error);
-  if (!session) {
-    return FALSE;
-  }
-  g_autoptr(dataset) data = plain_dataset(&function->row, extents);
-  const uint8_t *output = call(session, data, timeout, error);
-  const bool returns_value =
-      code.function.signature == WIRE_SCALAR || code.function.signature == WIRE_VECTOR;
-  const char *symptom = output && !returns_value ? symptom_in(&function->row, data, output) : NULL;
-  session_close(session);
-  return symptom ? fail(error, FAULT_UNWRITTEN, "%s", symptom) : output != NULL;
+  const trial plan = {.shapes = &extents, .count = 1, .hides_params = hides_params};
+  return try_shapes(site, function, plan, timeout, error);
+}
+
+static bool passes_zero_params(const bare_function *function) {
+  return strcmp(function->signature, "xnnpack") == 0 && !function->call.has_constants;
 }
 
 // XNNPACK's older microkernels load constants and masks from `params`, where we pass zeros. Such a
 // one crashes if `params` is unmapped, and only then.
 static bool reads_params(const struct site *site, const bare_function *function, int timeout) {
-  const uint32_t signature = function->call.signature;
-  if (signature != WIRE_XNNPACK && signature != WIRE_XNNPACK_ROWS) {
-    return false;
-  }
   bool reads = false;
-  for (size_t i = 0; i < G_N_ELEMENTS(SHAPES) && !reads; i++) {
+  for (size_t i = 0; i < G_N_ELEMENTS(SHAPES) && !reads && passes_zero_params(function); i++) {
     g_autoptr(GError) cause = NULL;
     try_shape(site, function, SHAPES[i], true, timeout, &cause);
     reads = g_error_matches(cause, HARNESS_ERROR, FAULT_CRASH) &&
@@ -167,6 +196,11 @@ static bool reads_params(const struct site *site, const bare_function *function,
 
 gboolean probe_signature(const struct site *site, const bare_function *function, int timeout,
                          GError **error) {
+  // Most pass all at once, which saves starting an emulator twice more.
+  const trial all = {.shapes = SHAPES, .count = G_N_ELEMENTS(SHAPES), .hides_params = true};
+  if (passes_zero_params(function) && try_shapes(site, function, all, timeout, NULL)) {
+    return TRUE;
+  }
   g_autoptr(GError) first = NULL;
   if (try_shape(site, function, SHAPES[0], false, timeout, &first) ||
       (is_fault(first) && first->code != FAULT_HANG &&

@@ -1,6 +1,8 @@
 #include "harness/catalog/request.h"
 
 #include "harness/catalog/backend_files.h"
+#include "harness/sources/build.h"
+#include "reports/lists.h"
 
 static GArray *requests_new(void) { return g_array_new(FALSE, FALSE, sizeof(backend_request)); }
 
@@ -25,6 +27,26 @@ static bool repeats(const GArray *resolved, const backend_request *next) {
   return false;
 }
 
+bool request_is_built(const backend_request *request) {
+  g_autofree char *file = backend_file(request->backend);
+  return is_source(file) || (request->call && backend_function(request->backend));
+}
+
+static gboolean add_for_each_isa(GArray *resolved, backend_request next, GError **error) {
+  const guint count = request_is_built(&next) ? count_of(next.isas) : 0;
+  for (guint i = 0; i < MAX(count, 1); i++) {
+    const instruction_set *isa = count ? instruction_set_named(next.isas[i], error) : NULL;
+    if (count && !isa) {
+      return FALSE;
+    }
+    next.isa = isa ? isa->name : NULL;
+    if (!repeats(resolved, &next)) {
+      g_array_append_val(resolved, next);
+    }
+  }
+  return TRUE;
+}
+
 static gboolean add_backends(GArray *resolved, const backend_request *request, GError **error) {
   g_auto(GStrv) paths = backend_paths_from(request->folder, request->backend, error);
   for (size_t i = 0; paths && paths[i]; i++) {
@@ -35,22 +57,28 @@ static gboolean add_backends(GArray *resolved, const backend_request *request, G
       g_autofree char *name = g_strconcat(request->name, "@", own, NULL);
       next.name = g_intern_string(name);
     }
-    if (!repeats(resolved, &next)) {
-      g_array_append_val(resolved, next);
+    if (!add_for_each_isa(resolved, next, error)) {
+      return FALSE;
     }
   }
   return paths != NULL;
 }
 
 static void name_by_files(GArray *resolved) {
-  g_autofree char **paths = g_new0(char *, resolved->len + 1);
-  for (guint i = 0; i < resolved->len; i++) {
-    paths[i] = (char *)g_array_index(resolved, backend_request, i).backend;
+  g_autoptr(GPtrArray) paths = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+  EACH_STRUCT(const backend_request, each, resolved) {
+    if (!g_ptr_array_find(paths, each->backend, NULL)) {
+      g_ptr_array_add(paths, (char *)each->backend);
+    }
   }
-  for (guint i = 0; i < resolved->len; i++) {
-    backend_request *each = &g_array_index(resolved, backend_request, i);
-    g_autofree char *name = each->name ? NULL : backend_name(paths, i);
-    each->name = name ? g_intern_string(name) : each->name;
+  EACH_STRUCT(backend_request, each, resolved) {
+    guint index = 0;
+    g_ptr_array_find(paths, each->backend, &index);
+    g_autofree char *own =
+        each->name ? g_strdup(each->name) : backend_name((GStrv)paths->pdata, index);
+    g_autofree char *name =
+        g_strconcat(own, each->isa && count_of(each->isas) > 1 ? "@" : NULL, each->isa, NULL);
+    each->name = g_intern_string(name);
   }
 }
 

@@ -27,6 +27,9 @@ typedef struct {
   const char *isa; // set by requests_resolve: the one of `isas` that this backend is built for
 } backend_request;
 
+// Whether the harness compiles anything for it: a source, or a --call.
+bool request_is_built(const backend_request *request);
+
 // An array of backend_request: `like`, once with each of the `backends`.
 GArray *requests_like(const backend_request *like, GStrv backends);
 

@@ -1,11 +1,12 @@
 #include "harness/attempts/description.h"
 #include "harness/attempts/ledger.h"
 #include "harness/cases/case_text.h"
+#include "harness/catalog/catalog.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/output.h"
-#include "harness/commands/selecting.h"
 #include "harness/commands/settings.h"
 #include "harness/errors.h"
+#include "harness/references/load.h"
 #include "harness/tensors/tensor_reader.h"
 
 // The case's window must lie within each file.
@@ -46,16 +47,58 @@ static struct options options_for(const struct options *given, const parsed_case
   options.backends = parsed->backends;
   options.variants = parsed->variants;
   options.signature = parsed->signature;
+  options.call = parsed->call;
+  options.isas = parsed->isas;
+  options.cflags = parsed->cflags;
+  options.reference = parsed->reference;
   options.overread = parsed->overread;
   options.max_ulp = parsed->max_ulp;
   options.emulate = parsed->emulate;
   return options;
 }
 
+// The case's claims come before those of the command line, which amend them. Its parameters tell a
+// function's call what it need not pass.
+static struct catalog *select_case(const struct options *options, const parsed_case *parsed,
+                                   GStrv claims, GStrv params) {
+  catalog_settings settings =
+      catalog_settings_of(options, parsed->vector_bits ? EACH_VECTOR_LENGTH : 0);
+  settings.given.folder = parsed->folder;
+  settings.given.claims = *claims ? claims : NULL;
+  settings.given.wanted.params = *params ? params : NULL;
+  GError *error = NULL;
+  g_autoptr(GArray) asked = requests_like(&settings.given, options->backends);
+  g_autoptr(GArray) requests = requests_resolve(asked, &error);
+  struct catalog *catalog = requests ? catalog_create(settings, &error) : NULL;
+  if (catalog && catalog_open_all(catalog, requests, "", &error)) {
+    catalog_validate(catalog, &error);
+  }
+  die_on(error);
+  catalog_tell_assumptions(catalog);
+  return catalog;
+}
+
+static GStrv joined(GStrv first, GStrv second) {
+  g_autoptr(GStrvBuilder) both = g_strv_builder_new();
+  g_strv_builder_addv(both, first ? (const char **)first : (const char *[]){NULL});
+  g_strv_builder_addv(both, second ? (const char **)second : (const char *[]){NULL});
+  return g_strv_builder_end(both);
+}
+
+static void load_reference_of(const char *text) {
+  g_autofree char *reference = case_value(text, "reference");
+  g_autofree char *name = case_value(text, "op");
+  GError *error = NULL;
+  if (reference && !reference_load(reference, NULL, name, &error)) {
+    die_on(error);
+  }
+}
+
 static int replay(const struct options *given) {
   if (count_of(given->operands) != 1) {
     die("replay takes the one case that a failure printed");
   }
+  load_reference_of(given->operands[0]);
   g_auto(parsed_case) parsed = {0};
   const char *defect = case_parse(given->operands[0], &parsed);
   if (defect) {
@@ -70,8 +113,9 @@ static int replay(const struct options *given) {
   if (given->threads) {
     parsed.problem.placement.threads = (size_t)given->threads;
   }
-  g_autoptr(owned_catalog) catalog =
-      select_kernels(options, parsed.vector_bits ? EACH_VECTOR_LENGTH : 0);
+  g_auto(GStrv) claims = joined(parsed.claims, given->claims);
+  g_auto(GStrv) params = g_strsplit(parsed.params ? parsed.params : "", ",", -1);
+  g_autoptr(owned_catalog) catalog = select_case(options, &parsed, claims, params);
   const struct kernel *kernel = kernel_of(catalog, &parsed);
   if (kernel->skip) {
     die("%s", kernel->skip);

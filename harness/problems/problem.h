@@ -60,6 +60,9 @@ struct problem {
   size_t rounds;
 
   size_t timed_calls; // that follow the first as they would under `bench`; or 0
+
+  // If the kernels take only some parameters: texts to draw from. The first are for timing.
+  const GPtrArray *param_choices;
 };
 
 // Room for its inputs. The parameters must be valid.

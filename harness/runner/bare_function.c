@@ -2,32 +2,28 @@
 
 #include "harness/runner/cpu.h"
 #include "harness/runner/library.h"
+#include "harness/runner/serve.h"
+#include "harness/sources/runtime/rows.h"
 
 typedef void any_function(void);
 
-static any_function *callee;
-static any_function *entry; // `callee`, or cpu_watch standing in for it
-static wire_function described;
+typedef struct {
+  const wire_function *described;
+  any_function *address;
+  void (*adapter)(const ulpb_call *call);
+  uint32_t convention_checks; // WATCH_*
+} callee;
 
-static uint32_t convention_checks; // WATCH_*
+static callee *callees;
+
+// Of the one that is selected.
+static const callee *selected;
+static const wire_function *described;
+static any_function *entry; // its address, or cpu_watch standing in for it
 static bool is_watched;
 
-void bare_function_watch(bool watched) { is_watched = watched; }
-
-static size_t columns_of(const ulpb_tensor *tensor) {
-  return tensor->rank ? tensor->shape[tensor->rank - 1] : 1;
-}
-
-static size_t rows_of(const ulpb_tensor *tensor) {
-  size_t rows = 1;
-  for (uint32_t i = 0; i + 1 < tensor->rank; i++) {
-    rows *= tensor->shape[i];
-  }
-  return rows;
-}
-
 static size_t count_of(const ulpb_call *call) {
-  return rows_of(call->inputs[0]) * columns_of(call->inputs[0]);
+  return ulpb_all_rows(call->inputs[0]) * ulpb_cols(call->inputs[0]);
 }
 
 static size_t element_bytes(const ulpb_tensor *tensor) {
@@ -54,8 +50,9 @@ static void call_array(const ulpb_call *call) {
   for (; next < call->input_count + call->output_count; next++) {
     words[next] = (uintptr_t)operand(call, next)->data;
   }
-  words[next] = described.signature == WIRE_MATRIX ? rows_of(call->inputs[0]) : count_of(call);
-  words[next + 1] = described.signature == WIRE_MATRIX ? columns_of(call->inputs[0]) : 0;
+  words[next] =
+      described->signature == WIRE_MATRIX ? ulpb_all_rows(call->inputs[0]) : count_of(call);
+  words[next + 1] = described->signature == WIRE_MATRIX ? ulpb_cols(call->inputs[0]) : 0;
   if (count_of(call)) { // many functions take it for granted that there is something to do
     call_with(words);
   }
@@ -67,8 +64,9 @@ static void call_array(const ulpb_call *call) {
     const type *a = call->inputs[0]->data;                                                         \
     const type *b = call->inputs[call->input_count - 1]->data;                                     \
     type (*const function)(type, type) = (type(*)(type, type))entry;                               \
+    type *y = call->outputs[0]->data;                                                              \
     for (size_t i = 0, count = count_of(call); i < count; i++) {                                   \
-      ((type *)call->outputs[0]->data)[i] = function(a[i], b[i]);                                  \
+      y[i] = function(a[i], b[i]);                                                                 \
     }                                                                                              \
   }
 DEFINE_SCALAR(call_floats, float)   // NOLINT(bugprone-macro-parentheses)
@@ -78,39 +76,80 @@ static void call_scalar(const ulpb_call *call) {
   (call->inputs[0]->type == ULPB_F64 ? call_doubles : call_floats)(call);
 }
 
-// A row's bytes, the inputs, the outputs, and then `params`.
-static void call_xnnpack(const ulpb_call *call) {
+// The bytes, the inputs, the outputs, and then `params`.
+static void start_xnnpack_words(const ulpb_call *call, size_t elements, uintptr_t *words) {
   enum { UNMAPPED = 256 };
-  const size_t operands = call->input_count + call->output_count;
-  const bool by_row = described.signature == WIRE_XNNPACK_ROWS;
-  const size_t rows = by_row ? rows_of(call->inputs[0]) : 1;
+  const void *params = described->has_constants ? &described->constants : call->state;
+  words[0] = elements * element_bytes(call->inputs[0]);
+  words[1 + call->input_count + call->output_count] =
+      described->hides_params ? UNMAPPED : (uintptr_t)params;
+}
+
+static void call_xnnpack(const ulpb_call *call) {
   uintptr_t words[WIRE_OPERANDS + 2] = {0};
-  size_t steps[WIRE_OPERANDS] = {0};
-  words[0] =
-      (by_row ? columns_of(call->inputs[0]) : count_of(call)) * element_bytes(call->inputs[0]);
-  for (size_t i = 0; i < operands; i++) {
+  start_xnnpack_words(call, count_of(call), words);
+  for (size_t i = 0; i < call->input_count + call->output_count; i++) {
     words[1 + i] = (uintptr_t)operand(call, i)->data;
-    steps[i] = columns_of(operand(call, i)) * element_bytes(operand(call, i));
   }
-  words[1 + operands] = described.hides_params ? UNMAPPED : (uintptr_t)call->state;
-  for (size_t row = 0; words[0] && row < rows; row++) {
+  if (words[0]) {
     call_with(words);
+  }
+}
+
+static void store_least(const ulpb_tensor *tensor, uintptr_t address) {
+  if (tensor->type == ULPB_F32) {
+    *(float *)address = -__builtin_inff();
+  } else if (element_bytes(tensor) == 2) {
+    *(uint16_t *)address = tensor->type == ULPB_F16 ? 0xfc00 : 0xff80;
+  } else {
+    *(uint8_t *)address = tensor->type == ULPB_S8 ? 0x80 : 0;
+  }
+}
+
+static void call_xnnpack_rows(const ulpb_call *call) {
+  const size_t operands = call->input_count + call->output_count;
+  const size_t swapped = described->signature == WIRE_XNNPACK_REVERSED;
+  uintptr_t words[WIRE_OPERANDS + 2] = {0};
+  uintptr_t steps[WIRE_OPERANDS] = {0};
+  start_xnnpack_words(call, ulpb_cols(call->inputs[0]), words);
+  ulpb_plane plane;
+  for (int more = ulpb_first_plane(call, &plane); more; more = ulpb_next_plane(call, &plane)) {
     for (size_t i = 0; i < operands; i++) {
-      words[1 + i] += steps[i];
+      const ulpb_tensor *tensor = operand(call, i < 2 ? i ^ swapped : i);
+      const size_t bytes = element_bytes(tensor);
+      words[1 + i] = (uintptr_t)tensor->data + (size_t)ulpb_plane_offset(tensor, &plane) * bytes;
+      steps[i] = (size_t)ulpb_row_step(tensor) * bytes;
+    }
+    for (size_t row = 0; row < plane.rows; row++) {
+      if (described->signature == WIRE_XNNPACK_MAX) {
+        store_least(call->outputs[0], words[operands]);
+      }
+      call_with(words);
+      for (size_t i = 0; i < operands; i++) {
+        words[1 + i] += steps[i];
+      }
     }
   }
 }
 
-// The harness sends the multiplier, the shift and diff_min after the two parameters.
+// The harness sends the multiplier, the shift and diff_min after the two parameters. The function
+// of s16 takes its tables in place of diff_min, and those of floats their output after the sizes.
 static void call_cmsis(const ulpb_call *call) {
-  typedef void softmax(const void *x, int32_t rows, int32_t columns, int32_t multiplier,
-                       int32_t shift, int32_t diff_min, void *y);
+  typedef void softmax(const void *x, int32_t rows, int32_t columns, intptr_t multiplier,
+                       int32_t shift, intptr_t diff_min, void *y);
+  const int16_t *tables[] = {described->constants.tables[0], described->constants.tables[1]};
+  void *y = call->outputs[0]->data;
   if (count_of(call)) {
-    ((softmax *)entry)(call->inputs[0]->data, (int32_t)rows_of(call->inputs[0]),
-                       (int32_t)columns_of(call->inputs[0]), (int32_t)call->params[2],
-                       (int32_t)call->params[3], (int32_t)call->params[4], call->outputs[0]->data);
+    ((softmax *)entry)(
+        call->inputs[0]->data, (int32_t)ulpb_all_rows(call->inputs[0]),
+        (int32_t)ulpb_cols(call->inputs[0]),
+        described->signature == WIRE_CMSIS_FLOAT ? (intptr_t)y : (int32_t)call->params[2],
+        (int32_t)call->params[3],
+        described->signature == WIRE_CMSIS_S16 ? (intptr_t)tables : (int32_t)call->params[4], y);
   }
 }
+
+static void call_directly(const ulpb_call *call) { ((void (*)(const ulpb_call *))entry)(call); }
 
 #if !defined(__hexagon__)
 enum { MOST_VECTOR_BYTES = 256 };
@@ -185,12 +224,12 @@ typedef void wide_loop(const char *a, const char *b, char *y, size_t bytes, any_
 __attribute__((visibility("hidden"))) wide_loop cpu_call_vectors_32, cpu_call_vectors_64;
 
 static void loop_wide(vectors all) {
-  (described.vector_bytes == 32 ? cpu_call_vectors_32 : cpu_call_vectors_64)(
+  (described->vector_bytes == 32 ? cpu_call_vectors_32 : cpu_call_vectors_64)(
       all.a, all.b, all.y, all.bytes, entry, mask_of(all), mask_bits_of(all));
 }
 
 static void call_wide(const ulpb_call *call) {
-  call_in_vectors(call, loop_wide, described.vector_bytes);
+  call_in_vectors(call, loop_wide, described->vector_bytes);
 }
 #endif
 
@@ -217,33 +256,45 @@ static const struct {
   uint32_t signature, vector_bytes;
   void (*run)(const ulpb_call *call);
 } ADAPTERS[] = {
-    {WIRE_ARRAY, 0, call_array},          {WIRE_MATRIX, 0, call_array},
-    {WIRE_SCALAR, 0, call_scalar},        {WIRE_XNNPACK, 0, call_xnnpack},
-    {WIRE_XNNPACK_ROWS, 0, call_xnnpack}, {WIRE_CMSIS, 0, call_cmsis},
+    {WIRE_ARRAY, 0, call_array},
+    {WIRE_MATRIX, 0, call_array},
+    {WIRE_SCALAR, 0, call_scalar},
+    {WIRE_XNNPACK, 0, call_xnnpack},
+    {WIRE_XNNPACK_ROWS, 0, call_xnnpack_rows},
+    {WIRE_XNNPACK_MAX, 0, call_xnnpack_rows},
+    {WIRE_XNNPACK_REVERSED, 0, call_xnnpack_rows},
+    {WIRE_CMSIS, 0, call_cmsis},
+    {WIRE_CMSIS_S16, 0, call_cmsis},
+    {WIRE_CMSIS_FLOAT, 0, call_cmsis},
+    {WIRE_CALL, 0, call_directly},
 #if !defined(__hexagon__)
-    {WIRE_VECTOR, 8, call_vector_8},      {WIRE_VECTOR, 16, call_vector_16},
+    {WIRE_VECTOR, 8, call_vector_8},
+    {WIRE_VECTOR, 16, call_vector_16},
 #endif
 #if defined(__x86_64__)
-    {WIRE_VECTOR, 32, call_wide},         {WIRE_VECTOR, 64, call_wide},
+    {WIRE_VECTOR, 32, call_wide},
+    {WIRE_VECTOR, 64, call_wide},
 #endif
 #if defined(__aarch64__)
     {WIRE_VECTOR, 0, call_scalable},
 #endif
 };
 
-static void (*adapter)(const ulpb_call *call);
-
 // On a long array the slow checks are made once, by the cpu_watch_call around this function. The
-// direction flag and the x87 registers stay as a call leaves them, so they still show then.
+// direction flag and the x87 registers stay as a call leaves them, so they still show then. On a
+// very long one, watching each call of a function of values would take longer than the calls.
 static void run(const ulpb_call *call) {
-  enum { MOST_SLOWLY_WATCHED = 256 };
-  entry = callee;
-  if (is_watched) {
+  enum { MOST_SLOWLY_WATCHED = 256, LEAST_UNWATCHED = 1 << 15 };
+  entry = selected->address;
+  const bool is_by_value =
+      described->signature == WIRE_SCALAR || described->signature == WIRE_VECTOR;
+  if (is_watched && !(is_by_value && count_of(call) >= LEAST_UNWATCHED)) {
     entry = cpu_watch;
-    cpu_watched = callee;
-    cpu_watch_checks = convention_checks | (count_of(call) <= MOST_SLOWLY_WATCHED ? WATCH_SLOW : 0);
+    cpu_watched = selected->address;
+    cpu_watch_checks =
+        selected->convention_checks | (count_of(call) <= MOST_SLOWLY_WATCHED ? WATCH_SLOW : 0);
   }
-  adapter(call);
+  selected->adapter(call);
 }
 
 static uint32_t checks_for(const wire_function *function, const void *address) {
@@ -257,21 +308,38 @@ static uint32_t checks_for(const wire_function *function, const void *address) {
              : 0;
 }
 
-const ulpb_backend *bare_function_table(const wire_function *function, const void *address,
-                                        const char **reason) {
-  // The harness knows the operation and the types.
-  static const ulpb_kernel row = {.op = "", .types = "", .variant = "", .run = run};
-  static const ulpb_backend table = {sizeof table, sizeof row, 1, &row, NULL};
-  described = *function;
-  convention_checks = checks_for(function, address);
-  callee = (any_function *)address;
+const ulpb_backend *bare_functions_begin(uint32_t count) {
+  static ulpb_backend table = {.size = sizeof table, .kernel_size = sizeof(ulpb_kernel)};
+  const size_t bytes = count * (sizeof(callee) + sizeof(ulpb_kernel));
+  callees = (callee *)runner_map((bytes / WIRE_PAGE + 1) * WIRE_PAGE, NULL);
+  ulpb_kernel *rows = (ulpb_kernel *)(callees + count);
+  for (uint32_t i = 0; i < count; i++) { // the harness knows the operation and the types
+    rows[i] = (ulpb_kernel){.op = "", .types = "", .variant = "", .run = run};
+  }
+  table.kernel_count = count;
+  table.kernels = rows;
+  return &table;
+}
+
+const char *bare_function_set(uint32_t index, const wire_function *function, const void *address) {
+  address = function->is_pointer ? *(const void *const *)address : address;
   for (size_t i = 0; i < sizeof ADAPTERS / sizeof ADAPTERS[0]; i++) {
     if (ADAPTERS[i].signature == function->signature &&
         ADAPTERS[i].vector_bytes == function->vector_bytes) {
-      adapter = ADAPTERS[i].run;
-      return &table;
+      callees[index] = (callee){.described = function,
+                                .address = (any_function *)address,
+                                .adapter = ADAPTERS[i].run,
+                                .convention_checks = checks_for(function, address)};
+      return NULL;
     }
   }
-  *reason = "its architecture has no vectors of that width";
-  return NULL;
+  return "its architecture has no vectors of that width";
+}
+
+void bare_function_select(uint32_t index, bool watched) {
+  if (callees) {
+    selected = &callees[index];
+    described = selected->described;
+    is_watched = watched;
+  }
 }

@@ -1,13 +1,14 @@
-// Presents a function with a common signature as a backend of one row.
+// Presents functions with common signatures as a backend, with a row for each.
 #pragma once
 
 #include <stdbool.h>
 
 #include "harness/runner/protocol.h"
 
-// NULL, with a reason, if this target has no such calling convention.
-const ulpb_backend *bare_function_table(const wire_function *function, const void *address,
-                                        const char **reason);
+const ulpb_backend *bare_functions_begin(uint32_t count);
 
-// Whether calls go through cpu_watch.
-void bare_function_watch(bool watched);
+// `address` is its symbol's. Keeps `function`. Returns NULL, or why this target cannot call it.
+const char *bare_function_set(uint32_t index, const wire_function *function, const void *address);
+
+// Which one the rows' `run` calls, and whether through cpu_watch. Does nothing for a backend.
+void bare_function_select(uint32_t index, bool watched);

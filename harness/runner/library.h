@@ -15,6 +15,9 @@ const void *library_from_image(const void *image, size_t bytes, const char *symb
 
 // The rest is about the library that was loaded.
 
+// Another symbol, or NULL. An image must still be there.
+const void *library_symbol(const char *symbol);
+
 // A digest of its code and data, and of the libraries that came in with it.
 uint64_t library_build(void);
 

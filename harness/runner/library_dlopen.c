@@ -11,6 +11,7 @@
 
 const bool LIBRARY_OPENS_FILES = true;
 
+static void *handle;
 static struct link_map *loaded;
 static struct link_map *last_of_runner; // the loader appends what comes in later
 
@@ -19,14 +20,16 @@ const void *library_from_path(const char *path, const char *symbol, const char *
   while (last_of_runner->l_next) {
     last_of_runner = last_of_runner->l_next;
   }
-  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  if (!library) {
+  handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  if (!handle) {
     *reason = dlerror();
     return NULL;
   }
-  dlinfo(library, RTLD_DI_LINKMAP, &loaded);
-  return dlsym(library, symbol);
+  dlinfo(handle, RTLD_DI_LINKMAP, &loaded);
+  return library_symbol(symbol);
 }
+
+const void *library_symbol(const char *symbol) { return dlsym(handle, symbol); }
 
 const void *library_from_image(const void *image, size_t bytes, const char *symbol,
                                const char **reason) {

@@ -66,6 +66,7 @@ typedef struct {
   size_t memory_bytes;
 } loader;
 
+static loader loaded;
 static uint64_t build;
 static uintptr_t code_start = UINTPTR_MAX, code_end;
 
@@ -222,11 +223,13 @@ static const char *load(loader *elf) {
 
 const void *library_from_image(const void *image, size_t bytes, const char *symbol,
                                const char **reason) {
-  loader elf = {.file = image, .file_bytes = bytes};
+  loaded = (loader){.file = image, .file_bytes = bytes};
   build = elf_image_digest(image, bytes);
-  *reason = load(&elf);
-  return *reason ? NULL : find(&elf, symbol);
+  *reason = load(&loaded);
+  return *reason ? NULL : library_symbol(symbol);
 }
+
+const void *library_symbol(const char *symbol) { return find(&loaded, symbol); }
 
 uint64_t library_build(void) { return build; }
 

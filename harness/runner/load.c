@@ -61,7 +61,7 @@ static void run_watched(const ulpb_call *call) {
 
 loaded_function *loaded_run(uint32_t index, bool watched) {
   loaded_function *run = loaded_kernel(index)->run;
-  bare_function_watch(watched);
+  bare_function_select(index, watched);
   return watched ? run_watched : run;
 }
 
@@ -134,30 +134,49 @@ static void send_row(const ulpb_kernel *kernel) {
   platform_write(&row, sizeof row);
 }
 
-void load_library(const wire_request *request) {
-  wire_function function;
-  platform_read(&function, sizeof function);
-  const bool is_bare = function.signature != WIRE_TABLE;
+static const char *not_exported(const wire_function *function) {
+  static char missing[WIRE_TEXT_BYTES] = "it does not export ";
+  runner_append(missing, sizeof missing, function->symbol);
+  return missing;
+}
+
+static const char *take_functions(const wire_function *functions, uint32_t count) {
+  if (functions->signature == WIRE_TABLE) {
+    const ulpb_backend *table = library_symbol(functions->symbol);
+    return table ? read_table(table) : not_exported(functions);
+  }
+  const ulpb_backend *table = bare_functions_begin(count);
   const char *reason = NULL;
-  const uint64_t room = (request->bytes / WIRE_PAGE + 1) * WIRE_PAGE;
-  uint8_t *payload = runner_map(room, NULL);
-  platform_read(payload, (size_t)request->bytes);
+  for (uint32_t i = 0; i < count && !reason; i++) {
+    const void *found = library_symbol(functions[i].symbol);
+    reason = found ? bare_function_set(i, &functions[i], found) : not_exported(&functions[i]);
+  }
+  reason = reason ? reason : read_table(table);
+  backend.compiler = library_symbol(WIRE_COMPILER_SYMBOL);
+  return reason;
+}
+
+// With room for a 0 after it.
+static uint64_t room_for(uint64_t bytes) { return (bytes / WIRE_PAGE + 1) * WIRE_PAGE; }
+
+static void *receive(uint64_t bytes) {
+  uint8_t *memory = runner_map(room_for(bytes), NULL);
+  platform_read(memory, (size_t)bytes);
+  return memory;
+}
+
+void load_library(const wire_request *request) {
+  const wire_function *functions = receive(request->repeat * sizeof *functions);
+  void *payload = receive(request->bytes);
+  const char *reason = NULL;
   platform_set_deadline(request->deadline_seconds);
-  const void *found =
-      request->command == WIRE_LOAD_PATH
-          ? library_from_path((const char *)payload, function.symbol, &reason)
-          : library_from_image(payload, (size_t)request->bytes, function.symbol, &reason);
-  platform_unmap(payload, (size_t)room);
-  if (found && is_bare) {
-    found = bare_function_table(&function, found, &reason);
+  if (request->command == WIRE_LOAD_PATH) {
+    library_from_path(payload, functions->symbol, &reason);
+  } else {
+    library_from_image(payload, (size_t)request->bytes, functions->symbol, &reason);
   }
-  if (found) {
-    reason = read_table(found);
-  } else if (!reason) {
-    static char missing[WIRE_TEXT_BYTES] = "it does not export ";
-    runner_append(missing, sizeof missing, function.symbol);
-    reason = missing;
-  }
+  reason = reason ? reason : take_functions(functions, (uint32_t)request->repeat);
+  platform_unmap(payload, (size_t)room_for(request->bytes));
   if (reason) {
     runner_reply((wire_reply){.status = WIRE_REFUSED}, reason);
     return;

@@ -17,12 +17,13 @@ enum {
 #define WIRE_REPLY_MARK 0x52504c55u
 
 enum {
-  WIRE_LOAD_PATH = 1, // a wire_function and `bytes` of path follow; `value` rows follow the reply
-  WIRE_LOAD_IMAGE,    // the same, but the shared object itself follows
-  WIRE_PREPARE,       // the reply's `value` is the scratch size
-  WIRE_RUN,           // one call, whose registers and floating-point mode are watched
-  WIRE_TIME,          // `repeat` calls; the reply's `value` is their time in nanoseconds
-  WIRE_COPY,          // as WIRE_TIME, of a copy from slot 0 to the scratch: `bytes` per thread
+  // `repeat` of wire_function and `bytes` of path follow; `value` rows follow the reply.
+  WIRE_LOAD_PATH = 1,
+  WIRE_LOAD_IMAGE, // the same, but the shared object itself follows
+  WIRE_PREPARE,    // the reply's `value` is the scratch size
+  WIRE_RUN,        // one call, whose registers and floating-point mode are watched
+  WIRE_TIME,       // `repeat` calls; the reply's `value` is their time in nanoseconds
+  WIRE_COPY,       // as WIRE_TIME, of a copy from slot 0 to the scratch: `bytes` per thread
 };
 
 // How the tasks of a call run.

@@ -25,18 +25,37 @@ enum {
   WIRE_MATRIX, // as WIRE_ARRAY, with rows and columns for the count
   WIRE_SCALAR,
   WIRE_VECTOR,
-  WIRE_XNNPACK,      // one call for all elements
-  WIRE_XNNPACK_ROWS, // one for each row
-  WIRE_CMSIS,
+  WIRE_XNNPACK,          // one call for all elements
+  WIRE_XNNPACK_ROWS,     // one for each row
+  WIRE_XNNPACK_MAX,      // the same, and its output must start as the least value
+  WIRE_XNNPACK_REVERSED, // the same, with the second input first
+  WIRE_CMSIS,            // of 8 bits
+  WIRE_CMSIS_S16,
+  WIRE_CMSIS_FLOAT,
+  WIRE_CALL, // it takes the ulpb_call: the harness wrote it around a --call
 };
+
+enum { WIRE_CMSIS_TABLE = 513 };
 
 typedef struct {
   char symbol[WIRE_TEXT_BYTES];
+  uint32_t is_pointer; // the symbol is a variable that points to the function
   uint32_t signature;
   uint32_t vector_bytes;      // of WIRE_VECTOR; 0 if scalable
   uint32_t vector_convention; // its name promises AArch64's, even if its symbol is not marked so
   uint32_t hides_params; // XNNPACK's `params` points at no memory, which shows whether it is read
+  uint32_t has_constants;
+
+  // What XNNPACK's `params` points at, in place of zeros; or the tables of WIRE_CMSIS_S16.
+  union {
+    uint8_t bytes[2 * WIRE_CMSIS_TABLE * sizeof(int16_t)];
+    float aligned;
+    int16_t tables[2][WIRE_CMSIS_TABLE];
+  } constants;
 } wire_function;
+
+// A string in a library that the harness built.
+#define WIRE_COMPILER_SYMBOL "ulpb_compiler"
 
 // wire_reply.clobbered names a promise of the calling convention that was broken: a register that
 // was not restored, such as "x19", or one of "sp", "stack", "df", "x87" and "task".

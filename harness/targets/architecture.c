@@ -4,12 +4,42 @@
 
 #include "harness/errors.h"
 
+// A signed count of instructions, in `bits` bits from bit `low`, as bytes.
+static int64_t distance_in(uint32_t word, int low, int bits) {
+  const int64_t field = word >> low & ((1u << bits) - 1);
+  return 4 * (field - (field >> (bits - 1) << bits));
+}
+
+// By the A64 encoding index.
+static instruction decode_aarch64(uint32_t word) {
+  if ((word & 0x7c000000) == 0x14000000) { // b and bl
+    return (instruction){
+        .branch = distance_in(word, 0, 26), .is_call = word >> 31, .ends_path = !(word >> 31)};
+  }
+  if ((word & 0xff000000) == 0x54000000 || (word & 0x7e000000) == 0x34000000) { // b.cond and cbz
+    return (instruction){.branch = distance_in(word, 5, 19)};
+  }
+  if ((word & 0x7e000000) == 0x36000000) { // tbz
+    return (instruction){.branch = distance_in(word, 5, 14)};
+  }
+  const bool returns = (word & 0xffff0000) == 0xd65f0000;
+  return (instruction){.is_scalable = (word & 0x1e000000) == 0x04000000,
+                       .is_indirect = (word & 0xfe000000) == 0xd6000000 && !returns,
+                       .ends_path = returns || (word & 0xffe0001f) == 0xd4200000}; // or brk
+}
+
+const unsigned VECTOR_LENGTHS[] = {128, 256, 512, 2048, 0};
+
 static const architecture ARCHITECTURES[] = {
     {.name = "x86_64",
      .elf_machine = EM_X86_64,
      .emulator = "bochs",
      .packages = "bochs bochs-term",
-     .xnnpack_overread = 16},
+     .xnnpack_overread = 16,
+     .triple = "x86_64-linux-gnu",
+     .cflags = "-falign-loops=32",
+     .c_packages = "gcc-x86-64-linux-gnu libc6-dev-amd64-cross",
+     .cxx_packages = "g++-x86-64-linux-gnu"},
     {.name = "aarch64",
      .elf_machine = EM_AARCH64,
      .emulator = "qemu-aarch64",
@@ -18,7 +48,12 @@ static const architecture ARCHITECTURES[] = {
      .packages = "qemu-user libc6-arm64-cross",
      .scalable = "sve",
      .count_unit = "instructions",
-     .xnnpack_overread = 16},
+     .xnnpack_overread = 16,
+     .decode = decode_aarch64,
+     .triple = "aarch64-linux-gnu",
+     .c_packages = "gcc-aarch64-linux-gnu libc6-dev-arm64-cross",
+     .cxx_packages = "g++-aarch64-linux-gnu",
+     .emulator_has_libc = true},
     {.name = "hexagon",
      .elf_machine = EM_QDSP6,
      .emulator = "qemu-hexagon",
@@ -26,7 +61,9 @@ static const architecture ARCHITECTURES[] = {
      .packages = "qemu-user",
      .count_unit = "packets",
      .older_cpu = "v67",
-     .xnnpack_overread = 128},
+     .xnnpack_overread = 128,
+     .triple = "hexagon-unknown-linux-musl",
+     .cflags = "-mv67"},
 };
 
 const architecture *architecture_of(GBytes *library, GError **error) {
@@ -53,18 +90,17 @@ bool architecture_is_host(const architecture *arch) {
   return strcmp(arch->name, HOST_ARCHITECTURE) == 0;
 }
 
-const architecture *architecture_of_host(void) {
+const architecture *architecture_named(const char *name) {
   const architecture *arch = ARCHITECTURES;
-  while (!architecture_is_host(arch)) {
+  while (strcmp(arch->name, name) != 0) {
     arch++;
   }
   return arch;
 }
 
-const unsigned *architecture_vector_lengths(const architecture *arch, const char *features) {
-  static const unsigned LENGTHS[] = {128, 256, 512, 2048, 0};
-  g_autofree char *lower = g_ascii_strdown(features ? features : "", -1);
-  return arch->scalable && (!features || strstr(lower, arch->scalable))
-             ? LENGTHS
-             : &LENGTHS[G_N_ELEMENTS(LENGTHS) - 1];
+const architecture *architecture_of_host(void) { return architecture_named(HOST_ARCHITECTURE); }
+
+bool architecture_is_scalable_with(const architecture *arch, const char *features) {
+  g_autofree char *lower = g_ascii_strdown(features, -1);
+  return arch->scalable && strstr(lower, arch->scalable);
 }

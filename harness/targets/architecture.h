@@ -5,6 +5,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+// What the search for scalable code needs to know of one.
+typedef struct {
+  bool is_scalable;
+  bool is_indirect; // a branch or a call through a register
+  bool is_call;
+  bool ends_path; // the next one does not follow it
+  int64_t branch; // the distance in bytes to where it may go, or 0
+} instruction;
+
 typedef struct {
   const char *name; // of its runner
   uint16_t elf_machine;
@@ -15,13 +24,22 @@ typedef struct {
   const char *count_unit;
   const char *older_cpu;     // for a QEMU that does not know the one that the runner was built for
   uint32_t xnnpack_overread; // XNN_EXTRA_BYTES
+  instruction (*decode)(uint32_t word); // if it is `scalable`
+
+  // For building sources.
+  const char *triple, *cflags;
+  const char *c_packages, *cxx_packages; // for a cross build; NULL if there is no C library
+  bool emulator_has_libc;
 } architecture;
 
 // The architecture that a shared object was built for.
 const architecture *architecture_of(GBytes *library, GError **error);
+const architecture *architecture_named(const char *name);
 const architecture *architecture_of_host(void);
 bool architecture_is_host(const architecture *arch);
 
-// The vector lengths in bits at which kernels that need these features are verified; ends with 0.
-// NULL features are unknown ones.
-const unsigned *architecture_vector_lengths(const architecture *arch, const char *features);
+// Whether these features name its scalable vectors.
+bool architecture_is_scalable_with(const architecture *arch, const char *features);
+
+// The vector lengths in bits at which scalable kernels are verified; ends with 0.
+extern const unsigned VECTOR_LENGTHS[];

@@ -143,12 +143,14 @@ static gboolean load(struct session *session, const library *code, GError **erro
   // By path where that works, so that the library finds what lies beside it.
   const gboolean by_path = (session->hello.opens_files && !code->fresh_copy) || !code->image;
   g_autoptr(GByteArray) payload =
-      g_byte_array_append(g_byte_array_new(), (const void *)&code->function, sizeof code->function);
+      g_byte_array_append(g_byte_array_new(), (const void *)code->functions->data,
+                          code->functions->len * sizeof(wire_function));
   const size_t bytes = by_path ? strlen(code->path) : g_bytes_get_size(code->image);
   g_byte_array_append(payload, by_path ? code->path : g_bytes_get_data(code->image, NULL), bytes);
   const wire_request request = {.command = by_path ? WIRE_LOAD_PATH : WIRE_LOAD_IMAGE,
                                 .deadline_seconds = LOAD_SECONDS,
-                                .bytes = bytes};
+                                .bytes = bytes,
+                                .repeat = code->functions->len};
   wire_reply reply;
   g_autoptr(GError) cause = NULL;
   if (!exchange(session, &request, payload, &reply, &cause)) {

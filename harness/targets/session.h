@@ -8,9 +8,9 @@
 // What a runner loads.
 typedef struct {
   char *path;
-  GBytes *image; // the file, for targets that cannot open it; NULL if `path` is a loader's name
-  wire_function function;
-  bool fresh_copy; // load the image even where the path would do, so that it gets new pages
+  GBytes *image;     // the file, for targets that cannot open it; NULL if `path` is a loader's name
+  GArray *functions; // of wire_function; a backend has one, for its table
+  bool fresh_copy;   // load the image even where the path would do, so that it gets new pages
 } library;
 
 struct session {

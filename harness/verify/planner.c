@@ -35,7 +35,10 @@ static void draw_params(planner *p, planned *next, bool wanted) {
   struct problem *problem = &next->problem;
   const operation *op = problem->op;
   if (!problem->params && op->sample_params && (wanted || op->usual_params)) {
-    problem->params = next->drawn_params = op->sample_params(&p->random, problem->types);
+    const GPtrArray *choices = problem->param_choices;
+    problem->params = next->drawn_params =
+        choices ? g_strdup(choices->pdata[random_below(&p->random, choices->len)])
+                : op->sample_params(&p->random, problem->types);
   }
 }
 

@@ -199,6 +199,7 @@ static const operation QUANTIZED_SOFTMAX = {
     .takes = takes,
     .patterns = PATTERNS,
     .param_names = PARAMS,
+    .value_names = (const char *const[]){"scale", "beta", "multiplier", "shift", "diff_min", NULL},
     .usual_params = "scale=0.1",
     .parse_params = parse_params,
     .sample_params = sample_params,

@@ -5,7 +5,7 @@
 
 #include "reference/exponentials.h"
 
-enum { TABLE_STEPS = 512 };
+enum { TABLE_STEPS = TFLITE_TABLE_STEPS };
 
 static int64_t two_to(int power) { return (int64_t)1 << power; }
 
@@ -113,6 +113,15 @@ static void *make_tables(void *memory) {
   tabulate(exp, -10, 0, made->exp);
   tabulate(one_over_one_plus, 0, 1, made->reciprocal);
   return made;
+}
+
+void tflite_tables(int16_t both[2][TABLE_STEPS + 1]) {
+  tables made;
+  make_tables(&made);
+  for (size_t i = 0; i <= TABLE_STEPS; i++) {
+    both[0][i] = (int16_t)made.exp[i];
+    both[1][i] = (int16_t)made.reciprocal[i];
+  }
 }
 
 // `place` counts 65536ths of the table's range.

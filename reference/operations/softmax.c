@@ -180,11 +180,14 @@ static char *sample_softmax_params(random_source *random, type_pair types) {
   .free_memo = softmax_free_memo, .allow = softmax_allow, .flat_without_params = true,             \
   .open_question = open_question, .error_input = "x - max", .diagnose = softmax_diagnose
 
+static const char *const VALUE_NAMES[] = {"src_scale", "dst_scale", "masked_rows", NULL};
+
 static const operation SOFTMAX = {
     .name = "softmax",
     .context = &PLAIN_FORM,
     .signed_zeros = true,
     .param_names = SOFTMAX_PARAMS,
+    .value_names = VALUE_NAMES,
     .sample_params = sample_softmax_params,
     SHARED_FIELDS,
 };
@@ -194,6 +197,7 @@ static const operation LOG_SOFTMAX = {
     .name = "log_softmax",
     .context = &LOG_FORM,
     .param_names = LOG_SOFTMAX_PARAMS,
+    .value_names = VALUE_NAMES,
     .sample_params = epilogue_sample,
     SHARED_FIELDS,
 };
