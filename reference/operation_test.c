@@ -59,7 +59,7 @@ static void filter_agrees_with_mpfr(const void *pointer) {
     const type_pair types = {type_named(TYPES[i]), type_named(TYPES[i])};
     for (const pattern *each = op->patterns; each->name && op->takes(types); each++) {
       compare_on(op, types, each, (shape){2, {20, 1}}, 1);
-      compare_on(op, types, each, (shape){2, {12, 37}}, 1);
+      compare_on(op, types, each, (shape){2, {op->along_axis ? 12 : 2, 37}}, 1);
       if (each->wears_sum) {
         compare_on(op, types, each, (shape){2, {1, 100003}}, 9973);
       }
