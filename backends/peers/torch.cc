@@ -18,7 +18,7 @@
 #include <ATen/ops/le_cpu_dispatch.h>
 #include <ATen/ops/linalg_vector_norm_cpu_dispatch.h>
 #include <ATen/ops/log_cpu_dispatch.h>
-#include <ATen/ops/logsumexp.h>
+#include <ATen/ops/logsumexp_ops.h>
 #include <ATen/ops/lt_cpu_dispatch.h>
 #include <ATen/ops/maximum_cpu_dispatch.h>
 #include <ATen/ops/mean_cpu_dispatch.h>
@@ -129,7 +129,7 @@ const at::Tensor &execute(Stage &stage) {
   case OP_gelu_tanh:
     return cpu::gelu_out(out, a, "tanh");
   case OP_logsumexp:
-    return at::logsumexp_out(out, a, axis, true);
+    return at::_ops::logsumexp_out::call(a, axis, true, out);
 #if HAS_NORMS
   case OP_rms_norm: // it has no out= form
     return out.copy_(at::rms_norm(a, b.sizes(), b, step->params[ULPB_EPSILON]));
