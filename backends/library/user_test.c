@@ -336,6 +336,9 @@ static void plans_match_the_plain_row_operations(void) {
         "attention_softmax", LAST_AXIS(&t));
   AGREE(ulpb_attention_softmax_f32(x, b, b, wanted, 1, ROWS, COLS, 0.3f, 5, 1), "attention_softmax",
         LAST_AXIS(&t, &t, TENSOR(.rank = 0)), PARAMS(0.3, 5, 1));
+  AGREE(ulpb_softmax_fast_f32(x, wanted, ROWS, COLS), "softmax", LAST_AXIS(&t), .variant = "fast");
+  AGREE(ulpb_log_softmax_fast_f32(x, wanted, ROWS, COLS), "log_softmax", LAST_AXIS(&t),
+        .variant = "fast");
   AGREE(ulpb_logsumexp_f32(x, wanted, ROWS, COLS), "logsumexp", .axis = 1, .inputs = {&t},
         .outputs = {&per_row});
 

@@ -46,6 +46,10 @@ ulpb_status ulpb_softmax_backward_f32(const float *y, const float *dy, float *dx
 ulpb_status ulpb_log_softmax_backward_f32(const float *y, const float *dy, float *dx, size_t rows,
                                           size_t cols);
 
+// Within 16 ULP and not 6, and quicker on rows of more than 256. A plan's variant is "fast".
+ulpb_status ulpb_softmax_fast_f32(const float *x, float *y, size_t rows, size_t cols);
+ulpb_status ulpb_log_softmax_fast_f32(const float *x, float *y, size_t rows, size_t cols);
+
 // For each of `heads` matrices of `queries` rows and `keys` columns, the softmax of scale * x +
 // mask.
 //   mask     NULL, or one such matrix, which all heads share
