@@ -103,11 +103,18 @@ static void streamed_softmax_matches_the_backend(void) {
              inputs, 1);                                                                           \
   EXPECT(ulpb_##op##_f32(__VA_ARGS__) == ULPB_OK &&                                                \
          is_same(y, wanted, (output_type) == ULPB_U8 ? N : sizeof y))
+#define UNARY(op) MATCHES(op, "f32", 1, ULPB_F32, x, y, N)
 #define ARITHMETIC(op) MATCHES(op, "f32", 2, ULPB_F32, x, b, y, N)
 #define COMPARISON(op) MATCHES(op, "f32:u8", 2, ULPB_U8, x, b, (uint8_t *)y, N)
 
 static void other_plain_calls_match_the_backend(void) {
-  MATCHES(exp, "f32", 1, ULPB_F32, x, y, N);
+  UNARY(exp);
+  UNARY(log);
+  UNARY(tanh);
+  UNARY(sigmoid);
+  UNARY(silu);
+  UNARY(gelu);
+  UNARY(gelu_tanh);
   MATCHES(softmax_backward, "f32", 2, ULPB_F32, x, b, y, ROWS, COLS);
   MATCHES(log_softmax_backward, "f32", 2, ULPB_F32, x, b, y, ROWS, COLS);
   ARITHMETIC(add);

@@ -82,6 +82,12 @@ ulpb_status ulpb_quantized_softmax_u8(const uint8_t *x, uint8_t *y, size_t rows,
                                       double scale);
 
 ulpb_status ulpb_exp_f32(const float *x, float *y, size_t n);
+ulpb_status ulpb_log_f32(const float *x, float *y, size_t n);
+ulpb_status ulpb_tanh_f32(const float *x, float *y, size_t n);
+ulpb_status ulpb_sigmoid_f32(const float *x, float *y, size_t n);
+ulpb_status ulpb_silu_f32(const float *x, float *y, size_t n);
+ulpb_status ulpb_gelu_f32(const float *x, float *y, size_t n);
+ulpb_status ulpb_gelu_tanh_f32(const float *x, float *y, size_t n);
 
 ulpb_status ulpb_add_f32(const float *a, const float *b, float *y, size_t n);
 ulpb_status ulpb_sub_f32(const float *a, const float *b, float *y, size_t n);
