@@ -74,10 +74,10 @@ static int run_command(const command *which, char **words) {
     die("cannot find its own files without /proc");
   }
   check_outputs(which, options);
-  options->job = options->shard ? job_hash(which, options) : NULL;
   if (options->reference) {
     load_reference(options);
   }
+  options->job = options->shard ? job_hash(which, options) : NULL;
   return which->run(options);
 }
 

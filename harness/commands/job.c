@@ -1,5 +1,6 @@
 #include "harness/commands/job.h"
 
+#include "harness/catalog/backend_files.h"
 #include "harness/commands/settings.h"
 #include "harness/errors.h"
 #include "harness/problems/user_shapes.h"
@@ -64,6 +65,18 @@ static void hash_backends(GChecksum *hash, const struct options *options) {
   }
 }
 
+// No result carries a reference's build, so its file counts here.
+static void hash_references(GChecksum *hash) {
+  for (const operation *const *op = all_operations(); *op; op++) {
+    g_autofree char *file = (*op)->reference ? backend_file((*op)->reference) : NULL;
+    g_autofree char *contents = NULL;
+    gsize bytes = 0;
+    if (file && g_file_get_contents(file, &contents, &bytes, NULL)) {
+      g_checksum_update(hash, (const guchar *)contents, (gssize)bytes);
+    }
+  }
+}
+
 char *job_hash(const command *which, const struct options *options) {
   g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_SHA256);
   g_autofree char *settings = options_job_text(options);
@@ -74,5 +87,6 @@ char *job_hash(const command *which, const struct options *options) {
   if (options->backends) {
     hash_backends(hash, options);
   }
+  hash_references(hash);
   return g_strndup(g_checksum_get_string(hash), HASH_DIGITS);
 }

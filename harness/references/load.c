@@ -5,6 +5,7 @@
 #include "harness/errors.h"
 #include "harness/references/signature.h"
 #include "harness/runner/protocol.h"
+#include "harness/sources/build.h"
 #include "reference/operations/user_function.h"
 
 // A library that is no file here, and has no slash, is left to the loader to find.
@@ -25,8 +26,20 @@ static void *find_symbol(const char *library, const char *symbol, GError **error
 
 static void *find_function(const char *file, const char *function, const char *folder,
                            GError **error) {
-  (void)folder;
-  return find_symbol(file, function, error);
+  if (!is_source(file)) {
+    return find_symbol(file, function, error);
+  }
+  const source_job job = {.file = file,
+                          .function = function,
+                          .folder = folder,
+                          .libraries = (char *[]){"-lmpfr", "-lgmp", NULL}};
+  g_autofree char *library = source_export(&job, error);
+  if (!library) {
+    g_prefix_error(error, "the reference cannot be built: ");
+    return NULL;
+  }
+  void *const *pointer = find_symbol(library, SOURCE_EXPORTED, error);
+  return pointer ? *pointer : NULL;
 }
 
 // Results and cases carry it, and a runner's table must have room for it.
