@@ -12,6 +12,7 @@ typedef enum {
   WALK_COLUMNS,        // lines side by side
   WALK_TILES,          // short lines, transposed into the columns of a tile
   WALK_ROWS,           // contiguous lines
+  WALK_COPIED_ROWS,    // made contiguous in the output, or in a tile
   WALK_STRIDED_ROWS,   // any others
   WALK_GATHERED_TILES, // of a nest: its tiny panels, side by side in a tile
   WALK_PANELS,         // of a nest: each panel by a walk of its own
@@ -122,7 +123,13 @@ INLINE walk choose_unpacked_walk(const row_operation *op, const panel *p, size_t
   if (lanes > 1 && p->length <= longest_tiled(contiguous, lanes) && p->count >= lanes) {
     return (walk){.kind = WALK_TILES};
   }
-  return (walk){.kind = contiguous ? WALK_ROWS : WALK_STRIDED_ROWS};
+  if (contiguous) {
+    return (walk){.kind = WALK_ROWS};
+  }
+  // Copying out an element at a time gains nothing if they also come in so.
+  const bool suits =
+      p->y.along == 1 || (p->length <= TILE_ELEMENTS && (p->x.along == 1 || p->y.across == 1));
+  return (walk){.kind = lanes > 1 && suits ? WALK_COPIED_ROWS : WALK_STRIDED_ROWS};
 }
 
 INLINE bool is_lone_row(const row_operation *op, const panel *p) {

@@ -60,6 +60,20 @@ static void panels(const void *lanes) {
   }
 }
 
+static void one_side_strided(const void *lanes) {
+  const grid dense = f32_grid(NULL, 1, 5000), strided = f32_grid(NULL, 3, 15000);
+  panel p = {.x = strided, .y = dense, .length = 5000, .count = 3, .call = &(ulpb_call){0}};
+  g_assert_cmpint(choose_walk(&LIKE_SOFTMAX, &p, GPOINTER_TO_SIZE(lanes)).kind, ==,
+                  WALK_COPIED_ROWS);
+  p.x = dense;
+  p.y = strided;
+  g_assert_cmpint(choose_walk(&LIKE_SOFTMAX, &p, GPOINTER_TO_SIZE(lanes)).kind, ==,
+                  WALK_STRIDED_ROWS);
+  p.length = TILE_ELEMENTS;
+  g_assert_cmpint(choose_walk(&LIKE_SOFTMAX, &p, GPOINTER_TO_SIZE(lanes)).kind, ==,
+                  WALK_COPIED_ROWS);
+}
+
 // Of a tensor of rank 3, along axis 1, with `gap` unused elements after each row.
 static walk_kind nest_walk(size_t slabs, size_t length, size_t width, size_t gap, size_t lanes) {
   const ulpb_tensor tensor = {
@@ -84,6 +98,8 @@ int main(int argc, char **argv) {
     g_autofree char *of_panels = g_strdup_printf("/panels/%zu_lanes", lanes);
     g_autofree char *of_nests = g_strdup_printf("/nests/%zu_lanes", lanes);
     g_test_add_data_func(of_panels, GSIZE_TO_POINTER(lanes), panels);
+    g_autofree char *of_sides = g_strdup_printf("/one_side_strided/%zu_lanes", lanes);
+    g_test_add_data_func(of_sides, GSIZE_TO_POINTER(lanes), one_side_strided);
     g_test_add_data_func(of_nests, GSIZE_TO_POINTER(lanes), nests);
   }
   return g_test_run();

@@ -34,6 +34,9 @@ void run_panel(const row_operation *op, const panel *p) {
   case WALK_FOLDED:
     walk_folded(op, p, chosen.fold);
     break;
+  case WALK_COPIED_ROWS:
+    walk_copied_rows(op, p);
+    break;
   case WALK_TILES:
     walk_tiles(op, p);
     break;

@@ -63,6 +63,14 @@ def test_guesses_that_fail_now_and_then(release, op, shape):
     assert result["verdict"] == "pass"
 
 
+@pytest.mark.parametrize("layout", ["transposed:dense", "dense:transposed", "reversed:padded"])
+def test_copied_rows(release, layout):
+    """`bench` checks what it times."""
+    selection = ["--backend=avx2", *FORWARD, "--variant=default", f"--layout={layout}"]
+    results = release("bench", *selection, "--shape=11x403", "--shape=6x4101").results
+    assert [result["verdict"] for result in results] == ["pass"] * 4
+
+
 @pytest.mark.parametrize("threads", [2, 3])
 def test_a_row_shared_by_threads(release, threads):
     assert passes(release, "scalar", *FORWARD, "--shape=1x16411", f"--threads={threads}")
