@@ -42,9 +42,11 @@ INLINE size_t plan_batches(const row_operation *op, strip_kind kind, batch *b, f
   const size_t lines = lines_that_fit(op, kind, padded, b->count);
   size_t least_lines = 1;
   if (!is_row(kind) && op->resumes_columns) {
-    // At a long stride, a strip's vectors compete for few cache sets; so go wide, and 8 deep.
-    const bool long_stride = magnitude(b->x.along) >= BATCH_LINES;
-    b->segment = long_stride ? 8 : 64;
+    // At a long stride, go wide. Near a multiple of 1 KiB a strip's vectors compete for few cache
+    // sets, so go only 8 deep.
+    const size_t stride = magnitude(b->x.along);
+    const bool long_stride = stride >= BATCH_LINES;
+    b->segment = !long_stride ? 64 : (stride + 4) % 256 <= 8 ? 8 : 32;
     least_lines = at_most(b->count, long_stride ? 64 : 1);
   }
   if (lines >= least_lines) {
