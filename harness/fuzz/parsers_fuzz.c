@@ -6,13 +6,16 @@
 #include "harness/project/project.h"
 #include "harness/runner/library.h"
 #include "harness/runner/platform.h"
+#include "harness/sources/compiler.h"
+#include "harness/sources/declarations.h"
+#include "harness/sources/function_pattern.h"
 #include "harness/tensors/npy.h"
 #include "harness/tensors/safetensors.h"
 #include "harness/tensors/typed_values.h"
 #include "reports/document.h"
 #include "reports/gate/policy.h"
 
-enum { MOST_USED_ELEMENTS = 4096, PARSER_COUNT = 10 };
+enum { MOST_USED_ELEMENTS = 4096, PARSER_COUNT = 11 };
 
 static void *loaded;
 
@@ -86,6 +89,17 @@ static void try_project(GBytes *contents) {
   g_clear_pointer(&project, project_free);
 }
 
+// The first line is a pattern of functions.
+static void try_compiler_output(const char *text) {
+  g_strfreev(make_rule_prerequisites(text));
+  g_autofree char *pattern = g_strndup(text, MIN(strcspn(text, "\n"), 40));
+  g_autoptr(GPtrArray) functions = declarations_parse(text, "/k.c");
+  EACH_POINTER(const declaration, function, functions) {
+    g_free(function_matches(pattern, function->name) ? function_variant(pattern, function->name)
+                                                     : NULL);
+  }
+}
+
 static void try_case(const char *text) {
   g_auto(parsed_case) parsed = {0};
   g_autofree char *defect = case_parse(text, &parsed);
@@ -132,6 +146,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     break;
   case 9:
     try_project(contents);
+    break;
+  case 10:
+    try_compiler_output(text);
     break;
   default:
     library_from_image(data + 1, size - 1, "ulpbench_backend", &(const char *){0});

@@ -47,6 +47,12 @@ inputs = far from 0, masked
 up_to = 2.5
 until = 2031-12-24
 """
+SYNTAX_TREE = """exp_*
+Dumping mine::exp_u4:
+FunctionDecl 0x1 </k.c:8:1, col:69> col:6 exp_u4 'void (size_t)' static
+|-ParmVarDecl 0x2 <col:40, col:47> col:47 used n 'size_t':'unsigned long'
+`-CompoundStmt 0x3 <col:50, col:69>
+"""
 FUNCTIONS = [
     "_ZGVeM16vv___powf_finite",
     "Sleef_finz_expd4_u10avx2",
@@ -73,6 +79,8 @@ def main() -> None:
         (5, b"tensor([[1., -inf],\n [np.float32(2e3) 4,]], dtype=torch.float16)"),
         (6, subprocess.check_output(VERIFY, stderr=subprocess.DEVNULL)),
         (7, POLICY.encode()),
+        (10, SYNTAX_TREE.encode()),
+        (10, b"k.o: my\\ k.c $$a.h \\\n b\\#.h"),
         (9, PROJECT.encode()),
         *((8, name.encode()) for name in FUNCTIONS),
         (3, f"{CASE},pattern=wide,seed=7,layout=blocked8:padded,gap=3,in_place=1".encode()),

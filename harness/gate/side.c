@@ -5,6 +5,7 @@
 #include "harness/errors.h"
 #include "harness/io/result_file.h"
 #include "harness/project/requests.h"
+#include "harness/sources/instruction_sets.h"
 #include "reports/groups.h"
 
 static bool names_results(const char *named) {
@@ -247,13 +248,20 @@ void sides_free(sides *both) {
   g_free(both);
 }
 
+// NULL unless it is built from a source.
+static const char *isa_of(const backend_request *request) {
+  return request->isa || !request_is_built(request)
+             ? request->isa
+             : instruction_set_usual(architecture_of_host())->name;
+}
+
 // A name has its instruction set only if the source is built for several, which may have changed.
 static bool are_one_build(const sides *both, const backend_request *base,
                           const backend_request *candidate) {
   g_autofree char *kernel = g_strndup(base->name, strcspn(base->name, "@"));
   const bool are_alone = !both->base.is_collection && !both->candidate.is_collection;
-  return base->isa && g_strcmp0(base->isa, candidate->isa) == 0 &&
-         (are_alone || is_named_after(candidate->name, kernel));
+  return (are_alone || is_named_after(candidate->name, kernel)) && isa_of(base) &&
+         g_strcmp0(isa_of(base), isa_of(candidate)) == 0;
 }
 
 const char *sides_counterpart(const sides *both, const char *base_name) {

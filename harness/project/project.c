@@ -8,6 +8,7 @@
 #include "harness/io/paths.h"
 #include "harness/io/text.h"
 #include "harness/project/ini.h"
+#include "harness/sources/instruction_sets.h"
 
 enum { MOST_FILE_BYTES = 1 << 20 };
 
@@ -144,6 +145,11 @@ static gboolean check_request(const void *read, GError **error) {
   const backend_request *request = read;
   if (request->backend && project_path(request->backend)) {
     return fail(error, ERROR_BAD_INPUT, "a backend cannot be another .ini file");
+  }
+  for (GStrv isa = request->isas; isa && *isa; isa++) {
+    if (!instruction_set_named(*isa, error)) {
+      return FALSE;
+    }
   }
   return claims_check(request->claims, error) &&
          selection_validate(&(selection){.types = request->wanted.types}, error);

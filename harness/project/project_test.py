@@ -93,6 +93,7 @@ def test_reads_as_people_save_it(ulpbench, form):
         ("[kernel a]\nbackend = ulpbench.ini", "line 2: a backend cannot be another"),
         ("[kernel a]\nbackend = scalar\noverread = -1", "line 3: overread takes"),
         ("[kernel a]\nbackend = scalar\nclaim = flushs", "line 3: "),
+        ("[kernel a]\nbackend = k.c:f\nisa = avx2, neno", "line 3: "),
         ("[kernel a]\nbackend = scalar\nop = epx", "line 3: "),
         ("[kernel a]\nbackend = scalar\nvariant = default none", "[kernel a]: unknown variant"),
         ("[accept why]\nkernel = a\nfailure = accuracy\nuntil = 2031-01-01", "needs up_to"),
@@ -135,6 +136,17 @@ def test_every_command_takes_it_from_any_folder(ulpbench):
         assert kernels(ulpbench(*command, "--backend", name, "--shape=8"))[0] == ("k", "exp")
     for output in (name, "my $dir/k.c"):
         assert "overwrite" in ulpbench.refuses("list", "--backend", name, f"--json={output}")
+
+
+def test_each_kernel_may_have_a_reference(ulpbench):
+    text = "".join(
+        f"[kernel {name}]\nbackend = libm.so.6:{name}f\nsignature = scalar\n"
+        f"reference = libmpfr.so.6:mpfr_{truth}\n"
+        for name, truth in (("asinh", "asinh"), ("cbrt", "cbrt"), ("sinh", "cbrt"))
+    )
+    results = ulpbench("verify", "--backend", write(ulpbench, text), "--values=3", status=1).results
+    verdicts = {r["backend"]: r["verdict"] for r in results}
+    assert verdicts == {"asinh": "pass", "cbrt": "pass", "sinh": "fail"}
 
 
 def test_shards_must_share_it(ulpbench):

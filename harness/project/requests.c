@@ -131,15 +131,15 @@ static gboolean check_selection(const opened_backend *backend, GError **error) {
 
 gboolean open_request(struct catalog *catalog, const backend_request *request, const char *prefix,
                       GError **error) {
-  const GPtrArray *opened = catalog->backends;
-  if (catalog_open(catalog, request, prefix, error) &&
-      (!request->is_section || check_selection(opened->pdata[opened->len - 1], error))) {
-    return TRUE;
+  if (!catalog_open(catalog, request, prefix, error)) {
+    return FALSE;
   }
-  if (request->is_section) {
+  if (request->is_section &&
+      !check_selection(catalog->backends->pdata[catalog->backends->len - 1], error)) {
     g_prefix_error(error, "[kernel %s]: ", request->name);
+    return FALSE;
   }
-  return FALSE;
+  return TRUE;
 }
 
 static GPtrArray *results_of(const struct project *project, const GPtrArray *results) {

@@ -20,8 +20,7 @@ GArray *requests_for(GStrv backends, const backend_request *given, GError **erro
 // Whether a resolved request's name, NAME or NAME@ISA, comes from that of an unresolved one.
 bool is_named_after(const char *resolved_name, const char *name);
 
-// As catalog_open. For a project's kernel it also fails if the section selects nothing, and an
-// error names the section.
+// As catalog_open. For a project's kernel it also fails if the section selects nothing.
 gboolean open_request(struct catalog *catalog, const backend_request *request, const char *prefix,
                       GError **error);
 

@@ -15,7 +15,7 @@ void my_exp(const float *x, float *y, size_t n) {
 """
 RIGHT, WORSE = "#define SCALE 1\n", "#define SCALE (1 + 0x1p-20f)\n"
 SECTION = "[kernel {}]\nbackend = src/k.c:my_exp\nisa = scalar\ncflags = -Iinclude\n"
-LENIENT = ["--values=0.5,1,2", "--threshold=10000"]
+LENIENT = ["--values=0.5,1,2", "--threshold=10000", "--claim=max_ulp=100"]
 
 
 def git(folder, *words):
@@ -105,6 +105,14 @@ def test_kernels_come_go_and_move(ulpbench, repository):
     assert {r["backend"] for r in outcome.results if r["check"] == "accuracy"} == {"k"}
     write(repository, {"ulpbench.ini": moved.replace("[kernel k]", "[kernel new]")})
     assert gate(ulpbench, "main", project, status=1)[1] == {"presence"}
+
+
+def test_an_added_instruction_set_leaves_the_others_paired(release, repository):
+    text = SECTION.format("k").replace("scalar", "scalar neon")
+    write(repository, {"ulpbench.ini": text, "include/scale.h": WORSE})
+    outcome, _ = gate(release, "main", repository / "ulpbench.ini", status=1)
+    failed = {(r["backend"], r["check"]) for r in outcome.results if r["verdict"] == "fail"}
+    assert failed == {("k@scalar", "accuracy")}
 
 
 def test_a_new_file_describes_both_sides(release, repository):
