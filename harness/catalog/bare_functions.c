@@ -275,6 +275,16 @@ static const char *assumptions_of(const backend_request *request, const bare_fun
   return text->len ? g_intern_string(text->str + 1) : NULL;
 }
 
+// Of the C library itself, or named after the user's reference as asinhf is after mpfr_asinh.
+static bool is_of_libm(const backend_request *request, const char *name) {
+  const operation *op =
+      count_of(request->wanted.ops) == 1 ? operation_named(request->wanted.ops[0]) : NULL;
+  const char *suffix =
+      op && op->reference && g_str_has_prefix(name, op->name) ? name + strlen(op->name) : NULL;
+  return (suffix && (!*suffix || strcmp(suffix, "f") == 0)) ||
+         g_regex_match_simple("(^|/)libm\\.so[.\\d]*:", request->backend, G_REGEX_RAW, 0);
+}
+
 gboolean bare_function_describe(const backend_request *request, const char *name,
                                 const declaration *declared, const architecture *arch,
                                 bare_function *function, GError **error) {
@@ -282,7 +292,8 @@ gboolean bare_function_describe(const backend_request *request, const char *name
   description d = {.request = request,
                    .symbol = name,
                    .declared = declared,
-                   .name = function_name_parse(unscoped)};
+                   .name = !declared && is_of_libm(request, name) ? function_name_parse_libm(name)
+                                                                  : function_name_parse(unscoped)};
   if (declared) {
     prototype_read(declared, &d.name);
   }
@@ -297,6 +308,7 @@ gboolean bare_function_describe(const backend_request *request, const char *name
       .terms = terms_of(&d),
       .row = row_of(&d, arch),
       .signature = d.signature->name,
+      .is_declared = declared,
       .signature_is_assumed = !is_given,
       .signature_is_guessed = !is_given && !d.name.signature_is_certain,
   };

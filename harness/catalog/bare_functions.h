@@ -15,6 +15,7 @@ typedef struct {
   const char *signature;
   bool signature_is_assumed;
   bool signature_is_guessed; // assumed, and no ABI or library's naming rule guarantees it
+  bool is_declared;          // its prototype was read
   bool is_scalable;
   const char *own_argument; // interned: a --backend for it alone, if its pattern will not replay it
 } bare_function;

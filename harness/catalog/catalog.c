@@ -218,7 +218,8 @@ void catalog_tell_assumptions(const struct catalog *catalog) {
     for (guint i = 0; backend->functions && i < backend->functions->len; i++) {
       const char *assumed = function_of(backend, i)->assumed;
       if (assumed && assumed != told) {
-        tell("%s: assumed %s from the name", backend->name, assumed);
+        tell("%s: assumed %s from the %s", backend->name, assumed,
+             function_of(backend, i)->is_declared ? "declaration" : "name");
       }
       told = assumed;
     }

@@ -149,10 +149,10 @@ static void read_instruction_set(const char *word, function_name *name) {
 }
 
 // As in expf, expf64 and __exp_finite.
-static bool read_libm(const char *symbol, function_name *name) {
+static bool read_as_libm(const char *symbol, bool any_stem, function_name *name) {
   g_auto(GStrv) parts =
       groups_of("^(__)?" ANY_C_STEM "(|f|l|f16|f32|f32x|f64|f64x|f128)(?(1)_finite)$", symbol);
-  if (!parts || !read_c_stem(parts[2], name)) {
+  if (!parts || !(read_c_stem(parts[2], name) || any_stem)) {
     return false;
   }
   const char *suffix = parts[3];
@@ -169,6 +169,15 @@ static bool read_libm(const char *symbol, function_name *name) {
     name->why_no_types = "it is of a long double, or another type that cannot be passed by value";
   }
   return true;
+}
+
+static bool read_libm(const char *symbol, function_name *name) {
+  return read_as_libm(symbol, false, name);
+}
+
+function_name function_name_parse_libm(const char *symbol) {
+  function_name name = {0};
+  return read_as_libm(symbol, true, &name) ? name : function_name_parse(symbol);
 }
 
 // _ZGV, the instruction set, M if there is a mask, the lanes, the parameters, and the scalar name.

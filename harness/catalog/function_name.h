@@ -27,3 +27,6 @@ typedef struct {
 } function_name;
 
 function_name function_name_parse(const char *symbol);
+
+// For a function that is known to be of the C library's kind, whatever its stem.
+function_name function_name_parse_libm(const char *symbol);

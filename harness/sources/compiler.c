@@ -39,7 +39,11 @@ gboolean compiler_open(compiler *cc, GError **error) {
   }
   g_autofree char *own = g_file_read_link(OWN_PROGRAM, NULL);
   compiler_depend_on(cc, own);
-  compiler_depend_on(cc, program);
+  // The first may be a wrapper around a later one.
+  g_auto(GStrv) folders = g_strsplit(g_getenv("PATH") ? g_getenv("PATH") : "/usr/bin", ":", -1);
+  for (GStrv folder = folders; *folder; folder++) {
+    g_hash_table_add(cc->dependencies, g_build_filename(*folder, COMPILER, NULL));
+  }
   for (guint i = 0; i < cc->flags->options->len; i++) {
     const char *option = cc->flags->options->pdata[i];
     if (*option == '@') {
@@ -215,10 +219,13 @@ static void run_step(void *pointer, void *folder) {
   step *each = pointer;
   g_autoptr(GError) cause = NULL;
   int status = 0;
-  each->succeeded = !interrupted() &&
-                    g_spawn_sync(folder, (char **)each->words->pdata, NULL, G_SPAWN_SEARCH_PATH,
-                                 NULL, NULL, &each->output, &each->messages, &status, &cause) &&
-                    g_spawn_check_wait_status(status, &cause);
+  // A ccache that stands in for the compiler would keep the object, and lose the syntax tree.
+  g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "CCACHE_DISABLE", "1", TRUE);
+  each->succeeded =
+      !interrupted() &&
+      g_spawn_sync(folder, (char **)each->words->pdata, environment, G_SPAWN_SEARCH_PATH, NULL,
+                   NULL, &each->output, &each->messages, &status, &cause) &&
+      g_spawn_check_wait_status(status, &cause);
   if (!each->messages || (!*each->messages && cause)) {
     g_free(each->messages);
     each->messages = g_strdup_printf(COMPILER ": %s\n", cause ? cause->message : "not run");
