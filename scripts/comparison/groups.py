@@ -44,16 +44,15 @@ SMALL, LARGE = "1x3072", "128x4096"
 SMALL_ROWS, LARGE_ROWS = "1x4096", "512x1024"
 
 
-def models(variants: str, threads: str) -> list[Bench]:
-    """The suite but for its largest shape, on which each case takes ten seconds."""
+def models(variants: str = "default", **options: str) -> list[Bench]:
+    """The suite's shapes but for the largest, on which each case takes ten seconds."""
     rows = "4096x10 1024x49 512x128 256x197 1x1000 64x1024 16x4096 1x32000 1x151936"
     return [
-        bench(FORWARD, "f32", variants, suite="models", threads=threads, shape=shapes, axis=axis)
+        bench(FORWARD, "f32", variants, shape=shapes, axis=axis, **options)
         for shapes, axis in ((rows, "-1"), ("1x21x16384 8x128x49", "1"))
     ]
 
 
-MODELS = models("default accurate", threads="1")
 LARGEST_MODEL = bench(FORWARD, "f32", shape="256x151936")
 # None of these shapes is in a suite.
 KINDS = bench(
@@ -68,9 +67,16 @@ GROUPS = {
     "fast": Group(
         "`fast` on those rows of 256 and more", [KINDS], variant="fast", least_length=256
     ),
-    "models": Group("f32 softmax and log_softmax on `models`", [*MODELS, LARGEST_MODEL]),
-    "threads": Group("The same on two threads", models("default", threads="2")),
-    "accurate": Group("`accurate` on `models`", MODELS, variant="accurate"),
+    "models": Group(
+        "f32 softmax and log_softmax on `models`", [*models(suite="models"), LARGEST_MODEL]
+    ),
+    "threads": Group(
+        "Every other one of those cases on two threads",
+        models(suite="models", threads="2", shard="1/2"),
+    ),
+    "accurate": Group(
+        "`accurate` on those shapes, N(0, 4²)", models("accurate"), variant="accurate"
+    ),
     "real": Group(
         "f32 softmax and log_softmax on the real tensors",
         [Bench(FORWARD, "f32", tuple(f"--input={path}" for path in TENSORS))],
@@ -179,6 +185,6 @@ GROUPS = {
 
 # Arguments of scripts/adversary.py.
 CLIFFS = [
-    select(op=FORWARD, walk="rows long_row packed_rows columns", trials="28"),
+    select(op=FORWARD, walk="rows packed_rows columns", trials="28"),
     select(op=f"{FUNCTIONS} {NORMS}", walk="rows", trials="16"),
 ]
