@@ -1,6 +1,8 @@
 // Judges a problem's outputs, wherever they were computed.
 #pragma once
 
+#include <math.h>
+
 #include "harness/attempts/stage.h"
 #include "harness/attempts/steps.h"
 #include "harness/problems/problem.h"

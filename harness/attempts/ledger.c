@@ -49,6 +49,7 @@ void ledger_restate_failure(struct ledger *ledger, const struct problem *problem
   const struct problem kept = problem_copy(problem);
   problem_clear(&ledger->failing);
   ledger->failing = kept;
+  ledger->symptom = symptom_of(result, data);
   g_clear_error(&ledger->failure);
   ledger->failure = g_steal_pointer(&result->error);
   struct witness *failure = &ledger->result->failure;
@@ -86,7 +87,7 @@ static void record_error(struct ledger *ledger, const struct problem *problem, d
                          outcome *result, size_t order) {
   const GError *error = result->error;
   ledger->refused += error->code == ERROR_REFUSED;
-  if (is_misconduct(error) || (!is_fault(error) && error->code != ERROR_REFUSED)) {
+  if (is_fault(error) ? is_misconduct(error) || ledger->is_retrial : error->code != ERROR_REFUSED) {
     ledger->stopped_at = MIN(ledger->stopped_at, order);
   }
   if (is_fault(error)) {

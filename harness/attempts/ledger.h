@@ -3,6 +3,7 @@
 
 #include "harness/attempts/attempt.h"
 #include "harness/attempts/parts.h"
+#include "harness/attempts/symptom.h"
 
 enum {
   LENGTH_BINS = 29,      // powers of two
@@ -15,6 +16,7 @@ struct ledger {
   struct standard standard;
   struct result *result; // completed by ledger_finish
   bool sweeps_all;       // it is for a sweep of every input, or for a shard of one
+  bool is_retrial; // only the first failure matters, as it comes: it ends the work, and is not shrunk
 
   GMutex lock;
   int unfinished; // jobs
@@ -35,6 +37,7 @@ struct ledger {
   size_t failure_order;
   GError *failure;
   struct problem failing;
+  symptom symptom;
   bool failure_may_vary; // from call to call, with threads of the kernel's own
   size_t stopped_at;     // the problem on which it misbehaved; later ones are not tried
 

@@ -8,6 +8,7 @@
 #include "harness/io/interrupt.h"
 #include "harness/problems/slabs.h"
 #include "harness/tensors/tensor_reader.h"
+#include "harness/verify/remedy.h"
 #include "reports/document.h"
 
 enum { MASK_TRUE = 255 };
@@ -133,22 +134,57 @@ static void judge_slab(struct ledger *ledger, const struct problem *slab, const 
   ledger_record(ledger, slab, data, &judged, order);
 }
 
+// The files of one call.
+typedef struct {
+  trial_settings settings;
+  const struct problem *whole;
+  const GPtrArray *outputs;
+} saved_call;
+
+static struct ledger *judge_call(const saved_call *call, const ulpb_claim *claim) {
+  struct ledger *ledger = ledger_open(call->settings, NULL, call->whole->op, result_new(KIND_JUDGE));
+  ledger->standard = standard_for(call->settings, claim);
+  g_autoptr(GArray) slabs = slabs_of(call->whole);
+  for (guint i = 0; i < slabs->len && !interrupted(); i++) {
+    judge_slab(ledger, &g_array_index(slabs, struct problem, i), call->outputs, i);
+  }
+  ledger->unfinished = interrupted();
+  return ledger;
+}
+
+static retrial judge_again(const ulpb_claim *claim, void *call) {
+  struct ledger *ledger = judge_call(call, claim);
+  g_autoptr(owned_result) result = ledger_finish(ledger);
+  retrial outcome = {.passed = result->verdict == VERDICT_PASS, .elements = result->elements};
+  if (ledger->failure) {
+    retrial_take_failure(&outcome, ledger, NULL);
+  }
+  ledger_free(ledger);
+  return outcome;
+}
+
 static struct result *judge_whole(const struct options *options, const struct problem *whole,
                                   const GPtrArray *outputs) {
-  struct result *result = result_new(KIND_JUDGE);
+  ulpb_claim claim = {.max_ulp = ULPB_NO_BOUND};
+  GError *error = NULL;
+  claim_amend(options->claims, NOT_CALLED, &claim, &error);
+  die_on(error);
+  saved_call call = {.settings = trial_settings_of(options), .whole = whole, .outputs = outputs};
+  struct ledger *ledger = judge_call(&call, &claim);
+  struct result *result = ledger_finish(ledger);
   g_autofree char *types = type_pair_text(whole->types);
   result->backend = intern(((const tensor_file *)outputs->pdata[0])->name);
   result->op = whole->op->name;
   result->types = intern(types);
+  result->claim = options->claims ? claim_of(&claim) : result->claim;
   result->sample = problem_hash(whole);
   describe_problem(result, name_of_input(whole), whole, true);
-  struct ledger *ledger = ledger_open(trial_settings_of(options), NULL, whole->op, result);
-  g_autoptr(GArray) slabs = slabs_of(whole);
-  for (guint i = 0; i < slabs->len && !interrupted(); i++) {
-    judge_slab(ledger, &g_array_index(slabs, struct problem, i), outputs, i);
-  }
-  ledger->unfinished = interrupted();
-  result = ledger_finish(ledger);
+  g_autofree char *remedy = find_remedy(ledger, &(remedy_settings){.claim = claim,
+                                                                   .way = NOT_CALLED,
+                                                                   .inputs_are_given = true,
+                                                                   .try_all = judge_again,
+                                                                   .context = &call});
+  result->failure.passes_with = intern(remedy);
   ledger_free(ledger);
   return result;
 }

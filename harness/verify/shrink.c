@@ -157,7 +157,7 @@ static void show_hanging_input(struct ledger *ledger) {
 }
 
 void shrink_failure(struct ledger *ledger) {
-  if (!ledger->failure) {
+  if (!ledger->failure || ledger->is_retrial) {
     return;
   }
   if (ledger->failure->code == FAULT_HANG) {
@@ -180,5 +180,6 @@ void shrink_failure(struct ledger *ledger) {
     ledger->failure->code = FAULT_HISTORY;
     ledger->result->failure.kind = fault_name(ledger->failure);
   }
+  ledger->symptom.code = (error_code)ledger->failure->code;
   problem_clear(&s.best);
 }

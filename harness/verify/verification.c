@@ -3,7 +3,9 @@
 #include "harness/attempts/description.h"
 #include "harness/errors.h"
 #include "harness/verify/planner.h"
+#include "harness/verify/remedy.h"
 #include "harness/verify/workload.h"
+#include "reports/predicates.h"
 
 // With more operations and types than this, all but those in f32 get a sample of the problems.
 enum { MOST_UNSAMPLED_FAMILIES = 16, SAMPLE_ONE_IN = 12 };
@@ -116,25 +118,136 @@ static void add_generated(struct workload *workload, const struct assignment *as
   }
 }
 
+static void add_assignment(struct workload *workload, const struct assignment *assignment,
+                           plan_scope scope) {
+  for (guint k = 0; k < assignment->problems->len; k++) {
+    add_given(workload, assignment, &g_array_index(assignment->problems, struct problem, k));
+  }
+  const bool exhaustive = workload->settings->exhaustive;
+  if (exhaustive && operation_can_sweep(assignment->base.op, assignment->base.types)) {
+    add_exhaustive(workload, assignment);
+  } else if (!exhaustive && !assignment->problems->len) {
+    add_generated(workload, assignment, scope);
+  }
+}
+
+// One row of a table: at each of its vector lengths, on each of its problems, and in every shard.
+typedef struct {
+  verify_settings settings;
+  plan_scope scope;
+  const struct assignment *assignment;
+  const struct kernel *kernel;
+} whole_kernel;
+
+static GPtrArray *ledgers_of(const struct workload *workload) {
+  GPtrArray *ledgers = g_ptr_array_new();
+  EACH_POINTER(GPtrArray, group, workload->groups) { g_ptr_array_extend(ledgers, group, NULL, NULL); }
+  return ledgers;
+}
+
+// A skip that the claim did not cause was there before.
+static void add_verdicts(retrial *outcome, const GPtrArray *results) {
+  outcome->passed = first_where(results, is_pass);
+  EACH_RESULT(result, results) {
+    outcome->elements += result->elements;
+    outcome->passed &= is_pass(result) || result->reason_code == REASON_REFUSED ||
+                       result->reason_code == REASON_NOT_ASKED;
+  }
+}
+
+static retrial verify_again(const ulpb_claim *claim, void *context) {
+  const whole_kernel *whole = context;
+  const GPtrArray *originals = whole->assignment->kernels;
+  g_autofree amended_kernel *copies = g_new(amended_kernel, originals->len);
+  g_autoptr(GPtrArray) kernels = g_ptr_array_new();
+  EACH_POINTER(const struct kernel, original, originals) {
+    if (original->row == whole->kernel->row) {
+      amend_kernel(&copies[original_index], original, claim);
+      g_ptr_array_add(kernels, &copies[original_index].kernel);
+    }
+  }
+  struct assignment assignment = *whole->assignment;
+  assignment.kernels = kernels;
+  g_autoptr(owned_workload) workload = workload_new(&whole->settings);
+  add_assignment(workload, &assignment, whole->scope);
+  g_autoptr(GPtrArray) ledgers = ledgers_of(workload);
+  EACH_POINTER(struct ledger, ledger, ledgers) { ledger->is_retrial = true; }
+  g_autoptr(GPtrArray) results = results_new();
+  workload_run(workload, results);
+  retrial outcome = {0};
+  add_verdicts(&outcome, results);
+  EACH_POINTER(const struct ledger, ledger, ledgers) {
+    if (ledger->failure && !shows_fault(&outcome.symptom)) {
+      const size_t index = (size_t)((const amended_kernel *)ledger->kernel - copies);
+      retrial_take_failure(&outcome, ledger, originals->pdata[index]);
+    }
+  }
+  return outcome;
+}
+
+static const char *remedy_for(const struct ledger *failed, whole_kernel *whole) {
+  remedy_settings settings = {.claim = failed->kernel->row->claim,
+                              .way = failed->kernel->way,
+                              .try_all = verify_again,
+                              .context = whole};
+  settings.claim.max_ulp = kernel_claim(failed->kernel) ? settings.claim.max_ulp : ULPB_NO_BOUND;
+  EACH_STRUCT(const struct problem, problem, whole->assignment->problems) {
+    settings.inputs_are_given |= problem->files[0] != NULL;
+  }
+  whole->kernel = failed->kernel;
+  g_autofree char *options = find_remedy(failed, &settings);
+  return intern(options);
+}
+
+static const struct assignment *assignment_of(const struct assignments *assignments,
+                                              const struct kernel *kernel) {
+  guint i = 0;
+  while (!g_ptr_array_find(((struct assignment *)assignments->all->pdata[i])->kernels, kernel,
+                           NULL)) {
+    i++;
+  }
+  return assignments->all->pdata[i];
+}
+
+// `results` are those of the workload's ledgers that had work, in order. A row's remedy is sought
+// once, and holds for each of its failures.
+static void add_remedies(const struct workload *workload, const struct assignments *assignments,
+                         struct result *const *results) {
+  whole_kernel whole = {.settings = *workload->settings,
+                        .scope = scope_for(workload->settings, assignments)};
+  whole.settings.shard_index = 0;
+  whole.settings.shard_count = 1;
+  g_autoptr(GHashTable) remedies = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) ledgers = ledgers_of(workload);
+  EACH_POINTER(const struct ledger, ledger, ledgers) {
+    if (ledger->has_work && ledger->failure) {
+      const wire_row *row = ledger->kernel->row;
+      if (!g_hash_table_contains(remedies, row)) {
+        whole.assignment = assignment_of(assignments, ledger->kernel);
+        g_hash_table_insert(remedies, (void *)row, (void *)remedy_for(ledger, &whole));
+      }
+      (*results)->failure.passes_with = g_hash_table_lookup(remedies, row);
+    }
+    results += ledger->has_work;
+  }
+}
+
 gboolean verify_kernels(const verify_settings *settings, const struct assignments *assignments,
                         GPtrArray *results, GError **error) {
   g_autoptr(owned_workload) workload = workload_new(settings);
-  for (guint i = 0; i < assignments->all->len; i++) {
-    const struct assignment *assignment = assignments->all->pdata[i];
-    for (guint k = 0; k < assignment->problems->len; k++) {
-      add_given(workload, assignment, &g_array_index(assignment->problems, struct problem, k));
-    }
-    if (settings->exhaustive && operation_can_sweep(assignment->base.op, assignment->base.types)) {
-      add_exhaustive(workload, assignment);
-    } else if (!settings->exhaustive && !assignment->problems->len) {
-      add_generated(workload, assignment, scope_for(settings, assignments));
-    }
+  const plan_scope scope = scope_for(settings, assignments);
+  EACH_POINTER(const struct assignment, assignment, assignments->all) {
+    add_assignment(workload, assignment, scope);
   }
   if (assignments->all->len && !workload->groups->len) {
     return fail(
         error, ERROR_BAD_INPUT,
         "--exhaustive is for elementwise operations of one 16-bit or 32-bit input, such as exp");
   }
+  const guint first_result = results->len;
   workload_run(workload, results);
+  if (results->len > first_result) {
+    add_remedies(workload, assignments, (struct result *const *)results->pdata + first_result);
+  }
   return TRUE;
 }

@@ -2,6 +2,9 @@
 
 const MOST_SERIES = 16;
 const MOST_INTERVALS = 30;
+const LEAST_ERROR = 0.01; // that a file can show
+// A function whose errors go on past the first gets an even axis only as far as the second.
+const [WIDEST_EVEN, USUAL_EVEN] = [1024, 8];
 
 function legend(rows) {
   const entry = ([name, [row]]) =>
@@ -95,11 +98,13 @@ function drawThroughput(rows, width) {
   return [plot.node, legend(rows)];
 }
 
-function drawErrorCurves(all, width, key, scaleOf, title) {
-  const rows = all.slice(0, MOST_SERIES);
-  const curves = rows.map((row) =>
-    row[key].filter(([x]) => x !== null).map(([x, error]) => [x, error ?? Infinity]),
-  );
+const curveOf = (row, key) =>
+  row[key].filter(([x]) => x !== null).map(([x, error]) => [x, error ?? Infinity]);
+
+// One plot of the points that `keeps` takes, or nothing if it takes none.
+function errorPlot(rows, key, width, scaleOf, title, keeps = () => true) {
+  const curves = rows.map((row) => curveOf(row, key).filter(([x]) => keeps(x)));
+  if (!curves.flat().length) return "";
   const plot = new Plot(
     width,
     { ...scaleOf(curves.flat().map(([x]) => x)), title },
@@ -107,13 +112,54 @@ function drawErrorCurves(all, width, key, scaleOf, title) {
   );
   rows.forEach((row, i) => {
     plot.line(curves[i], "curve", colourOf(row));
+    const radius = curves[i].length * 12 > width ? 1.8 : 2.5;
     for (const [x, error] of curves[i]) {
       const tip = `${siteOf(row)}: ${figure(error)} ${row.unit} at ${figure(x)}`;
       const isInfinite = error === Infinity;
-      plot.dot([x, error], isInfinite ? 5 : 2.5, isInfinite ? "hollow" : "", colourOf(row), tip);
+      plot.dot([x, error], isInfinite ? 5 : radius, isInfinite ? "hollow" : "", colourOf(row), tip);
     }
   });
-  return [plot.node, legend(rows), leftOut(all, MOST_SERIES)];
+  return plot.node;
+}
+
+function drawErrorsByLength(all, width) {
+  const rows = all.slice(0, MOST_SERIES);
+  const plot = errorPlot(rows, "error_by_length", width, (x) => logScale(x, 2), "row length");
+  return [plot, legend(rows), leftOut(all, MOST_SERIES)];
+}
+
+// The errors show a function's range: they end where it is undefined, saturates or overflows.
+// So it gets an even axis as far as that, and a logarithmic one for each sign. One that takes
+// every size of one sign, as log does, needs only the latter.
+function plotsOfFunction(rows, width, name) {
+  const points = rows.flatMap((row) => curveOf(row, "error_by_input"));
+  const live = points.filter(([, error]) => error > LEAST_ERROR).map(([x]) => x);
+  const inputs = live.length ? live : points.map(([x]) => x);
+  const [low, high] = [least(inputs), most(inputs)];
+  const plot = (share, scaleOf, title, from, to) =>
+    errorPlot(rows, "error_by_input", width * share, scaleOf, title, (x) => x >= from && x <= to);
+  const near = (end) => (Math.abs(end) > WIDEST_EVEN ? Math.sign(end) * USUAL_EVEN : end);
+  const isOneSided = low > 0 || high < 0;
+  const even = isOneSided && Math.max(-low, high) > WIDEST_EVEN ?
+    "" :
+    plot(1, linearScale, name, near(low), near(high));
+  const share = isOneSided || width < 700 ? 1 : 0.5;
+  const bySize = [
+    low < 0 ? plot(share, sizeScale, `negative ${name}, by size`, low, -Number.MIN_VALUE) : "",
+    high > 0 ? plot(share, sizeScale, `positive ${name}, by size`, Number.MIN_VALUE, high) : "",
+  ];
+  return [even, html("div", { class: "beside" }, bySize)];
+}
+
+// Along an axis the bins are evenly spaced whole numbers.
+function drawErrorsByInput(all, width) {
+  const rows = all.slice(0, MOST_SERIES);
+  const name = rows[0].error_input ?? "input";
+  const inputs = rows.flatMap((row) => curveOf(row, "error_by_input")).map(([x]) => x);
+  const isEven = inputs.every((x) => x % 4 === 0 && Math.abs(x) <= 128);
+  const plots = isEven ? [errorPlot(rows, "error_by_input", width, wideScale, name)] :
+                         plotsOfFunction(rows, width, name);
+  return [...plots, legend(rows), leftOut(all, MOST_SERIES)];
 }
 
 function drawHistograms(all) {

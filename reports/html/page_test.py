@@ -127,3 +127,21 @@ def test_ten_thousand_results(show, reporter):
     page.fill("#accuracy input", "n=1111 bad")
     assert column(page, "accuracy", 4) == ["bad"]
     assert page.locator("tr").count() < 200
+
+
+@pytest.mark.parametrize(
+    ("function", "axes"),
+    [
+        ("logf", ["positive x, by size"]),
+        ("asinf", ["x", "negative x, by size", "positive x, by size"]),
+    ],
+)
+def test_a_function_gets_axes_that_suit_its_range(show, ulpbench, function, axes):
+    call = [f"--backend=libm.so.6:{function}", "--shape=4096"]
+    page = show(ulpbench("verify", *call).results)
+    page.wait_for_selector("#error-by-input .dot")
+    plots = page.locator("#error-by-input svg").all()
+    assert [plot.get_attribute("aria-label") for plot in plots] == axes
+    inputs = [float(tip.split()[-1]) for tip in plots[-1].locator(".dot").all_text_contents()]
+    assert min(inputs) < 1e-3
+    assert max(inputs) > 1e30 if function == "logf" else 0.9 < max(inputs) < 1

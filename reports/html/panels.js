@@ -36,8 +36,7 @@ const CHARTS = [
     lead: "The largest error in each range of inputs. A hollow mark is an infinite error.",
     takes: (result) => result.error_by_input?.some(([input]) => input !== null),
     menus: [OPERATION, VARIANT, PROBLEM],
-    draw: (rows, width) =>
-      drawErrorCurves(rows, width, "error_by_input", wideScale, rows[0].error_input ?? "input"),
+    draw: drawErrorsByInput,
   },
   {
     id: "error-by-length",
@@ -45,8 +44,7 @@ const CHARTS = [
     lead: "The largest error in rows of up to each length.",
     takes: (result) => result.error_by_length?.every(([length]) => length > 0),
     menus: [OPERATION, VARIANT, PROBLEM],
-    draw: (rows, width) =>
-      drawErrorCurves(rows, width, "error_by_length", (x) => logScale(x, 2), "row length"),
+    draw: drawErrorsByLength,
   },
   {
     id: "histograms",

@@ -46,16 +46,30 @@ function wideScale(values) {
   };
 }
 
+// For values of one sign and any size. Logarithmic, and more so far from 1, so that the usual
+// sizes get as much room as all the tiny or the huge ones.
+function sizeScale(values) {
+  const sign = Math.sign(values[0]);
+  const sizes = values.map(Math.abs);
+  const ends = [least(sizes) / 1.25, Math.min(most(sizes) * 1.25, Number.MAX_VALUE)];
+  const [low, high] = sign > 0 ? ends : ends.map((x) => -x).reverse();
+  const powers = [1, 2, 4, 8, 16, 32, 100, 250].flatMap((power) => [-power, power]);
+  const ticks = [0, ...powers].map((power) => sign * 10 ** power);
+  const warp = (x) => sign * Math.asinh(Math.log2(Math.abs(x)) / 6);
+  return { low, high, warp, ticks };
+}
+
 // Maps values to pixels; what lies past an end, infinity included, is drawn at that end.
 function placer({ low, high, warp }, from, to) {
   const share = (value) => (warp(value) - warp(low)) / (warp(high) - warp(low)) || 0;
   return (value) => from + (to - from) * Math.min(Math.max(share(value), 0), 1);
 }
 
+// Ticks that come first in the scale's list have first right to the room.
 function spacedTicks(scale, place, gap) {
   const kept = [];
   for (const tick of scale.ticks.filter((x) => x >= scale.low && x <= scale.high)) {
-    if (!kept.length || Math.abs(place(tick) - place(kept.at(-1))) >= gap) kept.push(tick);
+    if (kept.every((other) => Math.abs(place(tick) - place(other)) >= gap)) kept.push(tick);
   }
   return kept;
 }
