@@ -191,9 +191,9 @@ static double adjust_errors(judging *j, block *b) {
 static bool is_within_absolute(const judging *j, const finding *element) {
   const double limit = j->request->claim->max_absolute;
   const double doubt = filter_doubt(j->type) * type_spacing(j->type, element->exact);
-  if (!(limit > 0) || !isfinite(element->got) || !isfinite(element->exact) ||
-      fabs(element->got - element->exact) > limit + doubt) {
-    return false;
+  const double miss = fabs(element->got - element->exact);
+  if (!(limit > 0) || !isfinite(miss) || fabs(miss - limit) > doubt + limit * DBL_EPSILON) {
+    return limit > 0 && miss < limit;
   }
   MPFR_DECL_INIT(error, EXACT_BITS);
   dataset_exact(j->data, element->output, element->index, error);

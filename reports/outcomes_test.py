@@ -48,5 +48,7 @@ def test_shards_add_up_their_backward_steps(reporter):
         steps = {"count": count, "first": float(first).hex(), "largest": float(largest).hex()}
         return reporter.result(backward_steps=steps | {"largest_ulp": ulp}, notes=[note])
 
-    reporter.write(*shards(reporter, reporter.result(), stepping(2, 1, 8, 3), stepping(5, -2, 4, 1)))
+    reporter.write(
+        *shards(reporter, reporter.result(), stepping(2, 1, 8, 3), stepping(5, -2, 4, 1))
+    )
     assert reporter.merged() == [stepping(7, -2, 8, 3)]

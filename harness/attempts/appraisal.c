@@ -29,7 +29,8 @@ static void explain_violation(const dataset *data, const finding *wrong, GError 
   const double exact = isnan(wrong->exact) ? NAN : wrong->exact;
   if (wrong->outside) {
     const bool below = got < data->op->range.lowest;
-    fail(error, FAULT_RANGE, "gave %.*g, which is outside the range: %s is never %s %.*g, and the answer is %.*g",
+    fail(error, FAULT_RANGE,
+         "gave %.*g, which is outside the range: %s is never %s %.*g, and the answer is %.*g",
          digits, got, data->op->name, below ? "below" : "above", digits,
          below ? data->op->range.lowest : data->op->range.highest, digits, exact);
   } else if (wrong->forbidden && got != 0 && !signbit(got) == !signbit(exact)) {

@@ -21,6 +21,7 @@ struct ledger *ledger_open(trial_settings settings, const struct kernel *kernel,
                       .largest = NOTHING_KNOWN,
                       .losses = g_hash_table_new(NULL, NULL),
                       .lost = g_hash_table_new(NULL, NULL),
+.passed = g_array_new(FALSE, TRUE, sizeof(bool)),
                       .failure_order = SIZE_MAX,
                       .stopped_at = SIZE_MAX};
   return ledger;
@@ -31,6 +32,7 @@ void ledger_free(struct ledger *ledger) {
   g_clear_error(&ledger->obstacle);
   g_hash_table_unref(ledger->losses);
   g_hash_table_unref(ledger->lost);
+  g_array_unref(ledger->passed);
   problem_clear(&ledger->failing);
   parts_clear(&ledger->parts);
   g_clear_pointer(&ledger->result, result_free);
@@ -149,6 +151,10 @@ void ledger_record(struct ledger *ledger, const struct problem *problem, dataset
   if (result->judged) {
     record_figures(ledger, problem, data, result, order);
   }
+  if (result->judged && !result->error && !problem->values[0]) {
+    g_array_set_size(ledger->passed, MAX(ledger->passed->len, order + 1));
+    g_array_index(ledger->passed, bool, order) = true;
+  }
   if (result->error && interrupted()) { // the signal may have reached the runner too
     ledger->unfinished++;
   } else if (result->error) {
@@ -164,7 +170,8 @@ void ledger_note(struct ledger *ledger, GError *error, const struct problem *pro
 
 bool ledger_wants(struct ledger *ledger, size_t order) {
   g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&ledger->lock);
-  return order < ledger->stopped_at;
+  const bool has_passed = order < ledger->passed->len && g_array_index(ledger->passed, bool, order);
+  return order < ledger->stopped_at && !(ledger->is_retrial && has_passed);
 }
 
 finding ledger_try(struct ledger *ledger, const struct problem *problem, dataset *data,

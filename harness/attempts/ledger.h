@@ -16,7 +16,9 @@ struct ledger {
   struct standard standard;
   struct result *result; // completed by ledger_finish
   bool sweeps_all;       // it is for a sweep of every input, or for a shard of one
-  bool is_retrial; // only the first failure matters, as it comes: it ends the work, and is not shrunk
+  size_t first_order; // of the problems of its operation and types, among all in the run
+  bool is_retrial; // only the first failure matters, as it comes: it ends the work, and is not
+                   // shrunk
 
   GMutex lock;
   int unfinished; // jobs
@@ -40,6 +42,9 @@ struct ledger {
   symptom symptom;
   bool failure_may_vary; // from call to call, with threads of the kernel's own
   size_t stopped_at;     // the problem on which it misbehaved; later ones are not tried
+
+  // By `order`, which problems have passed, searches apart. A retrial does not repeat them.
+  GArray *passed; // of bool
 
   unsigned faults_seen; // on any problem: a bit for each error_code
 

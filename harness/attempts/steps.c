@@ -41,13 +41,10 @@ static void add_steps(step_tally *total, const dataset *data, const ulpb_claim *
   }
 }
 
-// Of `count` f32, by integers that sort as they do. With `flip` of -1, whether any rises instead.
-VECTORISED static bool any_falls(const int32_t *bits, size_t count, int32_t flip) {
+VECTORISED static bool any_is_less(const float *a, const float *b, size_t count) {
   int32_t found = 0;
-  for (size_t i = 0; i + 1 < count; i++) {
-    const int32_t rank = bits[i] ^ (int32_t)((uint32_t)(bits[i] >> 31) >> 1) ^ flip;
-    const int32_t next = bits[i + 1] ^ (int32_t)((uint32_t)(bits[i + 1] >> 31) >> 1) ^ flip;
-    found |= -(next < rank);
+  for (size_t i = 0; i < count; i++) {
+    found |= -(a[i] < b[i]);
   }
   return found;
 }
@@ -60,10 +57,11 @@ step_tally steps_in_run(const dataset *run, const ulpb_claim *claim, const void 
   }
   const bool is_f32 = run->types.output->code == ULPB_F32;
   const bool inputs_fall = signbit(type_value_at(run->types.input, run->input[0].elements, 0));
-  const int32_t flip = inputs_fall == (run->op->direction == INCREASING) ? -1 : 0;
+  const bool must_fall = inputs_fall == (run->op->direction == INCREASING);
   for (size_t first = 0; first + 1 < count; first += BLOCK) {
     const size_t length = MIN(BLOCK + 1, count - first);
-    if (!is_f32 || any_falls((const int32_t *)output + first, length, flip)) {
+    const float *y = is_f32 ? (const float *)output + first : NULL;
+    if (!y || any_is_less(y + !must_fall, y + must_fall, length - 1)) {
       add_steps(&tally, run, claim, output, first, length, 1);
     }
   }

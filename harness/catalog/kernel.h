@@ -17,7 +17,6 @@ struct kernel {
   bool is_peer;
   const char *assumed;           // from a bare function's name, as options; or NULL
   const char *assumed_signature; // NULL if --signature gave it
-  calling way;
   struct site *site;
   char *skip; // why it cannot run, or NULL
   enum reason_code skip_code;

@@ -103,12 +103,12 @@ static const ulpb_claim TWO_ULP = {.size = sizeof TWO_ULP, .flags = ULPB_IN_PLAC
   {.op = #name, .types = "f32", .variant = #function, .claim = &TWO_ULP, .run = (function)}
 
 static const ulpb_kernel ROWS[] = {
-    ROW(exp, plain),          ROW(exp, flushes),       ROW(exp, drops_nan),
+    ROW(exp, plain),          ROW(exp, flushes),        ROW(exp, drops_nan),
     ROW(exp, narrow),         ROW(log, flushes_inputs), ROW(log, only_positive),
-    ROW(tanh, cancels),       ROW(exp, sloppy),        ROW(exp, one_hole),
-    ROW(tanh, wrong_zero),    ROW(tanh, above_one),    ROW(sigmoid, below_zero),
-    ROW(exp, steps_back),     ROW(exp, not_in_place),  ROW(exp, needs_alignment),
-    ROW(exp, reads_input),    ROW(exp, reads_output),  ROW(exp, blends_output),
+    ROW(tanh, cancels),       ROW(exp, sloppy),         ROW(exp, one_hole),
+    ROW(tanh, wrong_zero),    ROW(tanh, above_one),     ROW(sigmoid, below_zero),
+    ROW(exp, steps_back),     ROW(exp, not_in_place),   ROW(exp, needs_alignment),
+    ROW(exp, reads_input),    ROW(exp, reads_output),   ROW(exp, blends_output),
     ROW(softmax, no_maximum),
 };
 

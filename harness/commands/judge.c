@@ -142,7 +142,8 @@ typedef struct {
 } saved_call;
 
 static struct ledger *judge_call(const saved_call *call, const ulpb_claim *claim) {
-  struct ledger *ledger = ledger_open(call->settings, NULL, call->whole->op, result_new(KIND_JUDGE));
+  struct ledger *ledger =
+      ledger_open(call->settings, NULL, call->whole->op, result_new(KIND_JUDGE));
   ledger->standard = standard_for(call->settings, claim);
   g_autoptr(GArray) slabs = slabs_of(call->whole);
   for (guint i = 0; i < slabs->len && !interrupted(); i++) {

@@ -1,6 +1,7 @@
 // Feeds one of our parsers, chosen by the first byte, and uses what it accepts.
 #include "harness/cases/case_text.h"
 #include "harness/catalog/function_name.h"
+#include "harness/claims/claims.h"
 #include "harness/io/shape_list.h"
 #include "harness/io/text.h"
 #include "harness/project/project.h"
@@ -15,7 +16,7 @@
 #include "reports/document.h"
 #include "reports/gate/policy.h"
 
-enum { MOST_USED_ELEMENTS = 4096, PARSER_COUNT = 11 };
+enum { MOST_USED_ELEMENTS = 4096, PARSER_COUNT = 12 };
 
 static void *loaded;
 
@@ -112,6 +113,20 @@ static void try_case(const char *text) {
   }
 }
 
+// What is printed of a claim must read back as that claim.
+static void try_claims(const char *text) {
+  g_auto(GStrv) words = g_strsplit(text, "\n", -1);
+  const ulpb_claim none = {.max_ulp = ULPB_NO_BOUND};
+  ulpb_claim claim = none;
+  ulpb_claim again = none;
+  if (claim_amend(words, CALLED_BY_TABLE, &claim, NULL)) {
+    g_auto(GStrv) printed = claim_words(&none, &claim);
+    const bool reads = claim_amend(printed, CALLED_BY_TABLE, &again, NULL);
+    g_auto(GStrv) difference = claim_words(&claim, &again);
+    g_assert_true(reads && !*difference);
+  }
+}
+
 // NOLINTNEXTLINE(misc-use-internal-linkage): libFuzzer calls it
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (!size) {
@@ -149,6 +164,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     break;
   case 10:
     try_compiler_output(text);
+    break;
+  case 11:
+    try_claims(text);
     break;
   default:
     library_from_image(data + 1, size - 1, "ulpbench_backend", &(const char *){0});

@@ -81,6 +81,7 @@ def main() -> None:
         (7, POLICY.encode()),
         (10, SYNTAX_TREE.encode()),
         (10, b"k.o: my\\ k.c $$a.h \\\n b\\#.h"),
+        (11, b"max_ulp=3.5\ndomain=-87:0x1p6\nflushes\nin_place=off\nalignment=32"),
         (9, PROJECT.encode()),
         *((8, name.encode()) for name in FUNCTIONS),
         (3, f"{CASE},pattern=wide,seed=7,layout=blocked8:padded,gap=3,in_place=1".encode()),

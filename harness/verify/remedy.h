@@ -4,6 +4,6 @@
 
 #include "harness/verify/remedy_trials.h"
 
-// New options, as in "--claim domain=-87.33:88.72 --claim flushes", or NULL. Everything has been
-// tried again under those very words, and has passed, and some problem fails without each of them.
+// New options, as in "--claim domain=-87.33:88.72 --claim flushes", or NULL. The kernel has
+// passed all its problems under those very words, and fails some problem without each of them.
 char *find_remedy(const struct ledger *failed, const remedy_settings *settings);

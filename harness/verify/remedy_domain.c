@@ -3,6 +3,7 @@
 #include <math.h>
 
 enum { PROBE_VALUES = 512, SURVEY_VALUES = 1 << 14, BISECTIONS = 32, EDGE_DIGITS = 4 };
+enum { CORNER_ROWS = 8, CORNER_LENGTH = 67 };
 
 // A kernel that is wrong on one of these, on both sides of 0, is simply wrong.
 #define LEAST_ORDINARY 0.125
@@ -75,10 +76,15 @@ bool corners_of(const inquiry *q, const ulpb_claim *claim, evidence *corners) {
   }
   const double low = last_within(input_type(q), claim->input_min);
   const double high = last_within(input_type(q), claim->input_max);
-  const double rows[][2] = {{low, low}, {high, high}, {low, high}, {high, low}, {low, 0}, {0, high}};
+  // Rows of each end, with each end first or last.
   GArray *values = g_array_new(FALSE, FALSE, sizeof(double));
-  *corners = with_values(q, g_array_append_vals(values, rows, 2 * G_N_ELEMENTS(rows)),
-                         (shape){2, {G_N_ELEMENTS(rows), 2}});
+  for (unsigned row = 0; row < CORNER_ROWS; row++) {
+    for (size_t i = 0; i < CORNER_LENGTH; i++) {
+      const bool is_odd_one = i == (row & 4 ? 0 : CORNER_LENGTH - 1);
+      g_array_append_vals(values, row & (is_odd_one ? 2 : 1) ? &high : &low, 1);
+    }
+  }
+  *corners = with_values(q, values, (shape){2, {CORNER_ROWS, CORNER_LENGTH}});
   return true;
 }
 
@@ -232,5 +238,6 @@ bool narrow_domain(inquiry *q, const symptom *seen, const ulpb_claim *lenient, u
   if (!seen->culprit.found || !input_type(q)->digits || seen->inputs.has_nan) {
     return false;
   }
-  return can_probe(q) ? narrow_by_probing(q, seen, lenient, claim) : narrow_by_steps(q, seen, claim);
+  return can_probe(q) ? narrow_by_probing(q, seen, lenient, claim)
+                      : narrow_by_steps(q, seen, claim);
 }

@@ -120,6 +120,8 @@ static void add_generated(struct workload *workload, const struct assignment *as
 
 static void add_assignment(struct workload *workload, const struct assignment *assignment,
                            plan_scope scope) {
+  const size_t first_order = workload->jobs->len;
+  const guint first_group = workload->groups->len;
   for (guint k = 0; k < assignment->problems->len; k++) {
     add_given(workload, assignment, &g_array_index(assignment->problems, struct problem, k));
   }
@@ -129,6 +131,10 @@ static void add_assignment(struct workload *workload, const struct assignment *a
   } else if (!exhaustive && !assignment->problems->len) {
     add_generated(workload, assignment, scope);
   }
+  for (guint i = first_group; i < workload->groups->len; i++) {
+    const GPtrArray *ledgers = workload->groups->pdata[i];
+    EACH_POINTER(struct ledger, ledger, ledgers) { ledger->first_order = first_order; }
+  }
 }
 
 // One row of a table: at each of its vector lengths, on each of its problems, and in every shard.
@@ -136,22 +142,41 @@ typedef struct {
   verify_settings settings;
   plan_scope scope;
   const struct assignment *assignment;
-  const struct kernel *kernel;
+  const wire_row *row;
+  GPtrArray *ledgers; // of the first run: this row's, in order
+  bool inputs_are_given;
 } whole_kernel;
 
 static GPtrArray *ledgers_of(const struct workload *workload) {
   GPtrArray *ledgers = g_ptr_array_new();
-  EACH_POINTER(GPtrArray, group, workload->groups) { g_ptr_array_extend(ledgers, group, NULL, NULL); }
+  EACH_POINTER(GPtrArray, group, workload->groups) {
+    g_ptr_array_extend(ledgers, group, NULL, NULL);
+  }
   return ledgers;
 }
 
-// A skip that the claim did not cause was there before.
-static void add_verdicts(retrial *outcome, const GPtrArray *results) {
-  outcome->passed = first_where(results, is_pass);
+// A skip that the claim did not cause was there before. Where problems that had passed were not
+// repeated, the claim may leave nothing to judge in the rest.
+static void add_verdicts(retrial *outcome, const GPtrArray *results, bool repeats_all) {
+  outcome->passed = !repeats_all || first_where(results, is_pass);
   EACH_RESULT(result, results) {
+    const enum reason_code code = result->reason_code;
     outcome->elements += result->elements;
-    outcome->passed &= is_pass(result) || result->reason_code == REASON_REFUSED ||
-                       result->reason_code == REASON_NOT_ASKED;
+    outcome->passed &= is_pass(result) || code == REASON_REFUSED || code == REASON_NOT_ASKED ||
+                       (code == REASON_NOTHING_JUDGED && !repeats_all);
+  }
+}
+
+// If so, the calls are the same and the bounds no tighter, so what has passed will pass again.
+static bool changes_only_judging(const ulpb_claim *before, const ulpb_claim *after) {
+  return before->alignment == after->alignment && before->overread == after->overread &&
+         before->output_overread == after->output_overread && !(before->flags & ~after->flags);
+}
+
+static void inherit_passes(struct ledger *again, const struct ledger *first) {
+  if (first->passed->len > first->first_order) {
+    g_array_append_vals(again->passed, &g_array_index(first->passed, bool, first->first_order),
+                        first->passed->len - first->first_order);
   }
 }
 
@@ -161,7 +186,7 @@ static retrial verify_again(const ulpb_claim *claim, void *context) {
   g_autofree amended_kernel *copies = g_new(amended_kernel, originals->len);
   g_autoptr(GPtrArray) kernels = g_ptr_array_new();
   EACH_POINTER(const struct kernel, original, originals) {
-    if (original->row == whole->kernel->row) {
+    if (original->row == whole->row) {
       amend_kernel(&copies[original_index], original, claim);
       g_ptr_array_add(kernels, &copies[original_index].kernel);
     }
@@ -171,30 +196,46 @@ static retrial verify_again(const ulpb_claim *claim, void *context) {
   g_autoptr(owned_workload) workload = workload_new(&whole->settings);
   add_assignment(workload, &assignment, whole->scope);
   g_autoptr(GPtrArray) ledgers = ledgers_of(workload);
-  EACH_POINTER(struct ledger, ledger, ledgers) { ledger->is_retrial = true; }
+  const bool repeats_all =
+      whole->inputs_are_given || !changes_only_judging(&whole->row->claim, claim);
+  EACH_POINTER(struct ledger, ledger, ledgers) {
+    ledger->is_retrial = true;
+    if (!repeats_all) {
+      inherit_passes(ledger, whole->ledgers->pdata[ledger_index]);
+    }
+  }
   g_autoptr(GPtrArray) results = results_new();
   workload_run(workload, results);
   retrial outcome = {0};
-  add_verdicts(&outcome, results);
+  add_verdicts(&outcome, results, repeats_all);
   EACH_POINTER(const struct ledger, ledger, ledgers) {
     if (ledger->failure && !shows_fault(&outcome.symptom)) {
-      const size_t index = (size_t)((const amended_kernel *)ledger->kernel - copies);
-      retrial_take_failure(&outcome, ledger, originals->pdata[index]);
+      const struct ledger *first = whole->ledgers->pdata[ledger_index];
+      retrial_take_failure(&outcome, ledger, first->kernel);
     }
   }
   return outcome;
 }
 
-static const char *remedy_for(const struct ledger *failed, whole_kernel *whole) {
-  remedy_settings settings = {.claim = failed->kernel->row->claim,
-                              .way = failed->kernel->way,
-                              .try_all = verify_again,
-                              .context = whole};
-  settings.claim.max_ulp = kernel_claim(failed->kernel) ? settings.claim.max_ulp : ULPB_NO_BOUND;
-  EACH_STRUCT(const struct problem, problem, whole->assignment->problems) {
-    settings.inputs_are_given |= problem->files[0] != NULL;
+// `whole` has its settings, scope and assignment.
+static const char *remedy_for(const struct ledger *failed, const GPtrArray *all_ledgers,
+                              whole_kernel whole) {
+  g_autoptr(GPtrArray) own = whole.ledgers = g_ptr_array_new();
+  whole.row = failed->kernel->row;
+  EACH_POINTER(struct ledger, ledger, all_ledgers) {
+    if (ledger->kernel->row == whole.row) {
+      g_ptr_array_add(own, ledger);
+    }
   }
-  whole->kernel = failed->kernel;
+  EACH_STRUCT(const struct problem, problem, whole.assignment->problems) {
+    whole.inputs_are_given |= problem->files[0] != NULL;
+  }
+  remedy_settings settings = {.claim = whole.row->claim,
+                              .way = failed->kernel->way,
+                              .inputs_are_given = whole.inputs_are_given,
+                              .try_all = verify_again,
+                              .context = &whole};
+  settings.claim.max_ulp = whole.row->claims ? settings.claim.max_ulp : ULPB_NO_BOUND;
   g_autofree char *options = find_remedy(failed, &settings);
   return intern(options);
 }
@@ -202,8 +243,8 @@ static const char *remedy_for(const struct ledger *failed, whole_kernel *whole) 
 static const struct assignment *assignment_of(const struct assignments *assignments,
                                               const struct kernel *kernel) {
   guint i = 0;
-  while (!g_ptr_array_find(((struct assignment *)assignments->all->pdata[i])->kernels, kernel,
-                           NULL)) {
+  while (
+      !g_ptr_array_find(((struct assignment *)assignments->all->pdata[i])->kernels, kernel, NULL)) {
     i++;
   }
   return assignments->all->pdata[i];
@@ -224,7 +265,7 @@ static void add_remedies(const struct workload *workload, const struct assignmen
       const wire_row *row = ledger->kernel->row;
       if (!g_hash_table_contains(remedies, row)) {
         whole.assignment = assignment_of(assignments, ledger->kernel);
-        g_hash_table_insert(remedies, (void *)row, (void *)remedy_for(ledger, &whole));
+        g_hash_table_insert(remedies, (void *)row, (void *)remedy_for(ledger, ledgers, whole));
       }
       (*results)->failure.passes_with = g_hash_table_lookup(remedies, row);
     }
