@@ -96,10 +96,20 @@ static double most_absolute(const inquiry *q, const symptom *seen) {
   return digits && loses_digits ? ldexp(1, -2 * digits / 3) : 0;
 }
 
+// Any absolute error frees the sign of a zero. This one is too small to excuse anything else.
+static double for_sign_of_zero(const inquiry *q) {
+  const double least = type_spacing(q->failed->failing.types.output, 0);
+  return round_decimal(MAX(least / 2, DBL_TRUE_MIN), 1, 0);
+}
+
 static bool by_absolute(inquiry *q, const evidence *on, const symptom *seen, ulpb_claim *claim) {
   (void)on;
   const double most = most_absolute(q, seen);
   const double own = fabs(seen->culprit.got - seen->culprit.exact);
+  if (seen->culprit.forbidden && own == 0 && !(claim->max_absolute > 0)) {
+    claim->max_absolute = for_sign_of_zero(q);
+    return true;
+  }
   if (!seen->culprit.found || seen->culprit.outside || !(own > 0 && own <= most)) {
     return false;
   }
@@ -239,7 +249,10 @@ char *find_remedy(const struct ledger *failed, const remedy_settings *settings) 
     drop_needless(&q, known, &claim);
     g_auto(GStrv) words = words_for(&q, claim);
     ulpb_claim as_read = settings->claim;
-    if (!*words || inquiry_is_exhausted(&q) || !claim_amend(words, settings->way, &as_read, NULL)) {
+    // A wrong sign of zero, and nothing else, is a fault and no choice.
+    const bool only_sign = g_strv_length(words) == 1 && claim.max_absolute == for_sign_of_zero(&q) &&
+                           claim.max_absolute != settings->claim.max_absolute;
+    if (!*words || only_sign || inquiry_is_exhausted(&q) || !claim_amend(words, settings->way, &as_read, NULL)) {
       return NULL;
     }
     all = settings->try_all(&as_read, settings->context);

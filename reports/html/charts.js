@@ -2,6 +2,7 @@
 
 const MOST_SERIES = 16;
 const MOST_INTERVALS = 30;
+const PIXELS_PER_POINT = 7;
 const LEAST_ERROR = 0.01; // that a file can show
 // A function whose errors go on past the first gets an even axis only as far as the second.
 const [WIDEST_EVEN, USUAL_EVEN] = [1024, 8];
@@ -101,6 +102,12 @@ function drawThroughput(rows, width) {
 const curveOf = (row, key) =>
   row[key].filter(([x]) => x !== null).map(([x, error]) => [x, error ?? Infinity]);
 
+// Of the points that fall on one step of an axis, keeps the one with the largest error.
+function thinned(curve, place) {
+  const steps = groupBy(curve, ([x]) => Math.round(place(x) / PIXELS_PER_POINT));
+  return [...steps.values()].map((some) => some.reduce((a, b) => (b[1] > a[1] ? b : a)));
+}
+
 // One plot of the points that `keeps` takes, or nothing if it takes none.
 function errorPlot(rows, key, width, scaleOf, title, keeps = () => true) {
   const curves = rows.map((row) => curveOf(row, key).filter(([x]) => keeps(x)));
@@ -111,12 +118,12 @@ function errorPlot(rows, key, width, scaleOf, title, keeps = () => true) {
     errorAxis(curves.flat().map(([, error]) => error), rows[0].unit),
   );
   rows.forEach((row, i) => {
-    plot.line(curves[i], "curve", colourOf(row));
-    const radius = curves[i].length * 12 > width ? 1.8 : 2.5;
-    for (const [x, error] of curves[i]) {
+    const curve = thinned(curves[i], plot.x);
+    plot.line(curve, "curve", colourOf(row));
+    for (const [x, error] of curve) {
       const tip = `${siteOf(row)}: ${figure(error)} ${row.unit} at ${figure(x)}`;
       const isInfinite = error === Infinity;
-      plot.dot([x, error], isInfinite ? 5 : radius, isInfinite ? "hollow" : "", colourOf(row), tip);
+      plot.dot([x, error], isInfinite ? 5 : 2.5, isInfinite ? "hollow" : "", colourOf(row), tip);
     }
   });
   return plot.node;
@@ -140,9 +147,10 @@ function plotsOfFunction(rows, width, name) {
     errorPlot(rows, "error_by_input", width * share, scaleOf, title, (x) => x >= from && x <= to);
   const near = (end) => (Math.abs(end) > WIDEST_EVEN ? Math.sign(end) * USUAL_EVEN : end);
   const isOneSided = low > 0 || high < 0;
+  const toBinsEnds = (middles) => linearScale(middles.map((x) => x * 1.04));
   const even = isOneSided && Math.max(-low, high) > WIDEST_EVEN ?
     "" :
-    plot(1, linearScale, name, near(low), near(high));
+    plot(1, toBinsEnds, name, near(low), near(high));
   const share = isOneSided || width < 700 ? 1 : 0.5;
   const bySize = [
     low < 0 ? plot(share, sizeScale, `negative ${name}, by size`, low, -Number.MIN_VALUE) : "",
