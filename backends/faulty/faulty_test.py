@@ -38,7 +38,7 @@ FAULTS = {
     "neighbours_maximum": (WRONG, "axis other than the last", 64),
     "overwrites_y": (WRONG, "only in place", 2),
     "flushes_unannounced": ("accuracy", "flushes a subnormal", 1),
-    "no_overflow_guard": (WRONG, "overflow|answer is inf", 1),
+    "no_overflow_guard": (WRONG + " range", "overflow|answer is inf", 1),
     "underflows_to_minus_zero": ("special_value", "gave -0 .*wrong sign", 1),
     "one_constant_reduction": ("accuracy", "range reduction", 1),
     "short_polynomial": ("accuracy", "polynomial", 1),

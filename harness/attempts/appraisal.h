@@ -35,7 +35,7 @@ typedef struct {
   finding culprit;      // the element that the error is about, if it is about one
   uint64_t digest;      // of the outputs, if they are few
   bool has_own_threads; // so the same call may come out otherwise
-  step_tally steps;     // of a sweep
+  sweep_steps steps;    // of a sweep
   overrun overrun;
 } outcome;
 

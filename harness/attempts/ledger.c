@@ -21,7 +21,7 @@ struct ledger *ledger_open(trial_settings settings, const struct kernel *kernel,
                       .largest = NOTHING_KNOWN,
                       .losses = g_hash_table_new(NULL, NULL),
                       .lost = g_hash_table_new(NULL, NULL),
-.passed = g_array_new(FALSE, TRUE, sizeof(bool)),
+                      .passed = g_array_new(FALSE, TRUE, sizeof(bool)),
                       .failure_order = SIZE_MAX,
                       .stopped_at = SIZE_MAX};
   return ledger;
@@ -188,7 +188,7 @@ finding ledger_try(struct ledger *ledger, const struct problem *problem, dataset
   known.ulp = problem->values[0] ? -1 : known.ulp; // a search needs its best line, however good
   outcome result = attempt(ledger->kernel, &ledger->standard, problem, data, known);
   if (problem->is_sweep && ledger->sweeps_all && !problem->first_bits && result.judged) {
-    const step_tally seams =
+    const sweep_steps seams =
         steps_at_seams(ledger->kernel, problem, ledger->standard.settings.timeout);
     steps_merge(&result.steps, &seams);
   }

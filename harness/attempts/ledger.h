@@ -16,7 +16,7 @@ struct ledger {
   struct standard standard;
   struct result *result; // completed by ledger_finish
   bool sweeps_all;       // it is for a sweep of every input, or for a shard of one
-  size_t first_order; // of the problems of its operation and types, among all in the run
+  size_t first_order;    // of the problems of its operation and types, among all in the run
   bool is_retrial; // only the first failure matters, as it comes: it ends the work, and is not
                    // shrunk
 
@@ -33,7 +33,7 @@ struct ledger {
   uint64_t digest;    // of all small outputs, whatever their order
   GHashTable *losses; // what costs a kernel with no claim many ULP: the cause, and the most ULP
   GHashTable *lost;   // the causes of its wrong results that the textbook formula has too
-  step_tally steps;
+  sweep_steps steps;
 
   // The failure on the earliest problem, which is the simplest.
   size_t failure_order;

@@ -9,7 +9,7 @@
 
 enum { BLOCK = 512 }; // pairs of neighbours
 
-void steps_merge(step_tally *total, const step_tally *more) {
+void steps_merge(sweep_steps *total, const sweep_steps *more) {
   if (!more->count) {
     return;
   }
@@ -23,7 +23,7 @@ void steps_merge(step_tally *total, const step_tally *more) {
 }
 
 // Of `count` elements from `first` on, compares each `stride`th with the next.
-static void add_steps(step_tally *total, const dataset *data, const ulpb_claim *claim,
+static void add_steps(sweep_steps *total, const dataset *data, const ulpb_claim *claim,
                       const void *output, size_t first, size_t count, size_t stride) {
   const type_pair types = data->types;
   double x[BLOCK + 1];
@@ -36,7 +36,7 @@ static void add_steps(step_tally *total, const dataset *data, const ulpb_claim *
       const double lower = MIN(x[i], x[i + 1]);
       const double ulp = fall / type_spacing(types.output, MIN(fabs(y[i]), fabs(y[i + 1])));
       steps_merge(total,
-                  &(step_tally){.count = 1, .first = lower, .largest = lower, .largest_ulp = ulp});
+                  &(sweep_steps){.count = 1, .first = lower, .largest = lower, .largest_ulp = ulp});
     }
   }
 }
@@ -49,11 +49,11 @@ VECTORISED static bool any_is_less(const float *a, const float *b, size_t count)
   return found;
 }
 
-step_tally steps_in_run(const dataset *run, const ulpb_claim *claim, const void *output) {
-  step_tally tally = {0};
+sweep_steps steps_in_run(const dataset *run, const ulpb_claim *claim, const void *output) {
+  sweep_steps steps = {0};
   const size_t count = run->op->direction ? run->input[0].count : 0;
   if (count < 2) {
-    return tally;
+    return steps;
   }
   const bool is_f32 = run->types.output->code == ULPB_F32;
   const bool inputs_fall = signbit(type_value_at(run->types.input, run->input[0].elements, 0));
@@ -62,10 +62,10 @@ step_tally steps_in_run(const dataset *run, const ulpb_claim *claim, const void 
     const size_t length = MIN(BLOCK + 1, count - first);
     const float *y = is_f32 ? (const float *)output + first : NULL;
     if (!y || any_is_less(y + !must_fall, y + must_fall, length - 1)) {
-      add_steps(&tally, run, claim, output, first, length, 1);
+      add_steps(&steps, run, claim, output, first, length, 1);
     }
   }
-  return tally;
+  return steps;
 }
 
 // Pair i is the last input of run `first_run` + i, and the first of the next. Where the sign
@@ -78,12 +78,12 @@ static void fill_seams(dataset *pairs, uint64_t first_run) {
   }
 }
 
-step_tally steps_at_seams(const struct kernel *kernel, const struct problem *run, int timeout) {
-  step_tally tally = {0};
+sweep_steps steps_at_seams(const struct kernel *kernel, const struct problem *run, int timeout) {
+  sweep_steps steps = {0};
   const bool has_seams = run->op->direction && run->types.input->bytes == sizeof(uint32_t);
   struct session *session = has_seams ? site_borrow(kernel->site, NULL) : NULL;
   if (!session) {
-    return tally;
+    return steps;
   }
   g_autoptr(dataset) pairs = problem_empty_dataset(run);
   const size_t count = pairs->input[0].count;
@@ -93,23 +93,23 @@ step_tally steps_at_seams(const struct kernel *kernel, const struct problem *run
     if (!stage_set(&s, kernel, session, pairs, run->placement, timeout, NULL) ||
         !stage_call(&s, NULL)) {
       session_close(session); // the sweep has the same inputs, and reports what they do
-      return tally;
+      return steps;
     }
     for (size_t first = 0; first < count; first += BLOCK) {
-      add_steps(&tally, pairs, &kernel->row->claim, s.outputs[0], first, MIN(BLOCK, count - first),
+      add_steps(&steps, pairs, &kernel->row->claim, s.outputs[0], first, MIN(BLOCK, count - first),
                 2);
     }
   }
   site_give_back(kernel->site, session);
-  return tally;
+  return steps;
 }
 
-void steps_report(const step_tally *tally, struct result *result) {
-  if (tally->count) {
+void steps_report(const sweep_steps *steps, struct result *result) {
+  if (steps->count) {
     backward_steps_add(result,
-                       &(struct backward_steps){.count = tally->count,
-                                                .first = intern_format("%a", tally->first),
-                                                .largest = intern_format("%a", tally->largest),
-                                                .largest_ulp = tally->largest_ulp});
+                       &(struct backward_steps){.count = steps->count,
+                                                .first = intern_format("%a", steps->first),
+                                                .largest = intern_format("%a", steps->largest),
+                                                .largest_ulp = steps->largest_ulp});
   }
 }

@@ -8,15 +8,15 @@ typedef struct {
   uint64_t count;
   double first, largest; // the lower input of the step at the lowest inputs, and of the largest
   double largest_ulp;
-} step_tally;
+} sweep_steps;
 
-void steps_merge(step_tally *total, const step_tally *more);
+void steps_merge(sweep_steps *total, const sweep_steps *more);
 
 // Within a run of consecutive inputs of one sign. Inputs outside the claim's domain do not count.
-step_tally steps_in_run(const dataset *run, const ulpb_claim *claim, const void *output);
+sweep_steps steps_in_run(const dataset *run, const ulpb_claim *claim, const void *output);
 
 // Between the runs of a whole sweep, of which `run` is one. Shards share out the runs, so this
 // calls the kernel on both sides of each seam.
-step_tally steps_at_seams(const struct kernel *kernel, const struct problem *run, int timeout);
+sweep_steps steps_at_seams(const struct kernel *kernel, const struct problem *run, int timeout);
 
-void steps_report(const step_tally *tally, struct result *result);
+void steps_report(const sweep_steps *steps, struct result *result);

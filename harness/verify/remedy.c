@@ -10,7 +10,7 @@ enum { MOST_RETRIALS = 12, MOST_STEPS = 40 };
 enum { LEAST_VECTOR = 16, MOST_ALIGNMENT = 128, MOST_TAIL = 256 };
 
 // Each widens the claim so that it might account for the failure, or returns false.
-typedef bool excuse(inquiry *q, const evidence *on, const symptom *seen, ulpb_claim *claim);
+typedef bool excuse(inquiry *q, const trial_case *on, const symptom *seen, ulpb_claim *claim);
 
 static const element_type *culprit_type(const inquiry *q, const symptom *seen) {
   return operation_output_type(q->failed->op, q->failed->failing.types, seen->culprit.output);
@@ -22,7 +22,7 @@ static bool add_flag(ulpb_claim *claim, uint32_t flag, bool fits) {
   return is_new;
 }
 
-static bool by_overread(inquiry *q, const evidence *on, const symptom *seen, ulpb_claim *claim) {
+static bool by_overread(inquiry *q, const trial_case *on, const symptom *seen, ulpb_claim *claim) {
   uint32_t *bytes = seen->overrun == OVERRUN_INPUT ? &claim->overread : &claim->output_overread;
   for (uint32_t more = LEAST_VECTOR; seen->overrun && more <= MOST_TAIL; more *= 2) {
     if (more > *bytes) {
@@ -35,27 +35,27 @@ static bool by_overread(inquiry *q, const evidence *on, const symptom *seen, ulp
   return false;
 }
 
-static bool by_nan(inquiry *q, const evidence *on, const symptom *seen, ulpb_claim *claim) {
+static bool by_nan(inquiry *q, const trial_case *on, const symptom *seen, ulpb_claim *claim) {
   (void)q;
   (void)on;
   return add_flag(claim, ULPB_NO_NAN, seen->inputs.has_nan);
 }
 
-static bool by_flushing(inquiry *q, const evidence *on, const symptom *seen, ulpb_claim *claim) {
+static bool by_flushing(inquiry *q, const trial_case *on, const symptom *seen, ulpb_claim *claim) {
   (void)on;
   return add_flag(claim, ULPB_FLUSHES_SUBNORMALS,
                   seen->culprit.found && seen->culprit.got == 0 &&
                       fabs(seen->culprit.exact) < 2 * type_least_normal(culprit_type(q, seen)));
 }
 
-static bool by_flushed_inputs(inquiry *q, const evidence *on, const symptom *seen,
+static bool by_flushed_inputs(inquiry *q, const trial_case *on, const symptom *seen,
                               ulpb_claim *claim) {
   (void)q;
   (void)on;
   return add_flag(claim, ULPB_FLUSHES_INPUTS, seen->inputs.has_subnormal);
 }
 
-static bool by_place(inquiry *q, const evidence *on, const symptom *seen, ulpb_claim *claim) {
+static bool by_place(inquiry *q, const trial_case *on, const symptom *seen, ulpb_claim *claim) {
   (void)q;
   (void)seen;
   const bool is_in_place = on->problem.placement.in_place && (claim->flags & ULPB_IN_PLACE);
@@ -63,13 +63,13 @@ static bool by_place(inquiry *q, const evidence *on, const symptom *seen, ulpb_c
   return is_in_place;
 }
 
-static bool passes(inquiry *q, const evidence *on, const ulpb_claim *claim) {
+static bool passes(inquiry *q, const trial_case *on, const ulpb_claim *claim) {
   const symptom seen = try_claim(q, on, claim);
   return !shows_fault(&seen);
 }
 
 // Alignment also moves a tensor from its guard page, which would hide an overrun.
-static bool by_alignment(inquiry *q, const evidence *on, const symptom *seen, ulpb_claim *claim) {
+static bool by_alignment(inquiry *q, const trial_case *on, const symptom *seen, ulpb_claim *claim) {
   const uint32_t before = claim->alignment;
   claim->alignment = MOST_ALIGNMENT;
   if (q->settings->way >= CALLED_BY_ROW || seen->code == FAULT_OUT_OF_BOUNDS ||
@@ -102,7 +102,7 @@ static double for_sign_of_zero(const inquiry *q) {
   return round_decimal(MAX(least / 2, DBL_TRUE_MIN), 1, 0);
 }
 
-static bool by_absolute(inquiry *q, const evidence *on, const symptom *seen, ulpb_claim *claim) {
+static bool by_absolute(inquiry *q, const trial_case *on, const symptom *seen, ulpb_claim *claim) {
   (void)on;
   const double most = most_absolute(q, seen);
   const double own = fabs(seen->culprit.got - seen->culprit.exact);
@@ -119,7 +119,7 @@ static bool by_absolute(inquiry *q, const evidence *on, const symptom *seen, ulp
   return true;
 }
 
-static bool by_domain(inquiry *q, const evidence *on, const symptom *seen, ulpb_claim *claim) {
+static bool by_domain(inquiry *q, const trial_case *on, const symptom *seen, ulpb_claim *claim) {
   (void)on;
   ulpb_claim lenient = *claim;
   lenient.flags |= ULPB_FLUSHES_SUBNORMALS | ULPB_FLUSHES_INPUTS;
@@ -140,7 +140,7 @@ static bool is_same_failure(const symptom *a, const symptom *b) {
 }
 
 // Takes the mildest excuse that ends this failure, and sets *seen to what is left.
-static bool excuse_failure(inquiry *q, const evidence *on, symptom *seen, ulpb_claim *claim) {
+static bool excuse_failure(inquiry *q, const trial_case *on, symptom *seen, ulpb_claim *claim) {
   static excuse *const EXCUSES[] = {by_overread, by_nan,       by_flushing, by_flushed_inputs,
                                     by_place,    by_alignment, by_absolute, by_domain};
   for (size_t i = 0; i < G_N_ELEMENTS(EXCUSES) && may_be_excused(seen); i++) {
@@ -159,14 +159,14 @@ static bool excuse_failure(inquiry *q, const evidence *on, symptom *seen, ulpb_c
 static bool excuse_all(inquiry *q, GArray *known, ulpb_claim *claim) {
   int steps = 0;
   for (guint i = 0; i < known->len; i++) {
-    const evidence *on = &g_array_index(known, evidence, i);
+    const trial_case *on = &g_array_index(known, trial_case, i);
     const int steps_before = steps;
     for (symptom seen = try_claim(q, on, claim); shows_fault(&seen);) {
       if (steps++ == MOST_STEPS || !excuse_failure(q, on, &seen, claim)) {
         return false;
       }
     }
-    evidence corners;
+    trial_case corners;
     if (steps > steps_before && corners_of(q, claim, &corners)) {
       g_array_append_val(known, corners);
     }
@@ -181,7 +181,7 @@ static void narrow_if_all_pass(inquiry *q, const GArray *known, ulpb_claim narro
   }
   g_auto(GStrv) change = claim_words(claim, &narrower);
   bool all_pass = *change;
-  EACH_STRUCT(const evidence, on, known) { all_pass = all_pass && passes(q, on, &narrower); }
+  EACH_STRUCT(const trial_case, on, known) { all_pass = all_pass && passes(q, on, &narrower); }
   *claim = all_pass ? narrower : *claim;
 }
 
@@ -227,7 +227,7 @@ static char *options_of(GStrv words) {
   return g_string_free(text, FALSE);
 }
 
-static void evidence_clear(void *pointer) { problem_clear(&((evidence *)pointer)->problem); }
+static void trial_case_clear(void *pointer) { problem_clear(&((trial_case *)pointer)->problem); }
 
 // The failures that are known guide the search, since trying everything is slow.
 char *find_remedy(const struct ledger *failed, const remedy_settings *settings) {
@@ -235,13 +235,13 @@ char *find_remedy(const struct ledger *failed, const remedy_settings *settings) 
     return NULL;
   }
   inquiry q = {.settings = settings, .failed = failed};
-  g_autoptr(GArray) known = g_array_new(FALSE, FALSE, sizeof(evidence));
-  g_array_set_clear_func(known, evidence_clear);
+  g_autoptr(GArray) known = g_array_new(FALSE, FALSE, sizeof(trial_case));
+  g_array_set_clear_func(known, trial_case_clear);
   retrial all = {0};
   retrial_take_failure(&all, failed, failed->kernel);
   g_array_append_val(known, all.failing);
   if (can_probe(&q)) {
-    const evidence survey = survey_of(&q);
+    const trial_case survey = survey_of(&q);
     g_array_append_val(known, survey);
   }
   ulpb_claim claim = settings->claim;
@@ -250,9 +250,11 @@ char *find_remedy(const struct ledger *failed, const remedy_settings *settings) 
     g_auto(GStrv) words = words_for(&q, claim);
     ulpb_claim as_read = settings->claim;
     // A wrong sign of zero, and nothing else, is a fault and no choice.
-    const bool only_sign = g_strv_length(words) == 1 && claim.max_absolute == for_sign_of_zero(&q) &&
+    const bool only_sign = g_strv_length(words) == 1 &&
+                           claim.max_absolute == for_sign_of_zero(&q) &&
                            claim.max_absolute != settings->claim.max_absolute;
-    if (!*words || only_sign || inquiry_is_exhausted(&q) || !claim_amend(words, settings->way, &as_read, NULL)) {
+    if (!*words || only_sign || inquiry_is_exhausted(&q) ||
+        !claim_amend(words, settings->way, &as_read, NULL)) {
       return NULL;
     }
     all = settings->try_all(&as_read, settings->context);
@@ -263,7 +265,7 @@ char *find_remedy(const struct ledger *failed, const remedy_settings *settings) 
       return all.passed && covers ? options_of(words) : NULL;
     }
     g_array_append_val(known, all.failing);
-    const evidence *latest = &g_array_index(known, evidence, known->len - 1);
+    const trial_case *latest = &g_array_index(known, trial_case, known->len - 1);
     if (!may_be_excused(&all.symptom) || passes(&q, latest, &as_read)) {
       return NULL;
     }

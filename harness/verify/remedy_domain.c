@@ -43,18 +43,18 @@ static double value_at(const element_type *type, double rank) {
 }
 
 // Takes the values.
-static evidence with_values(const inquiry *q, GArray *values, shape extents) {
+static trial_case with_values(const inquiry *q, GArray *values, shape extents) {
   const struct problem *like = &q->failed->failing;
-  return (evidence){.kernel = q->failed->kernel,
-                    .problem = {.op = like->op,
-                                .types = like->types,
-                                .params = like->params,
-                                .extents = extents,
-                                .axis = shape_last_axis(&extents),
-                                .values = {values}}};
+  return (trial_case){.kernel = q->failed->kernel,
+                      .problem = {.op = like->op,
+                                  .types = like->types,
+                                  .params = like->params,
+                                  .extents = extents,
+                                  .axis = shape_last_axis(&extents),
+                                  .values = {values}}};
 }
 
-static evidence spread_between(const inquiry *q, double from, double to, size_t count) {
+static trial_case spread_between(const inquiry *q, double from, double to, size_t count) {
   GArray *values = g_array_sized_new(FALSE, FALSE, sizeof(double), count);
   for (size_t i = 0; i < count; i++) {
     const double rank = between(from, to, (double)i / (double)(count - 1));
@@ -69,7 +69,7 @@ static double last_within(const element_type *type, double end) {
   return fabs(last) > fabs(end) ? last - copysign(type_spacing(type, last), last) : last;
 }
 
-bool corners_of(const inquiry *q, const ulpb_claim *claim, evidence *corners) {
+bool corners_of(const inquiry *q, const ulpb_claim *claim, trial_case *corners) {
   if (q->settings->inputs_are_given || can_probe(q) || q->failed->op->condition ||
       !(claim->flags & ULPB_BOUNDED_DOMAIN)) {
     return false;
@@ -88,16 +88,16 @@ bool corners_of(const inquiry *q, const ulpb_claim *claim, evidence *corners) {
   return true;
 }
 
-evidence survey_of(const inquiry *q) {
+trial_case survey_of(const inquiry *q) {
   const double end = rank_of(input_type(q), INFINITY);
-  evidence survey = spread_between(q, -end, end, SURVEY_VALUES);
+  trial_case survey = spread_between(q, -end, end, SURVEY_VALUES);
   g_array_index(survey.problem.values[0], double, SURVEY_VALUES / 2) = NAN;
   return survey;
 }
 
 // Between two ranks.
 static symptom probe(inquiry *q, const ulpb_claim *claim, double from, double to) {
-  evidence spread = spread_between(q, from, to, PROBE_VALUES);
+  trial_case spread = spread_between(q, from, to, PROBE_VALUES);
   const symptom seen = try_claim(q, &spread, claim);
   problem_clear(&spread.problem);
   return seen;
@@ -115,7 +115,7 @@ static bool fails_on_ordinary(inquiry *q, const ulpb_claim *claim, double sign) 
 
 static bool is_defined_at(const inquiry *q, double x) {
   const double rank = rank_of(input_type(q), x);
-  evidence only = spread_between(q, rank, rank, 2);
+  trial_case only = spread_between(q, rank, rank, 2);
   g_autoptr(dataset) data = problem_inputs(&only.problem);
   problem_clear(&only.problem);
   dataset_estimate(data);

@@ -7,11 +7,11 @@
 bool can_probe(const inquiry *q);
 
 // For such a kernel: values of every size and sign, and the special ones.
-evidence survey_of(const inquiry *q);
+trial_case survey_of(const inquiry *q);
 
 // For any other that may be tried so: rows made of the ends of its domain, which the generated
 // inputs may not come near. False if there are none.
-bool corners_of(const inquiry *q, const ulpb_claim *claim, evidence *corners);
+bool corners_of(const inquiry *q, const ulpb_claim *claim, trial_case *corners);
 
 // Narrows the claim's domain. False if the failure is not at the edge of one that would be of use.
 // `lenient` is the claim with every excuse that the kernel might go on to need.

@@ -10,7 +10,7 @@
 void retrial_take_failure(retrial *outcome, const struct ledger *ledger,
                           const struct kernel *kernel) {
   outcome->symptom = ledger->symptom;
-  outcome->failing = (evidence){.kernel = kernel, .problem = problem_copy(&ledger->failing)};
+  outcome->failing = (trial_case){.kernel = kernel, .problem = problem_copy(&ledger->failing)};
   // The plan that lent them may end first.
   outcome->failing.problem.params = ledger->failing.params ? intern(ledger->failing.params) : NULL;
 }
@@ -24,7 +24,7 @@ void amend_kernel(amended_kernel *copy, const struct kernel *kernel, const ulpb_
 
 bool inquiry_is_exhausted(const inquiry *q) { return q->cost > MOST_COST || interrupted(); }
 
-symptom try_claim(inquiry *q, const evidence *on, const ulpb_claim *claim) {
+symptom try_claim(inquiry *q, const trial_case *on, const ulpb_claim *claim) {
   if (inquiry_is_exhausted(q)) {
     return (symptom){.code = FAULT_HANG}; // for which there is no remedy
   }

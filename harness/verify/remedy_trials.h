@@ -4,18 +4,18 @@
 #include "harness/attempts/ledger.h"
 #include "harness/claims/claims.h"
 
-// A problem that a kernel failed. For outputs from a file there is no kernel.
+// A problem, and the kernel to try on it. For outputs from a file there is no kernel.
 typedef struct {
   const struct kernel *kernel;
   struct problem problem;
-} evidence;
+} trial_case;
 
 // What came of trying everything again.
 typedef struct {
   bool passed;
   uint64_t elements; // that were judged
   symptom symptom;   // of the first failure; its code is no fault if there was none
-  evidence failing;
+  trial_case failing;
 } retrial;
 
 // Sets the failure from a ledger that has one. `kernel` has its original claim.
@@ -48,4 +48,4 @@ typedef struct {
 bool inquiry_is_exhausted(const inquiry *q);
 
 // Its code is no fault if the problem passes.
-symptom try_claim(inquiry *q, const evidence *on, const ulpb_claim *claim);
+symptom try_claim(inquiry *q, const trial_case *on, const ulpb_claim *claim);

@@ -254,6 +254,7 @@ static void compare_kernel(comparison *c, const GPtrArray *bases, const GPtrArra
   if (failure) {
     struct result *result = gate_result(base, failure, CHECK_VERIFY);
     witness_assign(&result->failure, &failure->failure);
+    g_ptr_array_extend(result->notes, failure->notes, NULL, NULL);
     result->known =
         (struct known_failure){.reason = failure->known.reason, .date = failure->known.date};
     add(c, conclude(result, failure->verdict, failure->reason_code, failure->reason));
