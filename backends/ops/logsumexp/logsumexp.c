@@ -1,4 +1,5 @@
 // logsumexp on the row driver. Of each line of the driver's output, only the first element exists.
+#include "backends/layout/map.h"
 #include "backends/layout/typed_rows.h"
 #include "backends/ops/logsumexp/passes.h"
 #include "backends/ops/logsumexp/table.h"
@@ -94,7 +95,7 @@ static void open_call(driver_call *view, const ulpb_call *call) {
   view->y = *call->outputs[0];
   const size_t length = axis_length(call);
   const bool are_short =
-      length > 1 && length < at_most(2 * v_lanes() - 1, 16) && line_count(call) >= 2 * v_lanes();
+      length < at_most(2 * v_lanes() - 1, 16) && line_count(call) >= 2 * v_lanes();
   view->y.stride[call->axis] = call->inputs[0]->stride[call->axis] == 1 && !are_short;
   view->output = &view->y;
   view->call.outputs = &view->output;
@@ -107,7 +108,14 @@ const char *logsumexp_prepare(const ulpb_call *call, size_t *scratch_bytes) {
   return NULL;
 }
 
+DEFINE_BLOCK_LOOP(copy_blocks, (void)b; n_store(y, n_load(a)))
+
+// A line of one element is its own result.
 void logsumexp(const ulpb_call *call) {
+  if (axis_length(call) == 1) {
+    map(call, copy_blocks);
+    return;
+  }
   driver_call view;
   open_call(&view, call);
   run_typed_rows(&view.call, &(typed_job){.plan = *(const typed_plan *)call->state,

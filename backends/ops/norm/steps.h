@@ -7,14 +7,14 @@
 
 typedef struct {
   const void *gamma, *beta;
-} weights;
+} norm_weights;
 
 // From the batch's first element on. A thread's batch is one share of a row.
-INLINE weights weights_of(const batch *b) {
+INLINE norm_weights weights_of(const batch *b) {
   const ptrdiff_t start = b->shares ? (ptrdiff_t)b->first_line * b->x.across : 0;
-  return (weights){.gamma = advanced(b->call->inputs[1]->data, b->x.type, start),
-                   .beta =
-                       advanced(b->call->inputs[b->call->input_count - 1]->data, b->x.type, start)};
+  return (norm_weights){
+      .gamma = advanced(b->call->inputs[1]->data, b->x.type, start),
+      .beta = advanced(b->call->inputs[b->call->input_count - 1]->data, b->x.type, start)};
 }
 
 #define DECLARE_OUTPUT(name, is_centred, may_scale, by, b, w)                                      \
@@ -55,7 +55,7 @@ INLINE void store_totals(double *totals, window w, wide_sum sum) {
 
 // Also writes the same line of the batch `earlier`, unless that is NULL. One row's loads then
 // overlap another's stores.
-INLINE void moments_strip(bool centred, const batch *earlier, weights by, const batch *b,
+INLINE void moments_strip(bool centred, const batch *earlier, norm_weights by, const batch *b,
                           window w) {
   norm_state *state = b->state;
   const strip s = strip_of(b, b->x, b->y, w);
@@ -96,17 +96,17 @@ INLINE void short_moments_strip(bool centred, const batch *b, window w) {
   store_totals(state->squares, w, m.squares);
 }
 
-INLINE void output_strip(bool centred, weights by, const batch *b, window w) {
+INLINE void output_strip(bool centred, norm_weights by, const batch *b, window w) {
   DECLARE_OUTPUT(o, centred, true, by, b, w);
   output_pass(o, false, (moments){0}, (moments){0}, o.s);
 }
 
-INLINE void short_output_strip(bool centred, weights by, const batch *b, window w) {
+INLINE void short_output_strip(bool centred, norm_weights by, const batch *b, window w) {
   DECLARE_OUTPUT(o, centred, true, by, b, w);
   short_output_pass(o);
 }
 
-INLINE void doubles_strip(weights by, const batch *b, window w) {
+INLINE void doubles_strip(norm_weights by, const batch *b, window w) {
   const norm_state *state = b->state;
   vf64 low = w_set(state->squares[w.line]);
   vf64 high = low;
@@ -175,10 +175,10 @@ INLINE void reduce_lines(bool centred, pass_format format, norm_passes passes, c
       FOR_EACH_STRIP(name##_format, b, short_moments_strip, centred);                              \
       return;                                                                                      \
     }                                                                                              \
-    FOR_EACH_STRIP(name##_format, b, moments_strip, centred, NULL, (weights){0});                  \
+    FOR_EACH_STRIP(name##_format, b, moments_strip, centred, NULL, (norm_weights){0});             \
   }                                                                                                \
   static __attribute__((noinline)) void name##_emit(const batch *b) {                              \
-    const weights by = weights_of(b);                                                              \
+    const norm_weights by = weights_of(b);                                                         \
     if (!(centred) && ((const norm_state *)b->state)->needs_doubles) {                             \
       FOR_EACH_STRIP(name##_format, b, doubles_strip, by);                                         \
     } else if (has_short_rows(name##_format, b)) {                                                 \
@@ -189,7 +189,7 @@ INLINE void reduce_lines(bool centred, pass_format format, norm_passes passes, c
   }                                                                                                \
   static void name##_moments_and_emit(const batch *b, const batch *given) {                        \
     const batch earlier = batch_in(name##_format, given);                                          \
-    const weights by = weights_of(b);                                                              \
+    const norm_weights by = weights_of(b);                                                         \
     FOR_EACH_STRIP(name##_format, b, moments_strip, centred, &earlier, by);                        \
   }                                                                                                \
   static void name##_reduce(batch *b, const batch *earlier) {                                      \
