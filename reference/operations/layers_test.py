@@ -187,7 +187,8 @@ def test_pick_takes_the_form_that_meets_the_bound(release):
 
 def test_gate_sees_a_norm_lose_digits_within_its_budget(release):
     body = """
-      for (const float *g = call->inputs[1]->data, *b = call->inputs[2]->data; rows--; x += n, y += n) {
+      const float *g = call->inputs[1]->data, *b = call->inputs[2]->data;
+      for (; rows--; x += n, y += n) {
         SUM mean = 0, squares = 0;
         for (size_t i = 0; i < n; i++) mean += x[i];
         mean /= n;
