@@ -133,3 +133,24 @@ def test_layer_case(release, backend, case):
         *selection, *(f"--param={p}" for p in params), inputs=[np.float32(x) for x in inputs]
     )
     np.testing.assert_allclose(got, expected, rtol=1e-6, atol=0)
+
+
+# Inputs, and their answers. One that is subnormal may become 0.
+FUNCTION_CASES = {
+    "sigmoid": ([-18.25], [1.1861120e-8]),
+    "tanh": ([8.83], [0.99999996]),
+    "silu": ([-100, -1e10], [-3.720076e-42, 0]),
+    "gelu": ([-INF] + [20] * 70, [0] + [20] * 70),
+    "gelu_tanh": ([11, -7], [11, -2.3154423e-15]),
+    "log": ([2**-149], [-103.27893]),
+}
+
+
+@pytest.mark.parametrize("backend", ["scalar", "avx2", "neon"])
+@pytest.mark.parametrize("op", FUNCTION_CASES)
+def test_function_case(release, backend, op):
+    x, expected = FUNCTION_CASES[op]
+    selection = ["--backend", backend, "--op", op, "--types=f32", "--variant=default"]
+    got = release.compute(*selection, inputs=[np.float32(x)])
+    np.testing.assert_allclose(got, expected, rtol=1e-6, atol=4e-42)
+    assert op != "tanh" or got <= 1

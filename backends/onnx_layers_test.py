@@ -18,7 +18,7 @@ def names(prefix):
 
 def check(release, selection, inputs, expected):
     inputs, expected = [np.float32(each) for each in inputs], np.float32(expected)
-    got = release.compute(*selection, "--types=f32", inputs=inputs)
+    got = release.compute(*selection, "--backend=scalar", "--types=f32", inputs=inputs)
     np.testing.assert_allclose(got, expected, rtol=1e-5, atol=1e-6, strict=True)
     files = [f"--input=input{i}.npy" for i in range(len(inputs))]
     release("judge", *selection, *files, "--output", release.save("onnx.npy", expected))
