@@ -25,6 +25,7 @@ static void reduce_lines(batch *b, pass_function *find_peaks, pass_function *fin
   if (b->shares) {
     join_peaks(state, b->count);
   }
+  set_frames(state, b->count);
   run_pass(b, find_sums);
   for (size_t i = 1; b->shares && i < b->count; i++) {
     state->sum[0] += state->sum[i];

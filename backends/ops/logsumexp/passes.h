@@ -18,6 +18,8 @@ typedef struct {
   _Alignas(64) double sum[LINE_ENTRIES];
   double ties[LINE_ENTRIES]; // how many terms were left out
   float peak[LINE_ENTRIES];  // NaN if the line has one; and at last the result
+  float shift[LINE_ENTRIES], floor[LINE_ENTRIES], anchor[LINE_ENTRIES]; // of the quick terms
+  float power[LINE_ENTRIES], excess[LINE_ENTRIES]; // the top is power (1 + excess)
 } logsumexp_state;
 _Static_assert(sizeof(logsumexp_state) <= BATCH_STATE_BYTES, "it is a batch's state");
 
@@ -31,6 +33,23 @@ INLINE void peak_strip(logsumexp_state *state, const batch *b, window w) {
   const vf32 above = w.start ? v_load(state->peak + w.line) : peak;
   peak = v_select(nan, v_set(__builtin_nanf("")), peak);
   v_store(state->peak + w.line, v_select(v_unordered(above, above), above, v_max(above, peak)));
+}
+
+// In a loop of its own, this work overlaps from line to line, and is not repeated for each strip.
+static inline void set_frames(logsumexp_state *state, size_t count) {
+  for (size_t line = 0; line < count; line += v_lanes()) {
+    const vf32 peak = v_load(state->peak + line);
+    const vf32 centre = v_sub(peak, peak_shift(peak));
+    const vf32 anchor = peak_anchor(&EXP_PRECISE, centre);
+    vf32 power;
+    v_store(
+        state->excess + line,
+        exp_split(&EXP_PRECISE, centre, exp_round(&EXP_PRECISE, centre, anchor), anchor, &power));
+    v_store(state->power + line, power);
+    v_store(state->shift + line, peak_shift(peak));
+    v_store(state->floor + line, peak_floor(centre));
+    v_store(state->anchor + line, peak_anchor(&EXP_FAST, centre));
+  }
 }
 
 // These point to locals, since vectors may be sizeless.
@@ -100,9 +119,10 @@ INLINE void add_to_lines(double *totals, window w, vf64 low, vf64 high) {
 INLINE void sum_strip(logsumexp_state *state, const batch *b, window w) {
   const strip s = strip_of(b, b->x, b->x, w);
   vf32 peak = load_per_line(w, state->peak);
-  vf32 shift = peak_shift(peak);
-  vf32 floor = peak_floor(v_sub(peak, shift));
-  vf32 anchor, ties = v_set(0);
+  vf32 shift = load_per_line(w, state->shift);
+  vf32 floor = load_per_line(w, state->floor);
+  vf32 anchor = load_per_line(w, state->anchor);
+  vf32 ties = v_set(0);
   vf64 low = w_set(0), high = low;
   const term_sum sum = {.peak = &peak,
                         .shift = &shift,
@@ -114,7 +134,6 @@ INLINE void sum_strip(logsumexp_state *state, const batch *b, window w) {
     anchor = peak_anchor(&EXP_PRECISE, v_sub(peak, shift));
     add_precisely(sum, s);
   } else {
-    anchor = peak_anchor(&EXP_FAST, v_sub(peak, shift));
     add_quickly(sum, s);
   }
   ties = v_bits_to_float(ties);
@@ -139,11 +158,8 @@ static inline void take_logarithms(logsumexp_state *state, size_t count) {
   const vf32 rounder = v_set(0x1.8p23f);
   for (size_t line = 0; line < count; line += v_lanes()) {
     const vf32 peak = v_load(state->peak + line);
-    const vf32 centre = v_sub(peak, peak_shift(peak));
-    const vf32 anchor = peak_anchor(&EXP_PRECISE, centre);
-    vf32 power;
-    const vf32 excess =
-        exp_split(&EXP_PRECISE, centre, exp_round(&EXP_PRECISE, centre, anchor), anchor, &power);
+    const vf32 power = v_load(state->power + line);
+    const vf32 excess = v_load(state->excess + line);
     vf64 low, high, ties_low, ties_high;
     w_load(state->sum + line, &low, &high);
     w_load(state->ties + line, &ties_low, &ties_high);

@@ -1,5 +1,6 @@
 // rms_norm and layer_norm: the weights are made ready, and the row driver does the rest.
 #include "backends/layout/typed_rows.h"
+#include "backends/ops/norm/gamma.h"
 #include "backends/ops/norm/steps.h"
 #include "backends/ops/norm/table.h"
 #include "backends/ops/softmax/dense.h"
@@ -27,50 +28,6 @@ const char *norm_prepare(const ulpb_call *call, size_t *scratch_bytes) {
     *scratch_bytes += (call->input_count - 1) * padded_length(call) * sizeof(float);
   }
   return NULL;
-}
-
-// As integers, sizes keep their order. INT32_MIN less a size reverses it, and puts 0 first.
-INLINE void note_size(vf32 v, vint *most, vint *least) {
-  const vint size = i_bits_of(v_abs(v));
-  *most = i_max(*most, size);
-  *least = i_max(*least, i_sub(i_set(INT32_MIN), size));
-}
-
-INLINE void measure_gamma(uint32_t type, const void *gamma, size_t length, double *params) {
-  const strip s = {.kind = ROW, .x = gamma, .x_type = type, .length = length};
-  vint most = i_set(0), least = i_set(0);
-  note_size(v_set(1), &most, &least);
-  size_t at = 0;
-  for (; at + 4 * v_lanes() <= length; at += 4 * v_lanes()) {
-    vf32 a, b, c, d;
-    strip_load4(s, at, &a, &b, &c, &d);
-    note_size(a, &most, &least);
-    note_size(b, &most, &least);
-    note_size(c, &most, &least);
-    note_size(d, &most, &least);
-  }
-#pragma GCC unroll 1
-  for (; at + v_lanes() <= length; at += v_lanes()) {
-    note_size(strip_load(s, at, false), &most, &least);
-  }
-  if (strip_tail(s)) {
-    note_size(strip_load_or(s, at, true, 0), &most, &least);
-  }
-  // A NaN counts as an infinity.
-  const uint32_t most_bits = (uint32_t)at_most((size_t)i_reduce_max(most), 0x7f800000);
-  params[MOST_GAMMA] = v_reduce_max(v_bits_set(most_bits));
-  params[LEAST_GAMMA] = v_reduce_max(v_bits_set(0x80000000u - (uint32_t)i_reduce_max(least)));
-}
-
-static void bound_gamma(const ulpb_tensor *gamma, size_t length, double *params) {
-  if (gamma->type == ULPB_F32) {
-    measure_gamma(ULPB_F32, gamma->data, length, params);
-  } else if (gamma->type == ULPB_BF16) {
-    measure_gamma(ULPB_BF16, gamma->data, length, params);
-  } else {
-    params[LEAST_GAMMA] = 0x1p-24;
-    params[MOST_GAMMA] = 0x1p16;
-  }
 }
 
 typedef struct {

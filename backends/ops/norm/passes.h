@@ -162,13 +162,15 @@ INLINE size_t output_pass(norm_output o, bool adds, moments even, moments odd, s
   const size_t head = o.s.streams ? -(uintptr_t)o.s.y / sizeof(float) % v_lanes() : 0;
   const vf32 first = head ? normed_at(o, 0, false) : v_set(0);
   const vf32 last = last_vector(o, head);
+  const bool goes_back = !adds && !o.s.streams; // from the end, which the sum left in the cache
+  const size_t last_four = o.s.length / four * four - four;
   size_t added = 0;
   for (; head + added + four <= o.s.length; added += four) {
     if (adds) {
       add_four(even, odd, next, added);
       prefetch_four((const char *)strip_input(next, added) + 1024);
     }
-    write_four(o, head + added);
+    write_four(o, goes_back ? last_four - added : head + added);
   }
   write_rest(o, head + added, last);
   if (head) {
