@@ -11,6 +11,7 @@ enum {
   MOST_BLOCK_BYTES = 4 * N_MAX_BYTES, // of an input: a comparison narrows it fourfold
   LONG_ROW_BYTES = 256,               // a shorter row costs less to copy than to call the loop for
   SMALL_PLANE = 48, // fewer elements cost less to gather from along the longest loop
+  FEW_WORDS = 128,  // up to which a call needs no tile
   MOST_OPERANDS = 3,
 };
 
@@ -24,7 +25,7 @@ typedef struct {
   ptrdiff_t stride, row_stride;
 } patch;
 
-// One of the two.
+// A kernel's loop is of one kind or the other.
 typedef struct {
   block_loop *blocks;
   element_loop *elements;
@@ -341,6 +342,48 @@ INLINE bool run_few(const plane *p, const void *a, const void *b, void *y, size_
   return false;
 }
 
+// A tensor of rank 1 or 2 as rows.
+INLINE patch patch_of(const ulpb_tensor *tensor) {
+  return (patch){.data = tensor->data,
+                 .stride = tensor->stride[tensor->rank - 1],
+                 .row_stride = tensor->stride[0]};
+}
+
+INLINE void move_few_words(bool inward, char *packed, patch outside, size_t length, size_t rows) {
+  for (; rows > 0; rows--, outside.data += outside.row_stride * 4) {
+    char *element = outside.data;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < length; i++, packed += 4, element += outside.stride * 4) {
+      copy_element(4, inward ? packed : element, inward ? element : packed);
+    }
+  }
+}
+
+// A few words in one or two dimensions, for which a nest and a tile would cost more than the
+// kernel. False, having done nothing, for anything else.
+INLINE bool run_few_strided(const plane *p, const ulpb_call *call) {
+  const ulpb_tensor *y = call->outputs[0];
+  if (y->rank < 1 || y->rank > 2 || p->input_width != 4 || p->output_width != 4) {
+    return false;
+  }
+  const size_t length = y->shape[y->rank - 1];
+  const size_t rows = y->rank == 2 ? y->shape[0] : 1;
+  const size_t most = y->stride[y->rank - 1] == 1 ? FEW_WORDS / 4 : FEW_WORDS; // tiles copy runs
+  if (length * rows == 0 || length * rows > most) {
+    return false;
+  }
+  _Alignas(128) char packed[MOST_OPERANDS - 1][FEW_WORDS * 4 + N_MAX_BYTES];
+  const size_t padded = (length * rows + p->block - 1) & -p->block;
+  for (size_t i = 0; i < call->input_count; i++) {
+    repeat_element(4, packed[i] + (padded - p->block) * 4, call->inputs[i]->data, 1);
+    move_few_words(true, packed[i], patch_of(call->inputs[i]), length, rows);
+  }
+  run_row(p, (patch){.data = packed[0], .stride = 1},
+          (patch){.data = packed[call->input_count - 1], .stride = 1}, packed[0], padded);
+  move_few_words(false, packed[0], patch_of(y), length, rows);
+  return true;
+}
+
 // Dense tensors need no nest, which would cost as much as a short row.
 static void map_part(const void *context, const ulpb_call *call) {
   const kernel_loop run = *(const kernel_loop *)context;
@@ -352,7 +395,8 @@ static void map_part(const void *context, const ulpb_call *call) {
   if (count >= p.block) {
     run_row(&p, (patch){.data = a->data, .stride = 1}, (patch){.data = b->data, .stride = 1},
             call->outputs[0]->data, count);
-  } else if (!run_few(&p, a->data, b->data, call->outputs[0]->data, count)) {
+  } else if (!run_few(&p, a->data, b->data, call->outputs[0]->data, count) &&
+             !run_few_strided(&p, call)) {
     (call->input_count == 1 ? map_one_input : map_two_inputs)(call, run);
   }
 }

@@ -22,11 +22,13 @@ INLINE vf32 gelu_f32(vf32 x) {
   const float anchor =
       0x1p23f + 22 * 512 + 127 + 33;             // its product with the octave is nearly a float
   const vf32 a = v_min(v_set(14.89f), v_abs(x)); // where the power is 0
-  const vf32 ratio = v_div(POLYNOMIAL(a, P), POLYNOMIAL(a, Q));
   const vf32 t = v_fma(v_mul(a, a), v_set(-0x1.7154a8p-1f), v_set(anchor));
-  const vf32 r = v_fma(a, a, v_fma(t, v_set(octave), v_set(-anchor * octave)));
+  const vf32 q = POLYNOMIAL(a, Q);
   const vf32 scaled = v_mul(a, v_bits_shift_left(t, 23));
-  return gelu_from_tail(x, scaled, v_mul(POLYNOMIAL(r, POWER), ratio));
+  const vf32 p = POLYNOMIAL(a, P);
+  const vf32 r = v_fma(a, a, v_fma(t, v_set(octave), v_set(-anchor * octave)));
+  const vf32 rest = POLYNOMIAL(r, POWER);
+  return gelu_from_tail(x, scaled, v_mul(rest, v_div(p, q)));
 }
 
 // Phi(-a) = 2^(a p(a) - 1)

@@ -14,13 +14,14 @@ INLINE vf32 gelu_tanh_f32(vf32 x) {
   const vf32 k = v_set(0x1.65d26p4f); // cut short, so that k - high is exact
   x = v_max(v_set(-11.703f), x);      // where n = -192
   const vf32 z = v_min(v_set(GELU_TANH_MOST), x);
+  const vf32 scaled = v_mul(z, v_set(0x1.a5a7dp-4f));
   const vf32 high = v_fma(z, z, k);
-  const vf32 t = v_fma(v_mul(z, v_set(0x1.a5a7dp-4f)), high, v_set(LOGISTIC_ANCHOR));
-  const vf32 octaves = logistic_octaves(t, 9.75f);
-  const vf32 rough = v_fma(octaves, v_set(-0x1.e2bba8p-9f), v_fma(z, high, octaves));
-  const vf32 r = v_fma(z, v_fma(z, z, v_sub(k, high)), rough);
-  const vf32 slope = POLYNOMIAL(r, SLOPE);
+  const vf32 t = v_fma(scaled, high, v_set(LOGISTIC_ANCHOR));
   const vf32 power = v_bits_shift_left(t, 23);
+  const vf32 octaves = logistic_octaves(t, 9.75f);
+  const vf32 low = v_fma(z, z, v_sub(k, high));
+  const vf32 r = v_fma(z, low, v_fma(octaves, v_set(-0x1.e2bba8p-9f), v_fma(z, high, octaves)));
+  const vf32 slope = POLYNOMIAL(r, SLOPE);
   return gated(x, power, logistic_denominator(power, r, slope));
 }
 

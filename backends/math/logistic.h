@@ -31,9 +31,9 @@ INLINE vf32 sigmoid_parts(vf32 x, vf32 *power) {
   static const float SLOPE[] = {-0x1.f4ff2cp55f, 0x1.a8399ep58f, -0x1.1af114p61f, 0x1.1c9a6p63f,
                                 -0x1.7dbb56p64f};
   const vf32 t = v_fma(x, v_set(LOG2_E), v_set(LOGISTIC_ANCHOR));
+  *power = v_bits_shift_left(t, 23);
   const vf32 r = v_fma(x, v_set(0x1.575c86p0f), logistic_octaves(t, 119.0f / 128));
   const vf32 slope = POLYNOMIAL(r, SLOPE);
-  *power = v_bits_shift_left(t, 23);
   return logistic_denominator(*power, r, slope);
 }
 

@@ -10,17 +10,17 @@
 //
 // where nothing cancels at n = 0, and m's error is common to both parts.
 INLINE vf32 tanh_f32(vf32 x) {
-  static const float MINUS_P[] = {0x1.6aa3e6p-6f, -0x1.55551ep-2f}; // h coth h = 1 + h^2 p(h^2)
+  const float c2 = 0x1.55551ep-2f; // h coth h = 1 + c2 h^2 + c4 h^4
+  const float c4 = -0x1.6aa3e6p-6f;
   const vf32 anchor = v_set(0x1.8p23f + 127 - 1);
   x = clamped(x, -9.5f, 9.5f);
   const vf32 t = v_fma(x, v_set(0x1.715476p1f), anchor);
   const vf32 h = v_fma(v_sub(t, anchor), v_set(-0x1.62e43p-2f), x);
-  const vf32 square = v_mul(h, h);
-  const vf32 slope = v_fma(POLYNOMIAL(square, MINUS_P), h, v_set(-1));
+  const vf32 slope = v_fma(v_mul(h, v_set(-c4)), v_fma(h, h, v_set(c2 / c4)), v_set(-1));
   const vf32 minus_m = v_fma(slope, h, v_set(-1)); // negative, so that -0 keeps its sign
-  const vf32 half_power = v_bits_shift_left(t, 23);
-  const vf32 numerator = v_fma(v_sub(v_set(0.5f), half_power), minus_m, h);
-  return v_div(numerator, v_fma(v_sub(v_set(-0.5f), half_power), minus_m, v_neg(h)));
+  const vf32 a = v_sub(v_set(0.5f), v_bits_shift_left(t, 23));
+  const vf32 b = v_sub(a, v_set(1));
+  return v_div(v_fma(a, minus_m, h), v_fma(b, minus_m, v_neg(h)));
 }
 
 // Within 2^-14.6, and so never rounds to more than 1.

@@ -43,9 +43,11 @@ INLINE void apply_to_four(four_vectors (*f)(four_vectors), vf32 *a, vf32 *b, vf3
   *d = y.d;
 }
 
-// Keeps the compiler from starting the next step in one before this step is taken in all.
+// Holds the compiler to the order of the source, with each step taken in all four before the next.
 INLINE four_vectors in_step(four_vectors v) {
-  __asm__("" : "+" V_REGISTER(v.a), "+" V_REGISTER(v.b), "+" V_REGISTER(v.c), "+" V_REGISTER(v.d));
+  __asm__ volatile(""
+                   : "+" V_REGISTER(v.a), "+" V_REGISTER(v.b), "+" V_REGISTER(v.c),
+                     "+" V_REGISTER(v.d));
   return v;
 }
 

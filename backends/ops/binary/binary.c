@@ -101,16 +101,42 @@ INLINE vint floor_quotient(vint a, vint b) {
   return n_select(4, is_factor, product, i_add(quotient, rounded_up));
 }
 
+// Where stepping three pointers would cost as much as the operation, inputs that do not repeat go
+// four blocks at a time.
+INLINE void run_unrolled(binary_op op, block_loop *run, const char *a, size_t a_stride,
+                         const char *b, size_t b_stride, char *y, size_t blocks) {
+  const bool is_cheap = op == BINARY_add || op == BINARY_sub || op == BINARY_mul ||
+                        op == BINARY_max || op == BINARY_min;
+  size_t at = 0;
+  for (; is_cheap && a_stride && b_stride && blocks >= 4; blocks -= 4) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; i++, at += n_bytes()) {
+      run(a + at, 0, b + at, 0, y + at, 1);
+    }
+  }
+  run(a + at, a_stride, b + at, b_stride, y + at, blocks);
+}
+
+#define DEFINE_UNROLLED(name, op, statement)                                                       \
+  DEFINE_BLOCK_LOOP(name##_singly, statement)                                                      \
+  static void name##_blocks(const char *a, size_t a_stride, const char *b, size_t b_stride,        \
+                            char *y, size_t blocks) {                                              \
+    run_unrolled(op, name##_singly, a, a_stride, b, b_stride, y, blocks);                          \
+  }                                                                                                \
+  void name(const ulpb_call *call) { map(call, name##_blocks); }
+
 #define DEFINE_FLOAT(op, type, ...) DEFINE_##type(binary_##op##_##type, BINARY_##op)
 #define DEFINE_f32(name, op)                                                                       \
-  DEFINE_BINARY(name, v_store(y, float_arithmetic(op, ULPB_F32, false, v_load(a), v_load(b))))
+  DEFINE_UNROLLED(name, op, v_store(y, float_arithmetic(op, ULPB_F32, false, v_load(a), v_load(b))))
 #define DEFINE_f16(name, op)                                                                       \
   DEFINE_BLOCK_LOOP(name##_blocks, f16_block(op, false, a, b, y))                                  \
   DEFINE_BLOCK_LOOP(name##_rounded_blocks, f16_block(op, true, a, b, y))                           \
   void name(const ulpb_call *call) {                                                               \
     map(call, converts_ties_to_even() ? name##_blocks : name##_rounded_blocks);                    \
   }
-#define DEFINE_F32_ORDER(op, type, ...) DEFINE_BINARY_FROM(f32_order, op, type)
+#define DEFINE_F32_ORDER(op, type, ...)                                                            \
+  DEFINE_UNROLLED(binary_##op##_##type, BINARY_##op,                                               \
+                  n_store(y, output_vector(f32_order, BINARY_##op, TYPE_##type, a, b)))
 
 BINARY_FLOAT_FUNCTIONS(DEFINE_FLOAT)
 BINARY_F32_ORDER_FUNCTIONS(DEFINE_F32_ORDER)

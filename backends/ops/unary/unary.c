@@ -54,6 +54,19 @@ INLINE void store_four(uint32_t type, char *y, size_t span, vf32 a, vf32 b, vf32
   }
 }
 
+// A formula's steps fill the processor's window, which leaves it few loads and stores to start
+// early.
+INLINE void prefetch_span(uint32_t type, const char *x, const char *y) {
+#ifdef __x86_64__
+  enum { AHEAD = 1024, LINE = 64 };
+  for (size_t at = 0; at + LINE <= 4 * v_lanes() * type_bytes(type); at += LINE) {
+    __builtin_prefetch(x + AHEAD + at);
+    __builtin_prefetch(y + AHEAD + at);
+  }
+#endif
+  (void)type, (void)x, (void)y;
+}
+
 INLINE void exp_doubles(const double *x, double *y, size_t blocks) {
   for (; blocks >= 2; blocks -= 2, x += 2 * w_lanes(), y += 2 * w_lanes()) {
     vf64 a = w_load_one(x);
@@ -94,6 +107,7 @@ INLINE void map_spans(const unary_formula *f, uint32_t type, const char *x, char
   vregister a, b, c, d;
   for (size_t at = 0; at < bytes;) {
     for (; f->in_range && at < bytes; at += span) {
+      prefetch_span(type, x + at, y + at);
       load_four(type, x + at, span, &a, &b, &c, &d);
       if (!is_in_range(f, a, b, c, d)) {
         break;
@@ -103,6 +117,7 @@ INLINE void map_spans(const unary_formula *f, uint32_t type, const char *x, char
     }
     const size_t end = f->in_range ? at_most(at + UNTESTED_SPANS * span, bytes) : bytes;
     for (; at < end; at += span) {
+      prefetch_span(type, x + at, y + at);
       load_four(type, x + at, span, &a, &b, &c, &d);
       apply_to_four(f->anywhere, &a, &b, &c, &d);
       store_four(type, y + at, span, a, b, c, d);
