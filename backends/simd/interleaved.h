@@ -12,6 +12,11 @@ typedef vf32 vregister;
 
 // Only if every lane of the four is below `bound` in size, and always if they are below half of it.
 INLINE bool are_all_below(float bound, vf32 a, vf32 b, vf32 c, vf32 d) {
+  if (v_lanes() == 1) { // where an FMA may be several steps
+    const vf32 limit = v_set(bound);
+    return v_any(v_less(v_abs(a), limit)) && v_any(v_less(v_abs(b), limit)) &&
+           v_any(v_less(v_abs(c), limit)) && v_any(v_less(v_abs(d), limit));
+  }
   const vf32 squares = v_fma(d, d, v_fma(c, c, v_fma(b, b, v_fma(a, a, v_set(1)))));
   return v_count(v_less(squares, v_set(bound * bound))) == (int)v_lanes();
 }
