@@ -226,21 +226,19 @@ VECTORISED static bool has_overflowing_score(attention_row row) {
 }
 
 bool attention_overflows(const attention_row *row, bool textbook) {
-  return fabs(row->peak) > FLT_MAX || (textbook && row->steps.mask && has_overflowing_score(*row));
+  return (fabs(row->peak) > FLT_MAX && row->peak > -INFINITY) ||
+         (textbook && row->steps.mask && has_overflowing_score(*row));
 }
 
 bool attention_allow(const line *in, const line_bounds *bounds) {
   g_auto(attention_row) row = attention_row_of(in, attention_steps_of(in));
-  if (row.peak == -INFINITY) {
-    return false;
-  }
   if (isnan(row.peak)) {
     allow_nan_row(in, bounds, &row);
   } else if (attention_overflows(&row, is_textbook(bounds->claim))) {
     for (size_t i = 0; i < in->length; i++) {
-      bounds->ulps[i] = is_textbook(bounds->claim) && isfinite(row.peak) ? LOST : -1;
+      bounds->ulps[i] = is_textbook(bounds->claim) && row.peak < INFINITY ? LOST : -1;
     }
-  } else {
+  } else if (isfinite(row.peak)) {
     allow_finite_row(in, bounds, &row);
   }
   return true;

@@ -204,3 +204,15 @@ def test_gate_sees_a_norm_lose_digits_within_its_budget(release):
         release("verify", "--backend", name, "--shape=8x500", f"--json={name.stem}.json")
     release("gate", "double.json", "double.json")
     release("gate", "double.json", "float.json", status=1)
+
+
+def test_a_product_that_is_rounded_to_f16_may_overflow(release):
+    inputs = [np.float16([0, 0, -2]), np.float16([0, 0, 65504]), np.float16([0, 0, 65504])]
+    result = judged(release, "layer_norm", inputs, [0, 0, -INF])
+    assert result["verdict"] == "pass" and "overflows" in " ".join(result["notes"])
+
+
+def test_a_score_may_overflow_before_it_is_masked(release):
+    inputs = [np.float32([3e38]), np.float32([-INF])]
+    assert judged(release, "attention_softmax", inputs, [np.nan], scale=2)["verdict"] == "pass"
+    assert judged(release, "attention_softmax", inputs, [np.nan])["verdict"] == "fail"

@@ -64,8 +64,9 @@ VECTORISED static void add_narrow_roundings(budget b, element_type output) {
     const bool adds = b.row.beta[i] != 0;
     const double of_z = gamma == 1 ? 0 : gamma * type_spacing(&output, z_at(&b, i));
     const double of_product = adds ? type_spacing(&output, gamma * z_at(&b, i)) : 0;
-    const double last = type_spacing(&output, MAX(fabs(b.truth[i]), fabs(b.in.got[i])));
-    b.errors[i] += (of_z + of_product + (last < INFINITY ? last : 0)) / 2;
+    const double got = fabs(b.in.got[i]) < INFINITY ? fabs(b.in.got[i]) : 0;
+    const double last = type_spacing(&output, MAX(fabs(b.truth[i]), got));
+    b.errors[i] += (of_z + of_product + last) / 2;
   }
 }
 
@@ -192,14 +193,16 @@ static interval stretch_for(const budget *b, mean_error mean, double seen) {
 // A sum of squares that overflows makes z 0, and any overflow may end in a result that is not
 // finite.
 VECTORISED static void excuse_overflow(budget b, bool of_sum) {
+  const double highest = b.in.types.output->highest; // gamma z may be rounded to the output
   const double scale = b.row.scale;
   for (size_t i = 0; i < b.in.length; i++) {
     const double size = fabs(b.row.deviations[i]) + fabs(b.row.mean);
     const double beta = b.row.beta[i];
     const double product = fabs(b.row.gamma[i]) * MAX(MAX(size, scale), size * scale);
     const bool overflowed = !(fabs(b.in.got[i]) < INFINITY);
-    const bool is_lost = (of_sum & (overflowed | (b.in.got[i] == beta))) |
-                         (overflowed & (product + fabs(beta) > FLT_MAX / 2));
+    const bool of_product = (product + fabs(beta) > FLT_MAX / 2) |
+                            ((beta != 0) & (fabs(b.row.gamma[i] * z_at(&b, i)) > highest / 2));
+    const bool is_lost = (of_sum & (b.in.got[i] == beta)) | (overflowed & (of_sum | of_product));
     b.errors[i] = is_lost ? LOST : b.errors[i];
   }
 }
