@@ -18,7 +18,7 @@ static const struct {
     {"s16 i16 int16", "s16"},
     {"s8 i8 int8", "s8"},
     {"u8 uint8", "u8"},
-    {"q7 q15 q31 q8 qs8 qu8 u16 uint16 u32 uint32 s64 i64 int64 u64 uint64 f8 fp8 f80 f128", NULL},
+    {"q7 q15 q31 q8 qs8 qu8 uint16 uint32 s64 i64 int64 uint64 f8 fp8 f80 f128", NULL},
 };
 
 static bool is_among(const char *word, const char *words) {
@@ -117,11 +117,17 @@ static void read_operation(GStrv words, function_name *name) {
   name->op = chosen->is_unclear ? NULL : chosen->op;
 }
 
+// As in exp_u4, exp_u8 and exp_u16. But u8 is a type wherever it may be the function's.
+static bool is_unrolling(const char *word, const operation *op) {
+  const type_pair bytes = {.input = type_named("u8"), .output = type_named("u8")};
+  return strcmp(word, "u8") == 0 && op && !op->along_axis && !op->takes(bytes);
+}
+
 static void read_types(GStrv words, function_name *name) {
   for (; *words; words++) {
     for (size_t i = 0; i < G_N_ELEMENTS(TYPE_WORDS); i++) {
       const char *type = TYPE_WORDS[i].type;
-      if (!is_among(*words, TYPE_WORDS[i].words)) {
+      if (!is_among(*words, TYPE_WORDS[i].words) || is_unrolling(*words, name->op)) {
         continue;
       }
       if (!type || (*name->types && strcmp(name->types, type) != 0)) {

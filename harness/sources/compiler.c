@@ -34,6 +34,12 @@ gboolean compiler_open(compiler *cc, GError **error) {
     return fail(error, ERROR_UNAVAILABLE,
                 COMPILER " is missing; install Debian's clang-19 and lld-19");
   }
+  sigaction(SIGINT, NULL, &cc->earlier[0]);
+  sigaction(SIGTERM, NULL, &cc->earlier[1]);
+  cc->is_watching = cc->earlier[1].sa_handler == SIG_DFL && !interrupted();
+  if (cc->is_watching) {
+    interrupt_watch();
+  }
   if (!workspace_open(&cc->space, error)) {
     return FALSE;
   }
@@ -55,6 +61,11 @@ gboolean compiler_open(compiler *cc, GError **error) {
 
 void compiler_close(compiler *cc) {
   workspace_close(&cc->space);
+  if (cc->is_watching) {
+    sigaction(SIGINT, &cc->earlier[0], NULL);
+    sigaction(SIGTERM, &cc->earlier[1], NULL);
+    interrupt_pass_on();
+  }
   g_clear_pointer(&cc->dependencies, g_hash_table_unref);
   g_clear_pointer(&cc->steps, g_ptr_array_unref);
 }

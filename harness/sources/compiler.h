@@ -1,6 +1,8 @@
 // Runs Clang in a workspace, and notes the files that it reads.
 #pragma once
 
+#include <signal.h>
+
 #include "harness/sources/cache.h"
 #include "harness/sources/flags.h"
 #include "harness/sources/instruction_sets.h"
@@ -14,6 +16,8 @@ typedef struct {
   const user_flags *flags;
 
   workspace space;
+  bool is_watching; // for the signals that would end the program before the workspace is removed
+  struct sigaction earlier[2];
   GHashTable *dependencies; // paths
   GPtrArray *steps;
   bool has_cxx;

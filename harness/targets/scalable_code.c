@@ -85,9 +85,9 @@ static void note_address(const char *name, const GElf_Sym *symbol, void *context
   if (GELF_ST_TYPE(symbol->st_info) == STT_FUNC) {
     g_hash_table_add(code->starts, address);
   }
-  void *earlier = address;
-  g_hash_table_lookup_extended(addresses, name, NULL, &earlier);
-  const bool is_plain = GELF_ST_TYPE(symbol->st_info) != STT_GNU_IFUNC && earlier == address;
+  const bool has_namesake =
+      g_hash_table_contains(addresses, name) && g_hash_table_lookup(addresses, name) != address;
+  const bool is_plain = GELF_ST_TYPE(symbol->st_info) != STT_GNU_IFUNC && !has_namesake;
   g_hash_table_insert(addresses, g_strdup(name), is_plain ? address : NULL);
 }
 

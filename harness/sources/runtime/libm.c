@@ -194,7 +194,7 @@ static double small_erf(double x) {
   return x * (M_2_SQRTPI * gaussian(x) * sum);
 }
 
-// For x >= 1: e^(-x^2) / sqrt(pi) over the even part of Laplace's continued fraction.
+// For x >= 0.6: e^(-x^2) / sqrt(pi) over the even part of Laplace's continued fraction.
 static double large_erfc(double x) {
   if (!(x < 28)) {
     return isnan(x) ? x : 0;
@@ -211,7 +211,7 @@ WEAK double erf(double x) {
 }
 
 WEAK double erfc(double x) {
-  return size_of(x) < 1 ? 1 - small_erf(x) : (x < 0 ? 2 - large_erfc(-x) : large_erfc(x));
+  return x > -1 && x < 0.6 ? 1 - small_erf(x) : (x < 0 ? 2 - large_erfc(-x) : large_erfc(x));
 }
 
 WEAK float powf(float x, float y) {
