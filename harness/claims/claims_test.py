@@ -169,6 +169,14 @@ def test_a_failure_prints_the_claim_under_which_it_passes(ulpbench, choices):
             verify([variant], *shlex.split(words), status=0)
 
 
+def test_a_row_that_keeps_no_input_suggests_no_domain(ulpbench):
+    x = ulpbench.save("x.npy", np.zeros((3, 1), "f4"))
+    y = ulpbench.save("y.npy", np.array([[NAN], [NAN], [1]], "f4"))
+    call = ["--op=attention_softmax", "--param=causal=1", f"--input={x}", f"--output={y}"]
+    (result,) = ulpbench("judge", *call, "--claim=max_ulp=1", status=1).results
+    assert "passes_with" not in result["failure"]
+
+
 def test_one_hole_is_no_edge_of_a_domain(ulpbench, choices):
     (result,) = ulpbench("verify", choices, "--variant=one_hole", "--shape=9999", status=1).results
     assert "passes_with" not in result["failure"]

@@ -76,12 +76,13 @@ bool corners_of(const inquiry *q, const ulpb_claim *claim, trial_case *corners) 
   }
   const double low = last_within(input_type(q), claim->input_min);
   const double high = last_within(input_type(q), claim->input_max);
-  // Rows of each end, with each end first or last.
+  // Rows near each end, with each end first or last. Equal values would hide each other's errors.
   GArray *values = g_array_new(FALSE, FALSE, sizeof(double));
   for (unsigned row = 0; row < CORNER_ROWS; row++) {
     for (size_t i = 0; i < CORNER_LENGTH; i++) {
       const bool is_odd_one = i == (row & 4 ? 0 : CORNER_LENGTH - 1);
-      g_array_append_vals(values, row & (is_odd_one ? 2 : 1) ? &high : &low, 1);
+      const double end = row & (is_odd_one ? 2 : 1) ? high : low;
+      g_array_append_vals(values, &(double){end * (1 - (double)(i % 3) / 128)}, 1);
     }
   }
   *corners = with_values(q, values, (shape){2, {CORNER_ROWS, CORNER_LENGTH}});
@@ -235,7 +236,8 @@ static bool narrow_by_steps(const inquiry *q, const symptom *seen, ulpb_claim *c
 }
 
 bool narrow_domain(inquiry *q, const symptom *seen, const ulpb_claim *lenient, ulpb_claim *claim) {
-  if (!seen->culprit.found || !input_type(q)->digits || seen->inputs.has_nan) {
+  if (!seen->culprit.found || !input_type(q)->digits || seen->inputs.has_nan ||
+      seen->inputs.lowest > seen->inputs.highest) { // a causal row may keep no input
     return false;
   }
   return can_probe(q) ? narrow_by_probing(q, seen, lenient, claim)

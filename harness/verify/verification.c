@@ -15,6 +15,8 @@ enum { MOST_KERNELS_WITH_ALL_LARGE = 100 };
 
 enum { MOST_REPEATED_ELEMENTS = 1 << 20 }; // in a file that is run onto a second filler too
 
+enum { REPEATED_ONE_IN = 61 }; // of the problems that have passed, under a looser claim
+
 // One result per kernel of the family.
 static GPtrArray *open_ledgers(struct workload *workload, const struct assignment *assignment,
                                const char *input, const struct problem *problem) {
@@ -155,15 +157,13 @@ static GPtrArray *ledgers_of(const struct workload *workload) {
   return ledgers;
 }
 
-// A skip that the claim did not cause was there before. Where problems that had passed were not
-// repeated, the claim may leave nothing to judge in the rest.
-static void add_verdicts(retrial *outcome, const GPtrArray *results, bool repeats_all) {
-  outcome->passed = !repeats_all || first_where(results, is_pass);
+// A skip that the claim did not cause was there before.
+static void add_verdicts(retrial *outcome, const GPtrArray *results) {
+  outcome->passed = first_where(results, is_pass);
   EACH_RESULT(result, results) {
-    const enum reason_code code = result->reason_code;
     outcome->elements += result->elements;
-    outcome->passed &= is_pass(result) || code == REASON_REFUSED || code == REASON_NOT_ASKED ||
-                       (code == REASON_NOTHING_JUDGED && !repeats_all);
+    outcome->passed &= is_pass(result) || result->reason_code == REASON_REFUSED ||
+                       result->reason_code == REASON_NOT_ASKED;
   }
 }
 
@@ -173,15 +173,16 @@ static bool changes_only_judging(const ulpb_claim *before, const ulpb_claim *aft
          before->output_overread == after->output_overread && !(before->flags & ~after->flags);
 }
 
+// A few are repeated even so, to show that the claim leaves something to judge.
 static void inherit_passes(struct ledger *again, const struct ledger *first) {
-  if (first->passed->len > first->first_order) {
-    g_array_append_vals(again->passed, &g_array_index(first->passed, bool, first->first_order),
-                        first->passed->len - first->first_order);
+  for (size_t order = first->first_order; order < first->passed->len; order++) {
+    const bool is_spared =
+        g_array_index(first->passed, bool, order) && again->passed->len % REPEATED_ONE_IN;
+    g_array_append_val(again->passed, is_spared);
   }
 }
 
-static retrial verify_again(const ulpb_claim *claim, void *context) {
-  const whole_kernel *whole = context;
+static retrial verify_under(const ulpb_claim *claim, const whole_kernel *whole, bool repeats_all) {
   const GPtrArray *originals = whole->assignment->kernels;
   g_autofree amended_kernel *copies = g_new(amended_kernel, originals->len);
   g_autoptr(GPtrArray) kernels = g_ptr_array_new();
@@ -196,8 +197,6 @@ static retrial verify_again(const ulpb_claim *claim, void *context) {
   g_autoptr(owned_workload) workload = workload_new(&whole->settings);
   add_assignment(workload, &assignment, whole->scope);
   g_autoptr(GPtrArray) ledgers = ledgers_of(workload);
-  const bool repeats_all =
-      whole->inputs_are_given || !changes_only_judging(&whole->row->claim, claim);
   EACH_POINTER(struct ledger, ledger, ledgers) {
     ledger->is_retrial = true;
     if (!repeats_all) {
@@ -207,7 +206,7 @@ static retrial verify_again(const ulpb_claim *claim, void *context) {
   g_autoptr(GPtrArray) results = results_new();
   workload_run(workload, results);
   retrial outcome = {0};
-  add_verdicts(&outcome, results, repeats_all);
+  add_verdicts(&outcome, results);
   EACH_POINTER(const struct ledger, ledger, ledgers) {
     if (ledger->failure && !shows_fault(&outcome.symptom)) {
       const struct ledger *first = whole->ledgers->pdata[ledger_index];
@@ -215,6 +214,17 @@ static retrial verify_again(const ulpb_claim *claim, void *context) {
     }
   }
   return outcome;
+}
+
+static retrial verify_again(const ulpb_claim *claim, void *context) {
+  const whole_kernel *whole = context;
+  if (!whole->inputs_are_given && changes_only_judging(&whole->row->claim, claim)) {
+    const retrial outcome = verify_under(claim, whole, false);
+    if (outcome.passed || shows_fault(&outcome.symptom)) {
+      return outcome;
+    }
+  }
+  return verify_under(claim, whole, true);
 }
 
 // `whole` has its settings, scope and assignment.
