@@ -5,6 +5,8 @@
 
 enum { MOST_CLAIMED_BYTES = 4096 };
 
+#define MOST_STORED 1e300 // a file cannot hold an infinity, and the gate must still see it
+
 const struct claim_flag CLAIM_FLAGS[] = {
     {ULPB_ROUNDS_DIFFERENCE, "rounds_difference", " + rounding of x - max", FLAG_BOUND_EXCUSE,
      .stored_if_off = true},
@@ -37,7 +39,8 @@ struct claim claim_of(const ulpb_claim *claim) {
   struct claim stored = {.exists = true,
                          .flags = claim->flags,
                          .max_ulp = claim->max_ulp < 0 ? NAN : claim->max_ulp,
-                         .max_absolute = claim->max_absolute > 0 ? claim->max_absolute : NAN,
+                         .max_absolute =
+                             claim->max_absolute > 0 ? MIN(claim->max_absolute, MOST_STORED) : NAN,
                          .input_min = claim->input_min,
                          .input_max = claim->input_max};
   for (const struct claim_count *each = CLAIM_COUNTS; each->name; each++) {

@@ -156,12 +156,12 @@ static struct ledger *judge_call(const saved_call *call, const ulpb_claim *claim
 static retrial judge_again(const ulpb_claim *claim, void *call) {
   struct ledger *ledger = judge_call(call, claim);
   g_autoptr(owned_result) result = ledger_finish(ledger);
-  retrial outcome = {.passed = result->verdict == VERDICT_PASS, .elements = result->elements};
+  retrial all = {.passed = result->verdict == VERDICT_PASS, .elements = result->elements};
   if (ledger->failure) {
-    retrial_take_failure(&outcome, ledger, NULL);
+    retrial_take_failure(&all, ledger, NULL);
   }
   ledger_free(ledger);
-  return outcome;
+  return all;
 }
 
 static struct result *judge_whole(const struct options *options, const struct problem *whole,

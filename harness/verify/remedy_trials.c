@@ -7,12 +7,11 @@
 #define COST_OF_A_CALL 1e5
 #define COST_OF_A_BOOT 1e7
 
-void retrial_take_failure(retrial *outcome, const struct ledger *ledger,
-                          const struct kernel *kernel) {
-  outcome->symptom = ledger->symptom;
-  outcome->failing = (trial_case){.kernel = kernel, .problem = problem_copy(&ledger->failing)};
+void retrial_take_failure(retrial *all, const struct ledger *ledger, const struct kernel *kernel) {
+  all->symptom = ledger->symptom;
+  all->failing = (trial_case){.kernel = kernel, .problem = problem_copy(&ledger->failing)};
   // The plan that lent them may end first.
-  outcome->failing.problem.params = ledger->failing.params ? intern(ledger->failing.params) : NULL;
+  all->failing.problem.params = ledger->failing.params ? intern(ledger->failing.params) : NULL;
 }
 
 void amend_kernel(amended_kernel *copy, const struct kernel *kernel, const ulpb_claim *claim) {

@@ -19,8 +19,7 @@ typedef struct {
 } retrial;
 
 // Sets the failure from a ledger that has one. `kernel` has its original claim.
-void retrial_take_failure(retrial *outcome, const struct ledger *ledger,
-                          const struct kernel *kernel);
+void retrial_take_failure(retrial *all, const struct ledger *ledger, const struct kernel *kernel);
 
 typedef struct {
   ulpb_claim claim; // under which it failed

@@ -158,12 +158,12 @@ static GPtrArray *ledgers_of(const struct workload *workload) {
 }
 
 // A skip that the claim did not cause was there before.
-static void add_verdicts(retrial *outcome, const GPtrArray *results) {
-  outcome->passed = first_where(results, is_pass);
+static void add_verdicts(retrial *all, const GPtrArray *results) {
+  all->passed = first_where(results, is_pass);
   EACH_RESULT(result, results) {
-    outcome->elements += result->elements;
-    outcome->passed &= is_pass(result) || result->reason_code == REASON_REFUSED ||
-                       result->reason_code == REASON_NOT_ASKED;
+    all->elements += result->elements;
+    all->passed &= is_pass(result) || result->reason_code == REASON_REFUSED ||
+                   result->reason_code == REASON_NOT_ASKED;
   }
 }
 
@@ -205,23 +205,23 @@ static retrial verify_under(const ulpb_claim *claim, const whole_kernel *whole, 
   }
   g_autoptr(GPtrArray) results = results_new();
   workload_run(workload, results);
-  retrial outcome = {0};
-  add_verdicts(&outcome, results);
+  retrial all = {0};
+  add_verdicts(&all, results);
   EACH_POINTER(const struct ledger, ledger, ledgers) {
-    if (ledger->failure && !shows_fault(&outcome.symptom)) {
+    if (ledger->failure && !shows_fault(&all.symptom)) {
       const struct ledger *first = whole->ledgers->pdata[ledger_index];
-      retrial_take_failure(&outcome, ledger, first->kernel);
+      retrial_take_failure(&all, ledger, first->kernel);
     }
   }
-  return outcome;
+  return all;
 }
 
 static retrial verify_again(const ulpb_claim *claim, void *context) {
   const whole_kernel *whole = context;
   if (!whole->inputs_are_given && changes_only_judging(&whole->row->claim, claim)) {
-    const retrial outcome = verify_under(claim, whole, false);
-    if (outcome.passed || shows_fault(&outcome.symptom)) {
-      return outcome;
+    const retrial all = verify_under(claim, whole, false);
+    if (all.passed || shows_fault(&all.symptom)) {
+      return all;
     }
   }
   return verify_under(claim, whole, true);
