@@ -25,10 +25,12 @@ typedef struct {
   ptrdiff_t stride, row_stride;
 } patch;
 
-// A kernel's loop is of one kind or the other.
 typedef struct {
-  block_loop *blocks;
-  element_loop *elements;
+  bool takes_tails;
+  union {
+    block_loop *blocks;
+    element_loop *elements; // if it takes tails
+  };
 } kernel_loop;
 
 // The two innermost loops of a call.
@@ -160,7 +162,7 @@ INLINE void move_patch(bool inward, size_t width, const patch *tile, const patch
 // At least a block of contiguous outputs, from inputs with strides of 1 or 0. A tail is done as the
 // row's last whole block, and first, because the other blocks may overwrite its inputs.
 INLINE void run_row(const plane *p, patch a, patch b, char *y, size_t length) {
-  if (p->run.elements) {
+  if (p->run.takes_tails) {
     p->run.elements(a.data, y, length);
     return;
   }
@@ -417,6 +419,6 @@ void map_elements(const ulpb_call *call, element_loop *run, bool may_flush) {
   const bool flushes = may_flush && is_worth_flushing(element_count(call->outputs[0]));
   run_in_parts(call, NO_AXIS,
                (part_job){.run = flushes ? map_part_flushing : map_part,
-                          .context = &(kernel_loop){.elements = run}});
+                          .context = &(kernel_loop){.takes_tails = true, .elements = run}});
 }
 #endif

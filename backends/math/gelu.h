@@ -11,7 +11,8 @@ INLINE vf32 gelu_from_tail(vf32 x, vf32 a_times_power, vf32 rest) {
 }
 
 // Phi(-a) = 2^(-a^2 / octave) p(a) / q(a). The octave is 2 ln 2 cut to 15 bits, so that n octaves
-// are taken from a^2 before that is rounded; p / q makes up for the cut.
+// are taken from a^2 before that is rounded; p / q makes up for the cut. POWER is
+// -2^(-r / octave - 33).
 INLINE vf32 gelu_f32(vf32 x) {
   static const float P[] = {0x1.ec6542p-16f, 0x1.97cf3p-2f, 0x1.8a8b2cp1f, 0x1.3d9898p3f,
                             0x1.e314eep3f};
@@ -19,9 +20,8 @@ INLINE vf32 gelu_f32(vf32 x) {
   static const float POWER[] = {0x1.0fd402p-45f,  -0x1.565ff8p-42f, 0x1.5459acp-39f,
                                 -0x1.fe7e34p-37f, 0x1.fe80ccp-35f,  -0x1.fe8092p-34f};
   const float octave = 0x1.62e4p0f;
-  const float anchor =
-      0x1p23f + 22 * 512 + 127 + 33;             // its product with the octave is nearly a float
-  const vf32 a = v_min(v_set(14.89f), v_abs(x)); // where the power is 0
+  const float anchor = 0x1p23f + 22 * 512 + 127 + 33; // times the octave, nearly a float
+  const vf32 a = v_min(v_set(14.89f), v_abs(x));      // where the power is 0
   const vf32 t = v_fma(v_mul(a, a), v_set(-0x1.7154a8p-1f), v_set(anchor));
   const vf32 q = POLYNOMIAL(a, Q);
   const vf32 scaled = v_mul(a, v_bits_shift_left(t, 23));
@@ -51,5 +51,6 @@ INLINE vf32 gelu_bf16(vf32 x) {
   return gelu_for_16_bits(x, 14.02f, P, sizeof P / sizeof *P);
 }
 
+// Measured over all inputs: f32 7.724 ULP at -0x1.64f414p+3; f16 0.887; bf16 0.644.
 static const unary_function GELU = {
     .f32.anywhere = gelu_f32, .f16.anywhere = gelu_f16, .bf16.anywhere = gelu_bf16};

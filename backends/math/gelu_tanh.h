@@ -44,5 +44,6 @@ INLINE vf32 gelu_tanh_bf16(vf32 x) {
   return gated(x, power, denominator);
 }
 
+// Measured over all inputs: f32 6.971 ULP at -0x1.528e02p+2; f16 0.675; bf16 0.518.
 static const unary_function GELU_TANH = {
     .f32.anywhere = gelu_tanh_f32, .f16.anywhere = gelu_tanh_f16, .bf16.anywhere = gelu_tanh_bf16};

@@ -5,7 +5,7 @@
 #include "backends/math/polynomial.h"
 #include "backends/math/unary.h"
 
-typedef vf32 log_of_parts(vf32 m, vf32 k, float octave); // k octave stands for k ln 2
+typedef vf32 log_of_parts(vf32 m, vf32 k, float octave); // gives ln m + k octave
 
 // ln m = 2 atanh(s/2), with s = 2 (m - 1)/(m + 1).
 INLINE vf32 log_by_atanh(vf32 m, vf32 k, float octave) {
@@ -15,7 +15,7 @@ INLINE vf32 log_by_atanh(vf32 m, vf32 k, float octave) {
   return v_fma(k, v_set(octave), v_fma(POLYNOMIAL(square, P), v_mul(square, s), s));
 }
 
-// Within 2^-14.2 of ln m.
+// ln m is within 2^-14.2, relative to itself.
 INLINE vf32 log_for_16_bits(vf32 m, vf32 k, float octave) {
   static const float P[] = {0x1.1ad316p-3f, -0x1.081e34p-2f, 0x1.5a9deep-2f, -0x1.fffaf6p-2f,
                             0x1.fff948p-1f};
@@ -71,6 +71,7 @@ INLINE vf32 log_f32(vf32 x) { return log_anywhere(log_by_atanh, true, x); }
 INLINE vf32 log_f16(vf32 x) { return log_anywhere(log_for_16_bits, false, x); }
 INLINE vf32 log_bf16(vf32 x) { return log_anywhere(log_for_16_bits, true, x); }
 
+// Measured over all inputs: f32 1.976 ULP at 0x1.107972p+0; f16 0.575; bf16 0.503.
 static const unary_function LOG = {.f32 = {.anywhere = log_f32, LOG_SHORTCUT(log_f32)},
                                    .f16 = {.anywhere = log_f16, LOG_SHORTCUT(log_16)},
                                    .bf16 = {.anywhere = log_bf16, LOG_SHORTCUT(log_16)}};

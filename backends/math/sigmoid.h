@@ -20,5 +20,6 @@ INLINE vf32 sigmoid_bf16(vf32 x) {
   return v_div(power, denominator);
 }
 
+// Measured over all inputs: f32 2.939 ULP at -0x1.20e5f8p+6; f16 0.660; bf16 0.510.
 static const unary_function SIGMOID = {
     .f32.anywhere = sigmoid_f32, .f16.anywhere = sigmoid_f16, .bf16.anywhere = sigmoid_bf16};

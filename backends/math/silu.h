@@ -23,5 +23,6 @@ INLINE vf32 silu_bf16(vf32 x) {
   return gated(x, power, denominator);
 }
 
+// Measured over all inputs: f32 3.369 ULP at -0x1.57cd9p+3; f16 0.688; bf16 0.519.
 static const unary_function SILU = {
     .f32.anywhere = silu_f32, .f16.anywhere = silu_f16, .bf16.anywhere = silu_bf16};

@@ -178,7 +178,6 @@ static void check_doubles(void) {
   DOUBLEWISE(w_sub, w_sub(WA, WB), A.d[i] - B.d[i]);
   DOUBLEWISE(w_mul, w_mul(WA, WB), A.d[i] * B.d[i]);
   DOUBLEWISE(w_div, w_div(WA, WB), A.d[i] / B.d[i]);
-  DOUBLEWISE(w_sqrt, w_sqrt(WA), __builtin_sqrt(A.d[i]));
   DOUBLEWISE(w_max, w_max(WA, WB), extreme(true, false, A.d[i], B.d[i], GOT.d[i]));
   DOUBLEWISE(w_min, w_min(WA, WB), extreme(false, false, A.d[i], B.d[i], GOT.d[i]));
   DOUBLEWISE(w_less w_select, w_select(w_less(WA, WB), WB, w_set(2)), A.d[i] < B.d[i] ? B.d[i] : 2);

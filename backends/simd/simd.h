@@ -41,7 +41,7 @@
 //
 //   v_widen_low  v_widen_high  v_narrow(low, high)        between a vf32 and its two halves, which
 //   w_load(p, &low, &high)  w_store(p, low, high)         need not be the first and last lanes
-//   w_set  w_add  w_sub  w_mul  w_div  w_sqrt  w_reduce_add(low, high)
+//   w_set  w_add  w_sub  w_mul  w_div  w_reduce_add(low, high)
 //
 //   For doubles on their own, with w_lanes() to a vector, as their v_ namesakes:
 //   wmask  w_load_one  w_store_one  w_max  w_min  w_less  w_equal  w_select  w_reduce_max

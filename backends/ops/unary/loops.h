@@ -61,9 +61,9 @@ INLINE void map_floats(const unary_formula *f, uint32_t type, const char *x, cha
 }
 
 // With one lane, spans are always whole, which lets the compiler put their four elements in one
-// register. The last few are padded, and come back to the same `loop`.
+// register. The last few are padded, and come back to the same `run`.
 INLINE void map_single_floats(const unary_formula *f, uint32_t type, const char *x, char *y,
-                              size_t count, element_loop *loop) {
+                              size_t count, element_loop *run) {
   const size_t width = type_bytes(type);
   const size_t body = count / 4 * 4 * width;
   map_spans(f, type, x, y, 4 * width, body);
@@ -72,7 +72,7 @@ INLINE void map_single_floats(const unary_formula *f, uint32_t type, const char 
     for (size_t i = 0; i < count % 4 * width; i++) {
       ((char *)padded)[i] = x[body + i];
     }
-    loop(padded, padded, 4);
+    run(padded, padded, 4);
     for (size_t i = 0; i < count % 4 * width; i++) {
       y[body + i] = ((char *)padded)[i];
     }
@@ -95,12 +95,12 @@ INLINE void map_single_halves(const unary_formula *f, const uint16_t *x, uint16_
 }
 
 INLINE void map_formula(const unary_formula *f, uint32_t type, const void *x, void *y, size_t count,
-                        element_loop *loop) {
+                        element_loop *run) {
   if (v_lanes() > 1) {
     map_floats(f, type, x, y, count);
   } else if (type == ULPB_F16) {
     map_single_halves(f, x, y, count);
   } else {
-    map_single_floats(f, type, x, y, count, loop);
+    map_single_floats(f, type, x, y, count, run);
   }
 }

@@ -101,7 +101,6 @@ static inline double w_reduce_add(vf64 low, vf64 high) {
   return part[0] + part[1];
 }
 
-static inline vf64 w_sqrt(vf64 v) { return _mm256_sqrt_pd(v); }
 static inline vf64 w_mul_add(vf64 a, vf64 b, vf64 c) { return _mm256_fmadd_pd(a, b, c); }
 
 // Hides where the floats came from, or Clang would compare them as halves, one lane at a time.

@@ -97,7 +97,6 @@ static inline vf32 v_narrow(vf64 low, vf64 high) {
 }
 static inline double w_reduce_add(vf64 low, vf64 high) { return _mm512_reduce_add_pd(low + high); }
 
-static inline vf64 w_sqrt(vf64 v) { return _mm512_sqrt_pd(v); }
 static inline vf64 w_mul_add(vf64 a, vf64 b, vf64 c) { return _mm512_fmadd_pd(a, b, c); }
 
 // Hides where the floats came from, or Clang would compare them as halves, one lane at a time.

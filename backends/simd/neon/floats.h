@@ -75,7 +75,6 @@ static inline vf32 v_narrow(vf64 low, vf64 high) {
 }
 static inline double w_reduce_add(vf64 low, vf64 high) { return vaddvq_f64(low + high); }
 
-static inline vf64 w_sqrt(vf64 v) { return vsqrtq_f64(v); }
 static inline vf64 w_mul_add(vf64 a, vf64 b, vf64 c) { return vfmaq_f64(c, a, b); }
 
 static inline vf32 v_load_f16(const uint16_t *p) {

@@ -51,7 +51,6 @@ static inline double w_reduce_add(vf64 low, vf64 high) {
 }
 static inline vf32 v_narrow(vf64 low, vf64 high) { return v_set((float)w_reduce_add(low, high)); }
 
-static inline vf64 w_sqrt(vf64 v) { return w_set(__builtin_sqrt(v[0])); }
 static inline vf64 w_mul_add(vf64 a, vf64 b, vf64 c) { return a * b + c; }
 
 // Scaling by 2^112 moves a half's exponent to a float's, and normalises subnormals on the way.

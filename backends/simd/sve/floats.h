@@ -117,7 +117,6 @@ static inline vf64 w_add(vf64 a, vf64 b) { return svadd_x(svptrue_b64(), a, b); 
 static inline vf64 w_sub(vf64 a, vf64 b) { return svsub_x(svptrue_b64(), a, b); }
 static inline vf64 w_mul(vf64 a, vf64 b) { return svmul_x(svptrue_b64(), a, b); }
 static inline vf64 w_div(vf64 a, vf64 b) { return svdiv_x(svptrue_b64(), a, b); }
-static inline vf64 w_sqrt(vf64 v) { return svsqrt_x(svptrue_b64(), v); }
 static inline double w_reduce_add(vf64 low, vf64 high) {
   return svaddv(svptrue_b64(), w_add(low, high));
 }
