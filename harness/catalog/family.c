@@ -34,7 +34,7 @@ static char *path_of_library(const char *library, GError **error) {
 }
 
 static gboolean add_exported(const family_query *query, const architecture *arch, const char *name,
-                             family *found, GError **error) {
+                             function_family *found, GError **error) {
   bare_function function;
   if (!*name || strlen(name) >= sizeof function.call.symbol) {
     return fail(error, ERROR_BAD_INPUT,
@@ -49,7 +49,7 @@ static gboolean add_exported(const family_query *query, const architecture *arch
   return TRUE;
 }
 
-static gboolean find_exported(const family_query *query, family *found, GError **error) {
+static gboolean find_exported(const family_query *query, function_family *found, GError **error) {
   found->library = g_strdup(query->file);
   const architecture *arch = architecture_of_library(query->file, error);
   if (!arch || !function_is_pattern(query->function)) {
@@ -143,7 +143,7 @@ static gboolean check_complete(const family_query *query, const operation *op, G
   return TRUE;
 }
 
-static void add_built(family *found, bare_function function, const declaration *declared) {
+static void add_built(function_family *found, bare_function function, const declaration *declared) {
   g_snprintf(function.call.symbol, sizeof function.call.symbol, SOURCE_EXPORTS "%u",
              found->functions->len);
   function.call.is_pointer = function.call.signature != WIRE_CALL;
@@ -153,7 +153,7 @@ static void add_built(family *found, bare_function function, const declaration *
 }
 
 static gboolean describe_built(const family_query *query, const built_source *built,
-                               const GArray *calls, family *found, GError **error) {
+                               const GArray *calls, function_family *found, GError **error) {
   const architecture *arch = instruction_set_architecture(found->isa);
   EACH_POINTER(const declaration, declared, built->functions) {
     EACH_STRUCT(const bare_function, call, calls) { add_built(found, *call, declared); }
@@ -171,7 +171,7 @@ static gboolean describe_built(const family_query *query, const built_source *bu
                         error);
 }
 
-static gboolean build(const family_query *query, family *found, GError **error) {
+static gboolean build(const family_query *query, function_family *found, GError **error) {
   const backend_request *request = query->request;
   g_autofree char *path =
       is_source(query->file) ? g_strdup(query->file) : path_of_library(query->file, error);
@@ -199,7 +199,7 @@ static gboolean build(const family_query *query, family *found, GError **error) 
   return describe_built(query, &built, calls, found, error);
 }
 
-static void find_scalable(const family *found) {
+static void find_scalable(const function_family *found) {
   g_autofree char *path = architecture_of_host()->scalable || strchr(found->library, '/')
                               ? path_of_library(found->library, NULL)
                               : NULL;
@@ -214,7 +214,7 @@ static void find_scalable(const family *found) {
   }
 }
 
-gboolean family_find(const family_query *query, family *found, GError **error) {
+gboolean family_find(const family_query *query, function_family *found, GError **error) {
   if (!query->function) {
     return build(query, found, error);
   }

@@ -16,8 +16,8 @@ typedef struct {
   char *library;              // a path, or a name for the loader
   const instruction_set *isa; // that it was built for; NULL if nothing was built
   GArray *functions;          // of bare_function, a row each; NULL if it has its own table
-} family;
+} function_family;
 
 // The caller frees what it holds, even if this fails. ERROR_NOT_FOUND is for a file or a function
 // that is not there.
-gboolean family_find(const family_query *query, family *found, GError **error);
+gboolean family_find(const family_query *query, function_family *found, GError **error);

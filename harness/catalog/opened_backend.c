@@ -76,7 +76,7 @@ static gboolean find_code(opened_backend *backend, GError **error) {
       request->wanted.params ? request->wanted.params : settings->wanted.params;
   const char *function = backend_function(request->backend);
   g_autofree char *file = backend_file(request->backend);
-  family found = {0};
+  function_family found = {0};
   gboolean is_found = TRUE;
   if (function || is_source(file)) {
     const family_query query = {.request = request,

@@ -8,10 +8,10 @@
 typedef enum { AFTER_UKERNEL, BY_PATTERN, IN_FULL, NAMINGS } naming;
 
 // A name that is too long keeps its end, where variants differ.
-static void set_variant(bare_function *function, const char *pattern, naming way) {
+static void set_variant(bare_function *function, const char *asked, naming way) {
   static const char UKERNEL[] = "ukernel__";
   g_autofree char *variant =
-      way == IN_FULL ? g_strdup(function->name) : function_variant(pattern, function->name);
+      way == IN_FULL ? g_strdup(function->name) : function_variant(asked, function->name);
   const char *ukernel = way == AFTER_UKERNEL ? strstr(variant, UKERNEL) : NULL;
   const char *start = ukernel ? ukernel + strlen(UKERNEL) : variant;
   const size_t room = sizeof function->row.variant - 1;

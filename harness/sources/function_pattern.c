@@ -28,10 +28,10 @@ bool function_is_pattern(const char *function) {
 }
 
 // Outer scopes may be left out. Returns the shortest end of the name that matches, or NULL.
-static const char *matching_end(const char *pattern, const char *name) {
+static const char *matching_end(const char *asked, const char *name) {
   const char *found = NULL;
   for (const char *end = name; end; end = strstr(end, "::") ? strstr(end, "::") + 2 : NULL) {
-    if ((strchr(pattern, ':') || !strchr(end, ':')) && fnmatch(pattern, end, 0) == 0) {
+    if ((strchr(asked, ':') || !strchr(end, ':')) && fnmatch(asked, end, 0) == 0) {
       found = end;
     }
   }

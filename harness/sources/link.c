@@ -36,7 +36,9 @@ static step *add_shared_object(compiler *cc) {
 // An empty library, whose soname is the path, makes the loader open this very file first.
 static const char *add_stand_in(compiler *cc, const char *path) {
   step *stand_in = add_shared_object(cc);
-  add_linker_words(stand_in, "-soname", path);
+  // The linker calls a library with no soname by its path, and keeps only one of each name.
+  g_autofree char *same_file = g_strconcat("/.", path, NULL);
+  add_linker_words(stand_in, "-soname", same_file);
   add_words(stand_in->words, "-nostdlib", "-xc", "/dev/null", NULL);
   return stand_in->product;
 }

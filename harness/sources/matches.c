@@ -34,7 +34,7 @@ static step *add_listing(compiler *cc, const source_job *job, const matched_file
   }
   g_autofree char *literal = function_literal(job->function);
   step *listing = compiler_add_object(cc, unit, kind);
-  add_spaced_words(listing->words, "-fsyntax-only -fno-color-diagnostics -Xclang -ast-dump");
+  add_spaced_words(listing->words, "-fsyntax-only -w -fno-color-diagnostics -Xclang -ast-dump");
   add_words(listing->words, *literal ? "-Xclang" : NULL, "-ast-dump-filter", "-Xclang", literal,
             NULL);
   listing->may_fail = true;

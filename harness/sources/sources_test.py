@@ -245,6 +245,7 @@ def test_a_library_by_a_call_or_a_pattern(ulpbench):
     write(ulpbench.folder, {"mine.h": "void sub_good(int, float *, const float *, const float *);"})
     call = ["verify", "--call=f(n, y, a, b)", "--shape=2x5"]
     ulpbench(*call, "--backend=mine.so:sub_*", "--cflags=-include mine.h")
+    ulpbench.compile("mine", source)
     ulpbench(*call, "--backend=mine.h:sub_good", "--cflags=mine.so")
     assert "undeclared" in ulpbench(*call, "--backend=mine.so:sub_good", status=2).stderr
     words = ["--backend=mine.so:sqrt_u*", "--signature=scalar", "--values=4"]
