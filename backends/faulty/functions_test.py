@@ -80,6 +80,13 @@ def test_case(release, op, x, right, wrong):
     judged(release, op, x, wrong, "--max-ulp=2", status=1)
 
 
+def test_gelu_may_overflow_before_it_halves_only_without_a_bound(release):
+    x, y = np.float32([[3e38], [math.inf]])
+    assert "before it halves" in " ".join(judged(release, "gelu", x, y)["notes"])
+    judged(release, "gelu", x, y, "--max-ulp=8", status=1)
+    judged(release, "gelu", x / 2, y, status=1)
+
+
 ONNX_OPS = "log sqrt reciprocal sin cos tan asin acos atan sinh cosh tanh sigmoid softplus elu"
 ONNX_CASES = [op + kind for op in ONNX_OPS.split() for kind in ["", "_example"]]
 

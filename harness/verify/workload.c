@@ -5,6 +5,7 @@
 #include "harness/verify/search.h"
 #include "harness/verify/shrink.h"
 #include "harness/verify/twins.h"
+#include "reference/sweep/sweep.h"
 
 // Rough costs, in elements, that keep the progress bar even.
 enum { CALL_COST = 3000, SEARCH_COST = 1000000, EMULATION_FACTOR = 20, REPETITION_FACTOR = 8 };
@@ -80,10 +81,19 @@ depth workload_depth(const struct workload *workload, const struct ledger *ledge
   return (depth)(!site_is_emulated(ledger->kernel->site) + workload->settings->thorough);
 }
 
+// An emulator would take hours over inputs that are not judged. The first run also checks the
+// seams.
+static bool is_idle_run(const job *next, const struct ledger *ledger) {
+  return next->first_bits && only_f32(next->task->problem.types) &&
+         site_is_emulated(ledger->kernel->site) &&
+         is_outside_domain(&ledger->standard.claim, next->first_bits, SWEEP_CHUNK);
+}
+
 static bool takes_part(const struct workload *workload, guint order, const struct ledger *ledger) {
   const job *next = &g_array_index(workload->jobs, job, order);
   const bool ours = order % workload->settings->shard_count == workload->settings->shard_index;
-  return ours && (!next->task->is_huge || takes_huge_tensors(ledger->kernel)) &&
+  return ours && !is_idle_run(next, ledger) &&
+         (!next->task->is_huge || takes_huge_tensors(ledger->kernel)) &&
          (next->searcher ? next->searcher == ledger
                          : next->task->least <= workload_depth(workload, ledger));
 }

@@ -7,15 +7,19 @@
 // and the truth is y.
 typedef double absolute_term(const element_type *working, double x, double y);
 
-// For `allow`: adds `scale` times the term to the bounds of a kernel with no claim. Results of 16
-// bits are worked out in f32.
+// Results of 16 bits are worked out in f32.
+static inline const element_type *working_type(const line *in) {
+  return in->types.output->bytes < 4 ? type_named("f32") : in->types.output;
+}
+
+// For `allow`: adds `scale` times the term to the bounds of a kernel with no claim.
 static inline bool allow_absolute(absolute_term *term, double scale, const line *in,
                                   const line_bounds *bounds) {
   if (!is_textbook(bounds->claim)) {
     return false;
   }
   const element_type *output = in->types.output;
-  const element_type *working = output->bytes < 4 ? type_named("f32") : output;
+  const element_type *working = working_type(in);
   for (size_t i = 0; i < in->length; i++) {
     const double y = bounds->estimates[0][i];
     bounds->ulps[i] += scale * term(working, in->input[0][i], y) / type_spacing(output, y);

@@ -144,14 +144,26 @@ static bool allow_silu(const line *in, const line_bounds *bounds) {
   return allow_absolute(silu_term, 1, in, bounds) && allow_nan(in, bounds);
 }
 
+// x (1 + erf) may overflow before it is halved.
+static bool allow_overflow(const line *in, const line_bounds *bounds) {
+  const double least = working_type(in)->highest / 2;
+  for (size_t i = 0; in->got && i < in->length; i++) {
+    const double x = in->input[0][i];
+    bounds->ulps[i] = x > least && isfinite(x) && in->got[i] == INFINITY ? LOST : bounds->ulps[i];
+  }
+  return true;
+}
+
 static bool allow_gelu(const line *in, const line_bounds *bounds) {
-  return allow_absolute(gelu_term, 1, in, bounds) && allow_nan(in, bounds);
+  return allow_absolute(gelu_term, 1, in, bounds) && allow_nan(in, bounds) &&
+         allow_overflow(in, bounds);
 }
 
 #define NAN_AT_INFINITY "it gives NaN for -inf, where the answer is 0"
 DEFINE_LOSS(silu, isnan(got) ? NAN_AT_INFINITY : "the sigmoid underflows before x times it does")
-DEFINE_LOSS(gelu,
-            isnan(got) ? NAN_AT_INFINITY : "the negative tail cancels, as in 1 + erf or 1 + tanh")
+DEFINE_LOSS(gelu, isnan(got)   ? NAN_AT_INFINITY
+                  : isinf(got) ? "it overflows before it halves"
+                               : "the negative tail cancels, as in 1 + erf or 1 + tanh")
 
 #define DEFINE_ACTIVATION(op, ...)                                                                 \
   DEFINE_UNARY_OPERATION(op, op##_double, op##_long, op##_mpfr, .flat_without_params = true,       \

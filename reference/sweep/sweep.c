@@ -69,7 +69,10 @@ static judgement judge_pair(const dataset *run, const judge_request *request, co
   return result;
 }
 
-static bool is_outside_domain(const ulpb_claim *claim, double first, double last) {
+bool is_outside_domain(const ulpb_claim *claim, uint32_t first_bits, size_t count) {
+  const stretch inputs = {.first_bits = first_bits, .count = count};
+  const double first = stretch_input(&inputs, 0);
+  const double last = stretch_input(&inputs, count - 1);
   return (claim->flags & ULPB_BOUNDED_DOMAIN) &&
          !(fmax(first, last) >= claim->input_min && fmin(first, last) <= claim->input_max);
 }
@@ -157,7 +160,7 @@ bool judge_run(dataset *run, const judge_request *request, const void *output, j
   }
   const stretch whole = whole_of(run);
   const double ends[] = {stretch_input(&whole, 0), stretch_input(&whole, whole.count - 1)};
-  if (is_outside_domain(request->claim, ends[0], ends[1])) {
+  if (is_outside_domain(request->claim, whole.first_bits, whole.count)) {
     *result = judge_pair(run, request, output, (size_t[]){0, whole.count - 1});
     return true;
   }
