@@ -1,7 +1,7 @@
 // From the moments of a batch's lines to the coefficients of their outputs.
 //
 //   rms_norm    the factor 1 u, its product with gamma 1 u, and the last rounding: 2.5 ULP
-//   layer_norm  x - mean 1 u, the factor 1 u, z 1 u, and the last rounding: 3.5 ULP
+//   layer_norm  x - mean 1 u, the factor 1 u, z 1 u, the sums 0.2 u and the last rounding: 3.7 ULP
 #pragma once
 
 #include "backends/layout/batch.h"
