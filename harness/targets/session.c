@@ -202,19 +202,29 @@ gboolean session_exchange(struct session *session, wire_request *request, wire_r
          (!session->channel || exchange(session, request, NULL, reply, error));
 }
 
-struct session *session_open(const struct target *target, const library *code, GError **error) {
-  struct session *session = g_new0(struct session, 1);
+struct session *session_reopen(struct session *session, const struct target *target,
+                               const library *code, GError **error) {
+  drop_runner(session);
   session->target = target;
-  session->rows = g_array_new(FALSE, TRUE, sizeof(wire_row));
-  session->memory = memfd_create("ulpbench", MFD_CLOEXEC);
-  session->counter = (const uint64_t *)append_memory(session, WIRE_PAGE);
   session->code = *code;
   session->is_small = target->starts_small &&
                       (!code->image || g_bytes_get_size(code->image) <= MOST_SMALL_IMAGE_BYTES);
+  session->prepared = (wire_request){0};
+  session->timed_calls = 0;
+  session->has_own_threads = false;
+  g_clear_pointer(&session->rows, g_array_unref); // which a site may share
+  session->rows = g_array_new(FALSE, TRUE, sizeof(wire_row));
   if (!start_runner(session, error)) {
     g_clear_pointer(&session, session_close);
   }
   return session;
+}
+
+struct session *session_open(const struct target *target, const library *code, GError **error) {
+  struct session *session = g_new0(struct session, 1);
+  session->memory = memfd_create("ulpbench", MFD_CLOEXEC);
+  session->counter = (const uint64_t *)append_memory(session, WIRE_PAGE);
+  return session_reopen(session, target, code, error);
 }
 
 void session_close(struct session *session) {

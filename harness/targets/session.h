@@ -39,6 +39,10 @@ struct session {
 struct session *session_open(const struct target *target, const library *code, GError **error);
 void session_close(struct session *session);
 
+// As closing it and opening another, but the slots keep their pages.
+struct session *session_reopen(struct session *session, const struct target *target,
+                               const library *code, GError **error);
+
 // Gives a slot room for `bytes`. Its contents stay only if its size does.
 void session_reserve(struct session *session, size_t slot, size_t bytes);
 

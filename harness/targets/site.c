@@ -73,3 +73,15 @@ void site_rest(struct site *site) {
     session_close(session);
   }
 }
+
+void site_hand_over(struct site *site, struct site *next) {
+  struct session *session =
+      next && !site_is_emulated(next) ? g_async_queue_try_pop(site->idle_large) : NULL;
+  site_rest(site);
+  session = session ? session_reopen(session, next->target, next->code, NULL) : NULL;
+  if (session && session->build == next->build) {
+    site_give_back_large(next, session);
+  } else if (session) { // site_borrow will say what is wrong
+    session_close(session);
+  }
+}

@@ -37,3 +37,6 @@ void site_give_back_large(struct site *site, struct session *session);
 
 // Ends the idle sessions, and with them their processes and memory.
 void site_rest(struct site *site);
+
+// The same, but `next`, which may be NULL, gets the pages that held large tensors.
+void site_hand_over(struct site *site, struct site *next);

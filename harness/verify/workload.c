@@ -117,10 +117,10 @@ static bool runs_alone(const job *next, const struct ledger *ledger) {
                              (problem->rounds && !site_is_emulated(ledger->kernel->site)));
 }
 
-// The same kernel's next large problem can use the memory again, but no other backend's.
+// One backend at a time holds the memory for large problems.
 static void hold_memory(struct workload *workload, struct site *site) {
   if (workload->holder && workload->holder != site) {
-    site_rest(workload->holder);
+    site_hand_over(workload->holder, site);
   }
   workload->holder = site;
 }
