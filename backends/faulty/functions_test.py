@@ -30,8 +30,8 @@ FAULTS = {
 
 
 def test_each_fault_fails_for_its_own_reason(release):
-    """A part of the default problems is enough."""
-    outcome = release("verify", "--backend=faulty-functions", "--quick", "--shard=1/7", status=1)
+    """The default patterns on one shape are enough."""
+    outcome = release("verify", "--backend=faulty-functions", "--shape=40x130", status=1)
     results = {r["variant"]: r for r in outcome.results}
     assert results.keys() == FAULTS.keys()
     complaints = {name: complaint_about(release, results[name], *FAULTS[name]) for name in FAULTS}
