@@ -30,11 +30,15 @@ static char letter_of(const char *type) {
     return 'x';
   }
   if (matches("vector_(size__|type)|__SV", type)) {
-    return element_in(type) ? 'v' : (strstr(type, "__SVBool") ? 'm' : 'x');
+    if (strstr(type, "__SVBool")) {
+      return 'm';
+    }
+    return element_in(type) ? 'v' : 'x';
   }
-  return element_in(type)
-             ? 'f'
-             : (matches("\\b(int|long)\\b", type) && !strstr(type, "double") ? 'i' : 'x');
+  if (element_in(type)) {
+    return 'f';
+  }
+  return matches("\\b(int|long)\\b(?! double)", type) ? 'i' : 'x';
 }
 
 static char *letters_of(const declaration *function) {

@@ -64,7 +64,7 @@ static void call_array(const ulpb_call *call) {
     const type *a = call->inputs[0]->data;                                                         \
     const type *b = call->inputs[call->input_count - 1]->data;                                     \
     type (*const function)(type, type) = (type(*)(type, type))entry;                               \
-    type *y = call->outputs[0]->data;                                                              \
+    __typeof__(type) *y = call->outputs[0]->data;                                                  \
     for (size_t i = 0, count = count_of(call); i < count; i++) {                                   \
       y[i] = function(a[i], b[i]);                                                                 \
     }                                                                                              \

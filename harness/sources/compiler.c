@@ -100,7 +100,7 @@ static void add_runtime_flags(const compiler *cc, GPtrArray *words) {
 }
 
 // The assembler reads these itself, and lists them nowhere.
-static void depend_on_included_text(compiler *cc, const char *source) {
+static void add_included(const compiler *cc, const char *source, GPtrArray *paths) {
   g_autofree char *text = NULL;
   g_file_get_contents(source, &text, NULL, NULL);
   g_auto(GStrv) parts = g_regex_split_simple("\\.(?:include|incbin)\\s+\"([^\"]+)\"",
@@ -110,10 +110,17 @@ static void depend_on_included_text(compiler *cc, const char *source) {
       g_autofree char *near =
           g_build_filename(k ? cc->flags->searched->pdata[k - 1] : "", parts[i], NULL);
       g_autofree char *path = path_from(cc, near);
-      if (g_hash_table_add(cc->dependencies, g_strdup(path))) {
-        depend_on_included_text(cc, path);
-      }
+      add_words(paths, has_word(paths, path) ? NULL : path, NULL);
     }
+  }
+}
+
+static void depend_on_included_text(compiler *cc, const char *source) {
+  g_autoptr(GPtrArray) paths = words_new();
+  add_words(paths, source, NULL);
+  for (guint i = 0; i < paths->len; i++) {
+    compiler_depend_on(cc, paths->pdata[i]);
+    add_included(cc, paths->pdata[i], paths);
   }
 }
 
@@ -181,8 +188,8 @@ GStrv make_rule_prerequisites(const char *rule) {
 static void depend_on_rivals(compiler *cc, const GPtrArray *folders, const char *path) {
   const char *system = g_str_has_prefix(path, "/usr/") ? g_strrstr(path, "/include/") : NULL;
   for (guint home = 0; home < folders->len; home++) {
-    const char *start = folders->pdata[home];
-    const char *name = g_str_has_prefix(path, start) ? path + strlen(start) : NULL;
+    const char *prefix = folders->pdata[home];
+    const char *name = g_str_has_prefix(path, prefix) ? path + strlen(prefix) : NULL;
     name = name || home || !system ? name : system + strlen("/include/");
     for (guint other = 0; name && other < folders->len; other++) {
       g_hash_table_add(cc->dependencies, g_build_filename(folders->pdata[other], name, NULL));

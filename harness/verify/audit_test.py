@@ -249,7 +249,7 @@ def test_slowdown_on_masked_inputs_is_marked(release):
     [
         (["--backend=libm.so.6:no_such_exp"], "does not export no_such_exp"),
         (["--backend=libnothing.so.1:expf"], "libnothing.so.1"),
-        (["--backend=libm.so.6:sinf"], "give one --op"),
+        (["--backend=libm.so.6:tgammaf"], "give one --op"),
         (["--backend=libm.so.6:"], "LIBRARY:NAME"),
         (["--backend=libm.so.6:expf", "--signature=fortran"], "unknown signature"),
         (["--backend=libm.so.6:expf", "--signature=vector"], "no vector width"),
