@@ -57,10 +57,10 @@ static GPtrArray *kernels_with_results(const struct options *options, const stru
 static bool has_kernel_of(const GPtrArray *kernels, char *backend, const backend_request *given) {
   g_autoptr(GArray) requests = requests_for((char *[]){backend, NULL}, given, NULL);
   for (guint i = 0; requests && i < requests->len; i++) {
-    const backend_request *request = &g_array_index(requests, backend_request, i);
+    g_autofree char *argument =
+        backend_argument(g_array_index(requests, backend_request, i).backend);
     EACH_POINTER(const struct kernel, k, kernels) {
-      if (strcmp(k->request->backend, request->backend) == 0 &&
-          k->request->is_section == request->is_section) {
+      if (strcmp(k->argument, argument) == 0) {
         return true;
       }
     }

@@ -151,7 +151,7 @@ static gboolean load(struct session *session, const library *code, GError **erro
                                 .deadline_seconds = LOAD_SECONDS,
                                 .bytes = bytes,
                                 .repeat = code->functions->len};
-  wire_reply reply;
+  wire_reply reply = {0};
   g_autoptr(GError) cause = NULL;
   if (!exchange(session, &request, payload, &reply, &cause)) {
     return is_fault(cause) ? fail(error, ERROR_BAD_INPUT, "while loading, it %s", cause->message)
