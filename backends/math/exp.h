@@ -40,10 +40,10 @@ INLINE vf32 exp_by_scalef(vf32 x) {
   const vf32 anchor = v_set(exp_anchor(&EXP_LUT8_P3, 0));
   const vmask vanishes = exp_vanishes(x);
   x = v_min(v_set(EXP_MOST), x);
-  const vf32 t = exp_round(&EXP_LUT8_P3, x, anchor);
+  const vf32 t = exp_round(x, anchor);
   const vf32 n = v_sub(t, anchor);
   const vf32 power = v_lookup8(POWERS, t); // 2^(n - floor(n))
-  return v_scalef(vanishes, v_fma(power, excess_p3(exp_reduce(&EXP_LUT8_P3, x, n), t), power), n);
+  return v_scalef(vanishes, v_fma(power, excess_p3(exp_reduce(x, n), t), power), n);
 }
 static const unary_function EXP = IN_EVERY_TYPE(.anywhere = exp_by_scalef);
 #else

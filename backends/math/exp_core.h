@@ -22,47 +22,31 @@ typedef struct {
   float entries;
   vf32 (*power)(vf32 t);          // 2^n, if that is a normal number
   vf32 (*excess)(vf32 r, vf32 t); // e^r - 1
-  bool small_anchor;              // see exp_out_of_range
 } exp_method;
-
-// How much t grows when n grows by 1.
-INLINE float exp_octave(const exp_method *method) {
-  return method->small_anchor ? method->entries * 0x1p-22f : 1;
-}
 
 // 127 is the exponent's bias.
 INLINE float exp_anchor(const exp_method *method, float k) {
-  return (method->small_anchor ? 2 : 0x1.8p23f / method->entries) + (127 + k) * exp_octave(method);
+  return 0x1.8p23f / method->entries + (127 + k);
 }
 
-INLINE vf32 exp_round(const exp_method *method, vf32 x, vf32 anchor) {
-  return v_fma_strict(x, v_set(LOG2_E * exp_octave(method)), anchor);
-}
+INLINE vf32 exp_round(vf32 x, vf32 anchor) { return v_fma_strict(x, v_set(LOG2_E), anchor); }
 
-// x - n ln 2 with ln 2 as one float, which is short by n LN2_EXCESS. n is in units of exp_octave.
-INLINE vf32 exp_reduce_roughly(const exp_method *method, vf32 x, vf32 n) {
-  return v_fma_strict(n, v_set(-0x1.62e43p-1f / exp_octave(method)), x);
-}
+// x - n ln 2 with ln 2 as one float, which is short by n LN2_EXCESS.
+INLINE vf32 exp_reduce_roughly(vf32 x, vf32 n) { return v_fma_strict(n, v_set(-0x1.62e43p-1f), x); }
 
-INLINE vf32 exp_reduce(const exp_method *method, vf32 x, vf32 n) {
-  return v_fma(n, v_set(LN2_EXCESS / exp_octave(method)), exp_reduce_roughly(method, x, n));
+INLINE vf32 exp_reduce(vf32 x, vf32 n) {
+  return v_fma(n, v_set(LN2_EXCESS), exp_reduce_roughly(x, n));
 }
 
 // e^x 2^k = *power (1 + the result), for |x| < 2^11.
 INLINE vf32 exp_split(const exp_method *method, vf32 x, vf32 t, vf32 anchor, vf32 *power) {
   *power = method->power(t);
-  return method->excess(exp_reduce(method, x, v_sub(t, anchor)), t);
-}
-
-// A small anchor starts from 2.0, which has a single bit set. So t has no bits but that one and the
-// exponent's exactly when 2^n is in range, and the OR of several t's tests them all at once.
-INLINE uint32_t exp_out_of_range(const exp_method *method) {
-  return ~(0x40000000u | (256 * (uint32_t)method->entries - 1));
+  return method->excess(exp_reduce(x, v_sub(t, anchor)), t);
 }
 
 INLINE vf32 exp_scaled(const exp_method *method, vf32 x, vf32 anchor) {
   vf32 power;
-  const vf32 excess = exp_split(method, x, exp_round(method, x, anchor), anchor, &power);
+  const vf32 excess = exp_split(method, x, exp_round(x, anchor), anchor, &power);
   return v_fma_strict(power, excess, power);
 }
 
@@ -146,21 +130,17 @@ INLINE vf32 excess_p4_corrected(vf32 r, vf32 t) {
 }
 
 static const exp_method EXP_P5 = {.entries = 1, .power = whole_power, .excess = excess_p5};
-static const exp_method EXP_P6 = {
-    .entries = 1, .power = whole_power, .excess = excess_p6, .small_anchor = true};
+static const exp_method EXP_P6 = {.entries = 1, .power = whole_power, .excess = excess_p6};
 static const exp_method EXP_LUT8_P3 = {.entries = 8, .power = eighth_power, .excess = excess_p3};
 static const exp_method EXP_PRECISE = {
-    .entries = 8, .power = eighth_power, .excess = excess_p4_corrected, .small_anchor = true};
+    .entries = 8, .power = eighth_power, .excess = excess_p4_corrected};
 
 // Off by a constant factor, so it serves only in ratios.
-static const exp_method EXP_LUT8_P3_IN_PROPORTION = {.entries = 8,
-                                                     .power = eighth_power_in_proportion,
-                                                     .excess = excess_p3_one_sided,
-                                                     .small_anchor = true};
+static const exp_method EXP_LUT8_P3_IN_PROPORTION = {
+    .entries = 8, .power = eighth_power_in_proportion, .excess = excess_p3_one_sided};
 
 #if V_HAS_FEXPA
-static const exp_method EXP_FEXPA = {
-    .entries = 64, .power = v_fexpa, .excess = excess_p2, .small_anchor = true};
+static const exp_method EXP_FEXPA = {.entries = 64, .power = v_fexpa, .excess = excess_p2};
 #endif
 
 #if V_FAST_LOOKUP

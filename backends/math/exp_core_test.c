@@ -7,8 +7,7 @@
 // FEXPA's table holds 2^(j/64) correctly rounded. `verify` runs the instruction itself.
 static vf32 fexpa_power(vf32 t) { return v_set((float)exp2((((vu32)t)[0] & 0x3fff) / 64.0 - 127)); }
 
-static const exp_method EXP_FEXPA = {
-    .entries = 64, .power = fexpa_power, .excess = excess_p2, .small_anchor = true};
+static const exp_method EXP_FEXPA = {.entries = 64, .power = fexpa_power, .excess = excess_p2};
 
 enum { BINS = 64 };
 
@@ -78,22 +77,6 @@ static void runs_with_a_rough_ln2(void) {
 }
 static void plain_table_would_not_do(void) { g_assert_cmpfloat(bound(&EXP_LUT8_P3, 1), >, 6); }
 
-// The one test on t must agree with comparisons, whatever the input.
-static void range_test_is_exact(void) {
-  const exp_method *method = &EXP_LUT8_P3_IN_PROPORTION;
-  for (int i = 0; i < 1 << 20; i++) {
-    const float k = (float)g_test_rand_int_range(-1400, 1600);
-    const vf32 x = i % 2 ? v_bits_set((uint32_t)g_test_rand_int())
-                         : v_set(-k * 0.69f + (float)g_test_rand_double_range(-100, 100));
-    const double exponent = rint(8.0 * x[0] * LOG2_E) / 8 + 127 + k;
-    const bool rejected =
-        v_bits_any(exp_round(method, x, v_set(exp_anchor(method, k))), exp_out_of_range(method));
-    if (exponent != 0) { // just below 2.0 the spacing halves, so t may stop short of rounding up
-      g_assert_cmpint(rejected, ==, !(exponent > 0 && exponent < 256));
-    }
-  }
-}
-
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/budget/table_of_eight_in_fours", table_of_eight_in_fours);
@@ -101,6 +84,5 @@ int main(int argc, char **argv) {
   g_test_add_func("/budget/fexpa_in_pairs", fexpa_in_pairs);
   g_test_add_func("/budget/runs_with_a_rough_ln2", runs_with_a_rough_ln2);
   g_test_add_func("/budget/plain_table_would_not_do", plain_table_would_not_do);
-  g_test_add_func("/range_test_is_exact", range_test_is_exact);
   return g_test_run();
 }

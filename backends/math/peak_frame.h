@@ -17,11 +17,19 @@ INLINE vf32 peak_shift(vf32 peak) {
   return v_select(v_less(v_abs(peak), v_set(NEAR_PEAK)), v_set(0), peak);
 }
 
+INLINE vf32 whole_octaves(vf32 x) {
+  const vf32 rounder = v_set(0x1.8p23f);
+  return v_sub(v_fma(x, v_set(LOG2_E), rounder), rounder);
+}
+
+// Brings the term of `centre` to about 2^octaves.
+INLINE vf32 anchor_around(const exp_method *method, vf32 centre, float octaves) {
+  return v_sub(v_set(exp_anchor(method, octaves)), whole_octaves(centre));
+}
+
 // Here and below, `centre` is the peak less the shift.
 INLINE vf32 peak_anchor(const exp_method *method, vf32 centre) {
-  const vf32 rounder = v_set(0x1.8p23f);
-  const vf32 octaves = v_sub(v_fma(centre, v_set(LOG2_E), rounder), rounder);
-  return v_fma(octaves, v_set(-exp_octave(method)), v_set(exp_anchor(method, 80)));
+  return anchor_around(method, centre, 80);
 }
 
 INLINE vf32 peak_floor(vf32 centre) { return v_sub(centre, v_set(PEAK_DEPTH)); }

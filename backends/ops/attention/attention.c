@@ -1,6 +1,7 @@
 // attention_softmax: the plan, and the way from a call to batches of rows. The row driver's lines
 // are all alike, where these each have a length, a mask and a sink of their own.
 #include "backends/layout/rows.h"
+#include "backends/layout/subnormals.h"
 #include "backends/ops/attention/batch.h"
 #include "backends/ops/attention/table.h"
 
@@ -125,10 +126,18 @@ static void take_rows(const ulpb_call *call, const loop_nest *nest, size_t line,
   }
 }
 
+// A subnormal x may be taken as 0 unless the scale or the cap brings it into view.
+static bool may_flush(const ulpb_call *call, const attention_plan *plan) {
+  const float size = __builtin_fabsf(plan->scale);
+  return !plan->cap.applies && size > 0x1p-60f && size < 0x1p60f &&
+         is_worth_flushing(element_count(call->outputs[0]));
+}
+
 static void run_task(void *context, size_t task) {
   const ulpb_call *call = context;
   const attention_plan *plan = call->state;
   float *scratch = (float *)((char *)call->scratch + task * plan->scratch_per_task);
+  const uint32_t mode = flush_begin(may_flush(call, plan));
   attention_batch b;
   b.plan = plan;
   b.count = 0;
@@ -160,6 +169,7 @@ static void run_task(void *context, size_t task) {
   if (b.streams) {
     v_stream_end();
   }
+  flush_end(mode);
 }
 
 void attention_softmax(const ulpb_call *call) {

@@ -42,9 +42,8 @@ static inline void set_frames(logsumexp_state *state, size_t count) {
     const vf32 centre = v_sub(peak, peak_shift(peak));
     const vf32 anchor = peak_anchor(&EXP_PRECISE, centre);
     vf32 power;
-    v_store(
-        state->excess + line,
-        exp_split(&EXP_PRECISE, centre, exp_round(&EXP_PRECISE, centre, anchor), anchor, &power));
+    v_store(state->excess + line,
+            exp_split(&EXP_PRECISE, centre, exp_round(centre, anchor), anchor, &power));
     v_store(state->power + line, power);
     v_store(state->shift + line, peak_shift(peak));
     v_store(state->floor + line, peak_floor(centre));

@@ -116,7 +116,7 @@ INLINE bool sum_part(sum_pass pass, vf32 centre, const batch *b, window w, windo
   sum_blocks(variant, f, sum, &s, output);
 
   int at_peak = 1;
-  if (__builtin_expect(is_stopped(f, s, pass.guessed && !is_row(w.kind)), 0)) {
+  if (__builtin_expect(is_stopped(variant, f, s, pass.guessed && !is_row(w.kind)), 0)) {
     if (variant->logarithm && is_row(w.kind)) { // a greater element is to come
       sum_add(sum.total, term_of(variant, f, sum, held));
     }
@@ -197,7 +197,7 @@ static __attribute__((noinline)) void sum_exactly(const softmax_passes *passes, 
   if (rises && keeps_terms(passes->variant)) {
     run_pass(b, passes->scale_terms);
   }
-  const bool near = !passes->variant->precise && centres_within(state, b->count, FAR);
+  const bool near = !passes->variant->precise && centres_within(state, b->count, NEAR_PEAK);
   run_pass(b, near ? passes->sum_near : passes->sum_far);
 }
 

@@ -110,7 +110,7 @@ INLINE void scale_sums(line_state *state, size_t count) {
   for (size_t line = 0; line < count; line += v_lanes()) {
     const vf32 centre = v_load(state->centre + line);
     const vf32 rise = v_sub(whole_octaves(centre), whole_octaves(v_load(state->octaves + line)));
-    const vf32 k = v_select(v_less(centre, v_set(FAR)), v_min(rise, v_set(250)), v_set(250));
+    const vf32 k = v_select(v_less(centre, v_set(NEAR_PEAK)), v_min(rise, v_set(250)), v_set(250));
     v_store(state->octaves + line, k);
     const vf32 some = v_min(k, v_set(125));
     const vf32 first = two_to(v_sub(v_set(0), some));

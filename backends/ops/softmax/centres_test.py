@@ -1,5 +1,7 @@
 """Lines that defeat a guessed centre, in each walk, and results that are subnormal."""
 
+import itertools
+
 import numpy as np
 import pytest
 from testing import FLOAT_BACKENDS, safetensors
@@ -35,6 +37,21 @@ def test_centres_that_rise(release):
     tensors = [lines_with_peaks(random, shape) for shape in SHAPES for _ in range(2)]
     backends = [f"--backend={backend}" for backend in FLOAT_BACKENDS]
     assert verdicts(release, tensors, "--types=f32", *backends) == {"pass"}
+
+
+def test_a_nan_hides_nothing_of_another_line(release):
+    """Packed lines share a test for the ceiling, and a search for the lowest peak."""
+    random = np.random.default_rng(4)
+    tensors = []
+    for shape, outlier in itertools.product([(64, 8), (64, 16), (16, 2, 16)] * 4, [100, -150]):
+        x = random.normal(0, 1, shape)
+        lines = np.moveaxis(x, 1, -1)
+        lines[random.random(lines.shape[:-1]) < 0.5] = np.nan
+        lines[(0,) * (x.ndim - 1)] = 0
+        lines[tuple(random.integers(1, extent) for extent in lines.shape[:-1])] = outlier
+        tensors.append(x)
+    selection = ["--types=f32", "--variant=default", "--backend=scalar", "--backend=avx2"]
+    assert verdicts(release, tensors, *selection) == {"pass"}
 
 
 def test_centres_that_rise_in_narrow_rows_and_shares(release):

@@ -114,8 +114,10 @@ INLINE packed_batch from_terms(packed_batch b, bool rows, const float *terms) {
 // element above the ceiling.
 static bool make_common_terms(const softmax_variant *variant, term_range range, float centre,
                               const packed_batch *b, float *terms) {
-  const softmax_variant plain = {
-      .method = variant->method, .adds_pairs = true, .rough_ln2 = variant->rough_ln2};
+  const softmax_variant plain = {.method = variant->method,
+                                 .adds_pairs = true,
+                                 .rough_ln2 = variant->rough_ln2,
+                                 .mixes_lines = true};
   DECLARE_FRAME(f, variant, false, range, v_set(centre));
   vf64 unused = w_set(0);
   const accumulator sum = {.total = {.low = &unused, .high = &unused}};
@@ -124,7 +126,7 @@ static bool make_common_terms(const softmax_variant *variant, term_range range, 
     strip s = row_strip(b->x + (ptrdiff_t)run * b->x_stride, terms + run * b->width,
                         gapless ? b->slabs * b->length * b->width : b->width);
     sum_blocks(&plain, f, sum, &s, (summed_strip){0});
-    if (is_stopped(f, s, true)) {
+    if (is_stopped(&plain, f, s, true)) {
       return false;
     }
     sum_rest(&plain, f, sum, s, NULL);
@@ -133,14 +135,15 @@ static bool make_common_terms(const softmax_variant *variant, term_range range, 
 }
 
 // Whether some line lies too far below the centre, by its peak or else by its sum.
-INLINE bool any_too_low(const softmax_variant *variant, const line_state *state, size_t count,
-                        float centre) {
-  const vf32 least = variant->logarithm ? v_set(centre) : two_to(v_set(state->range.octaves - 1));
+INLINE bool any_too_low(bool by_peak, const line_state *state, size_t count, float centre) {
+  const vf32 least = by_peak ? v_set(centre) : two_to(v_set(state->range.octaves - 1));
   vmask below = v_less(least, least);
   for (size_t line = 0; line < count; line += v_lanes()) {
-    vf64 low, high;
-    w_load(state->sum + line, &low, &high);
-    const vf32 size = variant->logarithm ? v_load(state->peak + line) : v_narrow(low, high);
+    vf64 low = w_set(0), high = low;
+    if (!by_peak) {
+      w_load(state->sum + line, &low, &high);
+    }
+    const vf32 size = by_peak ? v_load(state->peak + line) : v_narrow(low, high);
     below = v_either(below, v_less(size, least));
   }
   return v_any(below);
@@ -178,7 +181,7 @@ INLINE bool sum_by_guess(const softmax_variant *variant, packed_passes passes,
       }
     }
     sum_terms(variant, passes, b, terms, state);
-    if (!any_too_low(variant, state, count, centre)) {
+    if (!any_too_low(variant->logarithm, state, count, centre)) {
       return true;
     }
   }
@@ -216,6 +219,7 @@ INLINE bool make_terms_if_alike(const softmax_variant *variant, const packed_bat
   }
   return __builtin_fabsf(centre) < FARTHEST_GUESS &&
          v_reduce_max(most) - centre < state->range.above &&
+         !any_too_low(true, state, count, centre) && // a NaN may have hidden the least
          make_common_terms(variant, state->range, centre, b, terms);
 }
 

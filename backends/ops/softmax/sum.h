@@ -107,8 +107,15 @@ INLINE void sum_block(const softmax_variant *variant, frame f, accumulator sum, 
             v_add(c, d));
 }
 
-// A far line's centre is its maximum, so there is nothing to test.
-INLINE bool exceeds_ceiling(frame f, vf32 x) { return !f.shifts && v_any(v_less(*f.ceiling, x)); }
+// Of these, a NaN hides no other, unless the result is NaN.
+INLINE vf32 max_in_turn(vf32 a, vf32 b, vf32 c, vf32 d) { return v_max(a, v_max(b, v_max(c, d))); }
+
+// A far line's centre is its maximum, so there is nothing to test. A NaN may hide a larger element,
+// which matters only if that is of another line.
+INLINE bool exceeds_ceiling(const softmax_variant *variant, frame f, vf32 x) {
+  return variant->mixes_lines ? v_count(v_less(x, *f.ceiling)) != (int)v_lanes()
+                              : !f.shifts && v_any(v_less(*f.ceiling, x));
+}
 
 INLINE bool has_nan(frame f, vf32 a, vf32 b, vf32 c, vf32 d) {
   return v_any(v_either(v_unordered(frame_shift(f, a), frame_shift(f, b)),
@@ -125,8 +132,10 @@ INLINE bool take_block(const softmax_variant *variant, frame f, accumulator sum,
     order(&c, &d);
     order(&b, &d);
   }
-  const vf32 largest = variant->logarithm ? d : v_max(v_max(a, b), v_max(c, d));
-  if (__builtin_expect(exceeds_ceiling(f, largest), 0)) {
+  const vf32 largest = variant->logarithm     ? d
+                       : variant->mixes_lines ? max_in_turn(a, b, c, d)
+                                              : v_max(v_max(a, b), v_max(c, d));
+  if (__builtin_expect(exceeds_ceiling(variant, f, largest), 0)) {
     return false;
   }
   if (__builtin_expect(!v_any(v_less(*f.floor, frame_shift(f, largest))), 0) &&
@@ -169,9 +178,14 @@ INLINE void sum_blocks(const softmax_variant *variant, frame f, accumulator sum,
 
 // Of what sum_blocks left: whether it has a block that exceeds the ceiling, or if the caller
 // `tests_rest`, any element that does.
-INLINE bool is_stopped(frame f, strip s, bool tests_rest) {
-  return s.length >= 4 * strip_advance(s) ||
-         (tests_rest && s.length && exceeds_ceiling(f, strip_max(s, NULL)));
+INLINE bool is_stopped(const softmax_variant *variant, frame f, strip s, bool tests_rest) {
+  bool stopped = s.length >= 4 * strip_advance(s);
+  if (!stopped && tests_rest && s.length) {
+    vmask saw_nan;
+    stopped = exceeds_ceiling(variant, f, strip_max(s, &saw_nan)) ||
+              (variant->mixes_lines && v_any(saw_nan));
+  }
+  return stopped;
 }
 
 // Sums less than a block, which is under the ceiling. This ends a row.

@@ -11,16 +11,17 @@
 // the whole error budget.
 #pragma once
 
-#include "backends/math/exp_core.h"
+#include "backends/math/peak_frame.h"
 #include "backends/math/sum.h"
 
 typedef struct {
   const exp_method *method;
   bool logarithm;
-  bool precise;    // keeps each term in two parts, and rounds once at the end
-  bool adds_pairs; // in f32, not fours, and so loses only 1 u
-  bool adds_runs;  // of RUN_BLOCKS fours in f32, and so loses RUN_BLOCKS + 1 u
-  bool rough_ln2;  // see term_reduce
+  bool precise;     // keeps each term in two parts, and rounds once at the end
+  bool adds_pairs;  // in f32, not fours, and so loses only 1 u
+  bool adds_runs;   // of RUN_BLOCKS fours in f32, and so loses RUN_BLOCKS + 1 u
+  bool rough_ln2;   // see term_reduce
+  bool mixes_lines; // a lane meets the elements of several lines
 } softmax_variant;
 
 enum { RUN_BLOCKS = 4 };
@@ -67,22 +68,14 @@ typedef struct {
   vf32 *floor, *ceiling; // less `shift`
 } frame;
 
-#define FAR 1024.0f
-
 // All that is under the ceiling of a centre this near vanishes beside a far maximum.
 #define FARTHEST_GUESS 800.0f
 
-INLINE vf32 whole_octaves(vf32 x) {
-  const vf32 rounder = v_set(0x1.8p23f);
-  return v_sub(v_fma(x, v_set(LOG2_E), rounder), rounder);
-}
-
+// NaN is far, and so reaches every lane.
 INLINE void frame_set(frame f, const exp_method *method, term_range range, vf32 centre) {
-  const vmask near = v_less(v_abs(centre), v_set(FAR)); // NaN is far, and so reaches every lane
-  *f.shift = v_select(near, v_set(0), centre);
-  centre = f.shifts ? v_select(near, centre, v_set(0)) : centre;
-  *f.anchor = v_fma(whole_octaves(centre), v_set(-exp_octave(method)),
-                    v_set(exp_anchor(method, range.octaves)));
+  *f.shift = peak_shift(centre);
+  centre = f.shifts ? v_select(v_less(v_abs(centre), v_set(NEAR_PEAK)), centre, v_set(0)) : centre;
+  *f.anchor = anchor_around(method, centre, range.octaves);
   *f.floor = v_sub(centre, v_set(range.below));
   *f.ceiling = v_add(centre, v_set(range.above));
 }
@@ -105,10 +98,9 @@ INLINE vf32 frame_shift(frame f, vf32 x) { return f.shifts ? v_sub(x, *f.shift) 
 // the ratio of the sum to the top term, which leaves 0.032 u for each bit of the line's entropy.
 INLINE vf32 term_reduce(const softmax_variant *variant, frame f, vf32 x, vf32 *t) {
   x = v_max(*f.floor, frame_shift(f, x));
-  *t = exp_round(variant->method, x, *f.anchor);
+  *t = exp_round(x, *f.anchor);
   const vf32 n = v_sub(*t, *f.anchor);
-  return variant->rough_ln2 ? exp_reduce_roughly(variant->method, x, n)
-                            : exp_reduce(variant->method, x, n);
+  return variant->rough_ln2 ? exp_reduce_roughly(x, n) : exp_reduce(x, n);
 }
 
 // The term is *power (1 + the result).

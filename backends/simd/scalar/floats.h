@@ -53,11 +53,12 @@ static inline vf32 v_narrow(vf64 low, vf64 high) { return v_set((float)w_reduce_
 
 static inline vf64 w_mul_add(vf64 a, vf64 b, vf64 c) { return a * b + c; }
 
-// Scaling by 2^112 moves a half's exponent to a float's, and normalises subnormals on the way.
+// A subnormal half is a count of 2^-24, which needs no subnormal float.
 static inline vf32 v_load_f16(const uint16_t *p) {
   const uint32_t size = (uint32_t)(*p & 0x7fff) << 13;
-  const vf32 magnitude =
-      size >= 0x0f800000 ? v_bits_set(size | 0x7f800000) : v_bits_set(size) * 0x1p112f;
+  const vf32 finite =
+      size < 0x00800000 ? v_set((float)(*p & 0x3ff) * 0x1p-24f) : v_bits_set(size + (112 << 23));
+  const vf32 magnitude = size >= 0x0f800000 ? v_bits_set(size | 0x7f800000) : finite;
   return v_bits_or(magnitude, v_bits_set((uint32_t)(*p & 0x8000) << 16));
 }
 
