@@ -61,7 +61,7 @@ static bool is_forbidden(const judging *j, double got, double estimate) {
   if (got == 0) { // a negative result that is flushed may become +0
     return has_other_sign && estimate > -type_spacing(j->type, 0);
   }
-  return (j->data->op->flushes || has_other_sign) && fabs(got) < j->least_normal;
+  return ((j->data->op->flushes && !j->lenient) || has_other_sign) && fabs(got) < j->least_normal;
 }
 
 // From a kernel with no claim, an infinity counts as 2^(max_exponent + 1) if that is within the

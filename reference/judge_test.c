@@ -71,6 +71,8 @@ static void flushing_may_be_required(void) {
   const ulpb_claim claim = {.max_ulp = 2};
   g_assert_false(judge_pair("raddstoreexpminusmax", claim, -90, 0, 0, 1).violation.found);
   g_assert_true(judge_pair("raddstoreexpminusmax", claim, -90, 0, expf(-90), 1).violation.found);
+  g_assert_false(
+      judge_pair("raddstoreexpminusmax", NO_BOUND, -90, 0, expf(-90), 1).violation.found);
 }
 
 // Where the result is 0 exactly, rounds to 0, and is flushed; with a claim and without.

@@ -79,7 +79,7 @@ typedef struct {
   const char *reference; // the FILE:FUNCTION that a user gave for it; NULL if it is built in
   bool along_axis;
   bool last_axis_only;
-  bool flushes;         // a result below the least normal number must be 0
+  bool flushes;         // a result below the least normal number must be 0, under a claim
   bool signed_zeros;    // a zero must have the exact value's sign, unless there are parameters
   bool scales_error;    // where `allow` widens a claim k times, the error reported is 1 / k of it
   bool amplifies;       // with scales_error: `allow` gives each k itself, with a claim or without

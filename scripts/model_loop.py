@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Model a kernel's hottest loop with llvm-mca. The figures are modelled, not measured.
 
-Example: scripts/model_loop.py out/release/backends/sve.so softmax_f32_rows_sum_and_emit neoverse-v2
+Example: scripts/model_loop.py out/release/backends/sve.so softmax_f32_rows_sum_near neoverse-v2
 """
 
 import argparse
