@@ -120,7 +120,7 @@ def test_manual_page(shell):
 
 @pytest.mark.parametrize(
     ("words", "expected"),
-    [("ve", "verify"), ("verify --exh", "--exhaustive"), ("verify --op rm", "rmax")],
+    [("ve", "verify"), ("verify --exh", "--exhaustive"), ("verify --op rma", "rmax")],
 )
 def test_completion(shell, words, expected):
     line = f"""source usr/share/bash-completion/completions/ulpbench

@@ -110,9 +110,9 @@ void run_on_shares(const batch *b, pass_function *pass) {
     pass(b);
     pass(b->shares->remainder);
   } else {
-    b->call->parallel_for(
-        b->call, run_share,
-        &(threaded_pass){.shares = b, .pass = pass, .flushes = !subnormals_stall()}, b->count);
+    run_tasks(b->call, run_share,
+              &(threaded_pass){.shares = b, .pass = pass, .flushes = !subnormals_stall()},
+              b->count);
   }
 }
 

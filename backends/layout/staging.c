@@ -1,5 +1,7 @@
 #include "backends/layout/staging.h"
 
+#include "backends/layout/subnormals.h"
+
 static inline ptrdiff_t offset_along(const staged_operand *o, size_t index) {
   return o->block ? (ptrdiff_t)(index / o->block) * o->along + (ptrdiff_t)(index % o->block)
                   : (ptrdiff_t)index * o->along;
@@ -64,7 +66,7 @@ void for_each_stretch(const staged_batch *b, stretch_function *visit) {
                    .piece = shared ? piece_size(b->length, b->call->threads, STAGE_ELEMENTS)
                                    : b->length};
   if (shared) {
-    b->call->parallel_for(b->call, visit_stretches, &all, (b->length + all.piece - 1) / all.piece);
+    run_tasks(b->call, visit_stretches, &all, (b->length + all.piece - 1) / all.piece);
   } else {
     visit_stretches(&all, 0);
   }

@@ -2,6 +2,8 @@
 // takes subnormal numbers at full speed.
 #pragma once
 
+#include <ulpbench/backend.h>
+
 #include "backends/simd/simd.h"
 
 #ifdef __x86_64__
@@ -26,13 +28,28 @@ INLINE void flush_end(uint32_t before) {
     _mm_setcsr(before & 0xffff);
   }
 }
+
+// The opposite of flush_begin.
+INLINE uint32_t flush_pause(void) {
+  const uint32_t before = _mm_getcsr();
+  _mm_setcsr(before & ~FLUSH_BITS);
+  return before | 1u << 31;
+}
 #define SUBNORMALS_MAY_STALL true
 #else
 INLINE bool subnormals_stall(void) { return false; }
 INLINE uint32_t flush_begin(bool wanted) { return wanted; }
 INLINE void flush_end(uint32_t before) { (void)before; }
+INLINE uint32_t flush_pause(void) { return 0; }
 #define SUBNORMALS_MAY_STALL false
 #endif
+
+// For a caller that may be flushing: a thread that the pool starts now would do so for good.
+INLINE void run_tasks(const ulpb_call *call, ulpb_task *task, void *context, size_t count) {
+  const uint32_t mode = flush_pause();
+  call->parallel_for(call, task, context, count);
+  flush_end(mode);
+}
 
 INLINE bool is_worth_flushing(size_t elements) { return elements >= 512; }
 

@@ -5,7 +5,7 @@ static const char CHANGE_ANY[] = "backward backwards bwd back grad gradient deri
                                  "jacobian inverse entropy loss complex gumbel topk log ln";
 static const char CHANGE_ELEMENTWISE[] =
     "sum reduce arg pool pooling m1 1m neg minus plus abs relu "
-    "hard quick inv 2 10 two ten base2 base10 mag num";
+    "hard inv 2 10 two ten base2 base10 mag num";
 
 static const struct {
   const char *words, *type;
@@ -113,6 +113,9 @@ static void read_operation(GStrv words, function_name *name) {
           is_among(words[i], CHANGE_ANY) || is_among(words[i], CHANGE_ELEMENTWISE);
     }
   }
+  // QuickGELU is x sigmoid(1.702 x). Anything else that is quick is only that.
+  elementwise.is_unclear |= g_strv_contains((const char *const *)words, "quick") &&
+                            g_strv_contains((const char *const *)words, "gelu");
   const candidate *chosen = along_axis.op ? &along_axis : &elementwise;
   name->op = chosen->is_unclear ? NULL : chosen->op;
 }

@@ -1,6 +1,7 @@
 // pthreadpool is loaded at run time, so that a runner still starts on a board that lacks it.
 #include <dlfcn.h>
 
+#include "harness/runner/cpu.h"
 #include "harness/runner/platform.h"
 
 typedef struct pthreadpool pthreadpool;
@@ -12,7 +13,10 @@ static struct {
                          uint32_t flags);
 } library;
 
+static uint32_t usual_float_mode;
+
 __attribute__((constructor)) static void load_pthreadpool(void) {
+  usual_float_mode = cpu_float_mode();
   void *handle = dlopen("libpthreadpool.so.0", RTLD_NOW | RTLD_LOCAL);
   if (handle) {
     library.create = dlsym(handle, "pthreadpool_create");
@@ -45,7 +49,11 @@ bool platform_parallel_for(uint32_t threads, ulpb_task *task, void *context, siz
   if (threads != pool_threads) {
     platform_starts_threads();
     library.destroy(pool);
+    // New threads inherit the mode, and would keep this kernel's for later ones.
+    const uint32_t mode = cpu_float_mode();
+    cpu_set_float_mode(usual_float_mode);
     pool = library.create(threads);
+    cpu_set_float_mode(mode);
     pool_threads = threads;
   }
   library.parallelize_1d(pool, task, context, count, 0);

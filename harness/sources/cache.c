@@ -48,17 +48,6 @@ static char *stamp_of(const char *path, struct stat *status) {
                                (intmax_t)status->st_ctim.tv_sec, status->st_ctim.tv_nsec);
 }
 
-// A file, or a folder of files.
-static void remove_all(const char *path) {
-  g_autoptr(GDir) folder =
-      g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
-  for (const char *name = NULL; folder && (name = g_dir_read_name(folder));) {
-    g_autofree char *inner = g_build_filename(path, name, NULL);
-    g_remove(inner);
-  }
-  g_remove(path);
-}
-
 static gboolean refuse_cache(GError **error) {
   const int cause = errno;
   g_autofree char *folder = cache_file(NULL);
@@ -67,12 +56,28 @@ static gboolean refuse_cache(GError **error) {
               g_strerror(cause));
 }
 
+// File times advance in ticks. After the next one, whatever was saved before now is seen to be
+// older.
+static bool next_tick(const char *path, struct stat *status) {
+  enum { MOST_WAITS = 3000 };
+  struct stat first;
+  bool works = stat(path, &first) == 0;
+  *status = first;
+  for (int i = 0; works && i < MOST_WAITS && status->st_ctim.tv_sec == first.st_ctim.tv_sec &&
+                  status->st_ctim.tv_nsec == first.st_ctim.tv_nsec;
+       i++) {
+    g_usleep(G_TIME_SPAN_MILLISECOND);
+    works = g_utime(path, NULL) == 0 && stat(path, status) == 0;
+  }
+  return works;
+}
+
 gboolean workspace_open(workspace *space, GError **error) {
   g_autofree char *folder = cache_file(NULL);
   g_autofree char *relative = cache_file("XXXXXX.work");
   g_autofree char *path = g_canonicalize_filename(relative, NULL);
   struct stat status;
-  if (g_mkdir_with_parents(folder, 0700) != 0 || !g_mkdtemp(path) || stat(path, &status) != 0) {
+  if (g_mkdir_with_parents(folder, 0700) != 0 || !g_mkdtemp(path) || !next_tick(path, &status)) {
     return refuse_cache(error);
   }
   *space = (workspace){.path = g_steal_pointer(&path), .made = status.st_ctim};
@@ -81,7 +86,7 @@ gboolean workspace_open(workspace *space, GError **error) {
 
 void workspace_close(workspace *space) {
   if (space->path) {
-    remove_all(space->path);
+    remove_tree(space->path);
   }
   g_clear_pointer(&space->path, g_free);
 }
@@ -130,7 +135,7 @@ static void remove_unused(time_t now) {
     struct stat status;
     if (lstat(file, &status) == 0 && status.st_mtime < now - KEPT_SECONDS &&
         g_regex_match_simple("\\.(entry|so|work)$", name, G_REGEX_RAW, 0)) {
-      remove_all(file);
+      remove_tree(file);
     }
   }
 }

@@ -267,7 +267,11 @@ INLINE void reduce_batch(const softmax_passes *passes, const batch *b, const bat
       SUM_BATCH(of, name##_format, false, b);                                                      \
     }                                                                                              \
   }                                                                                                \
-  static void name##_sum_far(const batch *b) { SUM_BATCH(of, name##_format, true, b); }            \
+  static void name##_sum_far(const batch *b) {                                                     \
+    if (type_bytes(name##_format.type) > 1) { /* bytes are never far */                            \
+      SUM_BATCH(of, name##_format, true, b);                                                       \
+    }                                                                                              \
+  }                                                                                                \
   static void name##_emit(const batch *b) {                                                        \
     if (keeps_terms(&(of)) && (name##_format.type == ULPB_F32 && !name##_format.streams            \
                                    ? subnormals_stall()                                            \

@@ -40,14 +40,11 @@
 #endif
 
 // libm.c defines these, as double and as float.
-#define ULPB_MATH_OF_ONE(X)                                                                        \
-  X(exp)                                                                                           \
-  X(exp2)                                                                                          \
-  X(exp10)                                                                                         \
-  X(expm1)                                                                                         \
-  X(log)                                                                                           \
-  X(log2) X(log10) X(log1p) X(tanh) X(sinh) X(cosh) X(erf) X(erfc) X(sqrt) X(fabs) X(floor)        \
-      X(ceil) X(trunc) X(round) X(rint) X(nearbyint)
+// clang-format off
+#define ULPB_MATH_OF_ONE(X) \
+  X(exp) X(exp2) X(exp10) X(expm1) X(log) X(log2) X(log10) X(log1p) X(tanh) X(sinh) X(cosh) \
+  X(erf) X(erfc) X(sqrt) X(fabs) X(floor) X(ceil) X(trunc) X(round) X(rint) X(nearbyint)
+// clang-format on
 #define ULPB_MATH_OF_TWO(X) X(fmax) X(fmin) X(copysign)
 
 // These are only declared, so that the functions around a kernel compile.
