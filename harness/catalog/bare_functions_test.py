@@ -56,7 +56,7 @@ SETTLED = {
 REFUSED = {
     "--op": "asinhf fmaxf _ZGVdN8v_atanhf _ZGVbN4vv_fminf Sleef_acoshf4_u10 Sleef_fmaxf4 "
     "Sleef_fastpowf4_u3500 xnn_f32_vexpc_ukernel__sse_u4 xnn_f32_vadd_minmax_ukernel__sse_u4 "
-    "expand softmax_grad softmax_log hard_sigmoid log_sigmoid mul_add cexpf ldexpf fadd",
+    "expand softmax_grad softmax_log hard_sigmoid log_sigmoid mul_add cexpf ldexpf fadd "
     "quick_gelu gelu_quick",
     "--types": "expl expf64x expf128 pow _ZGVbN2v_my_exp softmax_f32_f16 softmax_s8",
     "--signature": "_ZGVbN8v_expf _ZGVbN4vu_powf _ZGVbN4vv_expf _ZGVrN4v_expf",
