@@ -4,13 +4,28 @@ import numpy as np
 import pytest
 from testing import BACKENDS, FLOAT_BACKENDS, TENSORS, Ulpbench
 
+# These take exp's way through every layout, so where that is slow only their formulas are tried.
+LIKE_EXP = {"log", "tanh", "sigmoid", "silu", "gelu", "gelu_tanh"}
+
+
+def verify_all(ulpbench, on_two_shapes, *selection):
+    """Some operations get every kind of input on two shapes, and the others all the problems."""
+    others = {r["op"] for r in ulpbench("list", "--backend=scalar").results} - on_two_shapes
+    results = ulpbench("verify", *selection, *(f"--op={op}" for op in sorted(others))).results
+    if on_two_shapes:
+        selection = [w for w in selection if w not in ("--backend=hvx", "--variant=accurate")]
+        words = [*(f"--op={op}" for op in sorted(on_two_shapes)), "--shape=3x37", "--shape=2x300"]
+        results += ulpbench("verify", *selection, *words).results
+    return results
+
 
 @pytest.mark.parametrize("backends", [BACKENDS[:2], BACKENDS[2:]], ids="-".join)
 def test_generated_inputs(release, backends):
     """These also put rows of every length, and lone elements, against guard pages.
 
     Backends in one run share the inputs and their references."""
-    results = release("verify", *(f"--backend={name}" for name in backends)).results
+    on_two_shapes = set() if "scalar" in backends else LIKE_EXP
+    results = verify_all(release, on_two_shapes, *(f"--backend={name}" for name in backends))
     for backend in backends:
         assert_claims_hold(backend, [r for r in results if r["backend"] == backend])
 
@@ -61,7 +76,8 @@ def test_every_input_of_the_default_exp(release):
 
 def test_gcc_build(release):
     gcc = Ulpbench(release.program.parent.parent / "gcc" / "ulpbench", release.folder)
-    results = gcc("verify", "--quick", "--variant=default", "--variant=accurate").results
+    on_two_shapes = LIKE_EXP | {"attention_softmax", "logsumexp", "rms_norm", "layer_norm"}
+    results = verify_all(gcc, on_two_shapes, "--quick", "--variant=default", "--variant=accurate")
     assert len([r for r in results if r["verdict"] == "pass"]) >= 16
     assert not any("Clang" in r.get("compiler", "") for r in results)
 

@@ -178,6 +178,9 @@ static void add_long_lines(planner *p) {
     add(p, p->base->op->along_axis ? least : DEPTH_THOROUGH, matrix(1, 1000003), each,
         any_placement(p));
   }
+}
+
+static void add_longest_lines(planner *p) {
   for (const pattern *each = p->base->op->patterns; each->name && p->base->op->along_axis; each++) {
     if (each->wears_sum) {
       const bool hardest = strcmp(each->name, "plateau") == 0 && only_f32(p->base->types) &&
@@ -200,6 +203,7 @@ GArray *plan_generated(const struct problem *base, plan_scope scope) {
   add_ends(&p);
   add_large_indices(&p);
   add_long_lines(&p);
+  add_longest_lines(&p);
   add_like_calls(&p);
   add_races(&p);
   add_large_tensors(&p);
