@@ -117,7 +117,7 @@ static gboolean add_row(const struct catalog *catalog, opened_backend *backend, 
     return FALSE;
   }
   const catalog_settings *settings = &catalog->settings;
-  for (const unsigned *lengths = VECTOR_LENGTHS;
+  for (const unsigned *lengths = backend->arch->vector_lengths;
        is_scalable && *lengths && (settings->flags & EACH_VECTOR_LENGTH) && !settings->launcher;
        lengths++) {
     if (*lengths != site->hello.vector_bits && !site->unavailable) {

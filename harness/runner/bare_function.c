@@ -234,16 +234,10 @@ static void call_wide(const ulpb_call *call) {
 #endif
 
 #if defined(__aarch64__)
-// In vectors_arm64.S: it passes z0, z1, and the active lanes in p0, which an unmasked function
-// ignores.
-size_t cpu_scalable_bytes(void);
-void cpu_call_scalable(const char *a, const char *b, char *y, any_function *function, size_t lanes,
-                       size_t lane_bytes);
-
 static void loop_scalable(vectors all) {
   for (size_t at = 0, width = cpu_scalable_bytes(); at < all.bytes; at += width) {
     cpu_call_scalable(all.a + at, (all.b ? all.b : all.a) + at, all.y + at, entry, all.lanes,
-                      all.lane_bytes);
+                      all.lane_bytes, 1);
   }
 }
 

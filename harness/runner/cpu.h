@@ -27,6 +27,12 @@ static inline void hello_add_feature(wire_hello *hello, const char *name) {
 // none: it is a deliberate trap, or no instruction at all.
 const char *cpu_extension_of(const uint8_t *instruction);
 
+// In vectors_*.S, where vectors are scalable: the bytes of a register, and a call of a function of
+// one or two vectors, each of `registers` registers. Its first `lanes` lanes count.
+size_t cpu_scalable_bytes(void);
+void cpu_call_scalable(const char *a, const char *b, char *y, void (*function)(void), size_t lanes,
+                       size_t lane_bytes, size_t registers);
+
 // The rest is in watch_*.S.
 
 // The control bits of floating-point arithmetic: rounding, flushing and traps.

@@ -8,6 +8,7 @@ cpu_scalable_bytes:
         cntb    x0
         ret
 
+// Passes z0, z1, and the active lanes in p0, which an unmasked function ignores.
 cpu_call_scalable:
         stp     x2, x30, [sp, #-16]!
         whilelo p0.s, xzr, x4

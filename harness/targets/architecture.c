@@ -28,8 +28,6 @@ static instruction decode_aarch64(uint32_t word) {
                        .ends_path = returns || (word & 0xffe0001f) == 0xd4200000}; // or brk
 }
 
-const unsigned VECTOR_LENGTHS[] = {128, 256, 512, 2048, 0};
-
 static const architecture ARCHITECTURES[] = {
     {.name = "x86_64",
      .elf_machine = EM_X86_64,
@@ -43,16 +41,33 @@ static const architecture ARCHITECTURES[] = {
     {.name = "aarch64",
      .elf_machine = EM_AARCH64,
      .emulator = "qemu-aarch64",
-     .qemu = "qemu-aarch64 -L /usr/aarch64-linux-gnu "
-             "-cpu max,pauth-impdef=on,sve-default-vector-length=",
+     .qemu = "qemu-aarch64 -L /usr/aarch64-linux-gnu",
+     .cpu = "max,pauth-impdef=on,sve-default-vector-length={bytes}",
      .packages = "qemu-user libc6-arm64-cross",
      .scalable = "sve",
+     .vector_lengths = {128, 256, 512, 2048},
      .count_unit = "instructions",
      .xnnpack_overread = 16,
      .decode = decode_aarch64,
      .triple = "aarch64-linux-gnu",
      .c_packages = "gcc-aarch64-linux-gnu libc6-dev-arm64-cross",
      .cxx_packages = "g++-aarch64-linux-gnu",
+     .emulator_has_libc = true},
+    {.name = "riscv64",
+     .elf_machine = EM_RISCV,
+     .emulator = "qemu-riscv64",
+     .qemu = "qemu-riscv64 -L /usr/riscv64-linux-gnu",
+     .cpu = "max,vlen={bits},rvv_ta_all_1s=true,rvv_ma_all_1s=true",
+     .older_cpu = "rv64,v=true,vext_spec=v1.0,Zfh=true,"
+                  "vlen={bits},rvv_ta_all_1s=true,rvv_ma_all_1s=true",
+     .packages = "qemu-user libc6-riscv64-cross",
+     .scalable = "rvv",
+     .vector_lengths = {128, 256, 1024},
+     .count_unit = "instructions",
+     .xnnpack_overread = 16,
+     .triple = "riscv64-linux-gnu",
+     .c_packages = "gcc-riscv64-linux-gnu libc6-dev-riscv64-cross",
+     .cxx_packages = "g++-riscv64-linux-gnu",
      .emulator_has_libc = true},
     {.name = "hexagon",
      .elf_machine = EM_QDSP6,

@@ -18,12 +18,14 @@ typedef struct {
   const char *name; // of its runner
   uint16_t elf_machine;
   const char *emulator;
-  const char *qemu; // the command, which a vector length in bytes ends if it is `scalable`
+  const char *qemu; // the command
+  const char *cpu;  // its -cpu, with {bits} or {bytes} for the vector length; or NULL
   const char *packages;
-  const char *scalable; // the feature whose vector length varies
+  const char *scalable;       // the feature whose vector length varies
+  unsigned vector_lengths[5]; // in bits, at which scalable kernels are verified; ends with 0
   const char *count_unit;
-  const char *older_cpu;     // for a QEMU that does not know the one that the runner was built for
-  uint32_t xnnpack_overread; // XNN_EXTRA_BYTES
+  const char *older_cpu;                // for a QEMU that does not know `cpu`, or the runner's own
+  uint32_t xnnpack_overread;            // XNN_EXTRA_BYTES
   instruction (*decode)(uint32_t word); // if it is `scalable`
 
   // For building sources.
@@ -40,6 +42,3 @@ bool architecture_is_host(const architecture *arch);
 
 // Whether these features name its scalable vectors.
 bool architecture_is_scalable_with(const architecture *arch, const char *features);
-
-// The vector lengths in bits at which scalable kernels are verified; ends with 0.
-extern const unsigned VECTOR_LENGTHS[];

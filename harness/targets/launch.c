@@ -89,7 +89,7 @@ static channel *start(const struct target *target, int shared_fd, bool small, wi
   }
   if (!target->users_launcher || !target->runner) {
     channel *child =
-        start_own(target, NULL, shared_fd, small, hello, target->older_cpu ? NULL : error);
+        start_own(target, target->cpu, shared_fd, small, hello, target->older_cpu ? NULL : error);
     return child || !target->older_cpu
                ? child
                : start_own(target, target->older_cpu, shared_fd, small, hello, error);

@@ -18,11 +18,20 @@ struct target *target_native(const architecture *arch) {
   return target;
 }
 
-static GStrv qemu_command(const architecture *arch, unsigned vector_bits, bool counting) {
-  g_autofree char *text = arch->scalable
-                              ? g_strdup_printf("%s%u", arch->qemu, MAX(vector_bits, 128) / 8)
-                              : g_strdup(arch->qemu);
-  g_auto(GStrv) words = g_strsplit(text, " ", -1);
+static char *qemu_cpu(const char *pattern, unsigned vector_bits) {
+  if (!pattern) {
+    return NULL;
+  }
+  GString *text = g_string_new(pattern);
+  g_autofree char *bits = g_strdup_printf("%u", MAX(vector_bits, 128));
+  g_autofree char *bytes = g_strdup_printf("%u", MAX(vector_bits, 128) / 8);
+  g_string_replace(text, "{bits}", bits, 0);
+  g_string_replace(text, "{bytes}", bytes, 0);
+  return g_string_free(text, FALSE);
+}
+
+static GStrv qemu_command(const architecture *arch, bool counting) {
+  g_auto(GStrv) words = g_strsplit(arch->qemu, " ", -1);
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   g_strv_builder_addv(builder, (const char **)words);
   if (counting) {
@@ -59,13 +68,14 @@ struct target *target_emulator(const architecture *arch, unsigned vector_bits, b
   target->packages = arch->packages;
   target->emulated = true;
   if (arch->qemu) {
-    target->launcher = qemu_command(arch, vector_bits, counting);
+    target->launcher = qemu_command(arch, counting);
     target->environment = arch->scalable ? qemu_environment() : NULL;
     target->runner = own_file("runners", arch->name);
     target->shares_memory = true;
     target->counts = counting;
     target->count_unit = arch->count_unit;
-    target->older_cpu = arch->older_cpu;
+    target->cpu = qemu_cpu(arch->cpu, vector_bits);
+    target->older_cpu = qemu_cpu(arch->older_cpu, vector_bits);
   } else {
     target->launcher = g_new0(char *, 2);
     target->launcher[0] = own_file("runners", arch->emulator);
@@ -93,5 +103,7 @@ void target_free(struct target *target) {
   g_strfreev(target->launcher);
   g_strfreev(target->environment);
   g_free(target->runner);
+  g_free(target->cpu);
+  g_free(target->older_cpu);
   g_free(target);
 }

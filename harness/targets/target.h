@@ -15,7 +15,7 @@ struct target {
   bool users_launcher;
   bool counts; // publishes an instruction count at the start of the shared memory
   const char *count_unit;
-  const char *older_cpu; // QEMU's -cpu for a second try, or NULL
+  char *cpu, *older_cpu; // QEMU's -cpu, and that for a second try; or NULL
   bool starts_small;     // the launcher takes --small, and then starts sooner with less memory
 };
 
