@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "reports/formats/wrapping.h"
+
 const char *fault_name(const GError *error) {
   static const char *const NAMES[] = {
       [FAULT_CRASH] = "crash",
@@ -31,22 +33,25 @@ gboolean fail(GError **error, error_code code, const char *format, ...) {
   return FALSE;
 }
 
-G_GNUC_PRINTF(1, 0) static void print_line(const char *format, va_list arguments) {
+G_GNUC_PRINTF(1, 0) static void print_message(const char *format, va_list arguments) {
   g_autofree char *text = g_strdup_vprintf(format, arguments);
-  fprintf(stderr, "ulpbench: %s\n", g_strdelimit(text, "\n\r\033", ' '));
+  flockfile(stderr);
+  fputs("ulpbench: ", stderr);
+  print_wrapped(stderr, strlen("ulpbench: "), 2, g_strdelimit(text, "\t\n\r\033", ' '));
+  funlockfile(stderr);
 }
 
 void tell(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  print_line(format, arguments);
+  print_message(format, arguments);
   va_end(arguments);
 }
 
 void die(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  print_line(format, arguments);
+  print_message(format, arguments);
   va_end(arguments);
   fflush(stdout);
   _exit(STATUS_MISUSE); // runners end when their pipes close

@@ -42,7 +42,7 @@ const char *fault_name(const GError *error);
 // Sets the error and returns FALSE.
 gboolean fail(GError **error, error_code code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-// Prints one line to stderr.
+// Prints one message to stderr. Any further lines of it are indented.
 void tell(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 // Tells each sentence, and removes it.

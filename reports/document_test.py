@@ -35,14 +35,14 @@ def test_what_a_later_version_adds_survives(reporter):
 
 def test_a_claim_with_no_bound_has_no_number(reporter):
     listed = reporter.result(kind="list", verdict=None, claim={"domain": "[-87, 88]"})
-    assert reporter.printed(reporter.save([listed]))[2].endswith("textbook, on [-87, 88]")
+    assert reporter.printed(reporter.save([listed]))[4].endswith("textbook, on [-87, 88]")
 
 
 def test_an_unknown_kind_counts_but_is_not_taken_for_verify(reporter):
     lines = reporter.printed(reporter.save([reporter.result(kind="verfy")]))
-    assert "does not know its `kind`" in lines[0] and lines[1].startswith("1 passed")
+    assert "does not know its `kind`" in lines[-2] and lines[-1].startswith("1 passed")
     failed = reporter.result(kind="later", verdict="fail", reason="is off")
-    assert "is off" in reporter.printed(reporter.save([failed]), status=1)[1]
+    assert "is off" in reporter.printed(reporter.save([failed]), status=1)[2]
 
 
 def test_an_unknown_kind_leaves_the_gate_undecided(reporter):
@@ -50,4 +50,4 @@ def test_an_unknown_kind_leaves_the_gate_undecided(reporter):
     known = reporter.save([sound, reporter.result()], "known.json", seed=1)
     unknown = reporter.save([sound, reporter.result(kind="verfy")], "unknown.json", seed=1)
     for files in (known, unknown), (unknown, known), (unknown, unknown):
-        assert "does not know the `kind`" in reporter.ulpbench("gate", *files, status=3).stdout
+        assert "does not know the `kind`" in reporter.ulpbench("gate", *files, status=3).text

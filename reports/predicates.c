@@ -61,6 +61,22 @@ grouping *failed_kernels(const GPtrArray *results) {
   return group_by(failed, BY_KERNEL);
 }
 
+// The gate gives REASON_NOT_APPLICABLE also to gaps in its checks, such as a base that fails.
+static bool may_not_apply(const struct result *result) {
+  return is_skipped(result) &&
+         (result->reason_code == REASON_REFUSED ||
+          (result->reason_code == REASON_NOT_APPLICABLE && result->kind != KIND_GATE));
+}
+
+void part_by_applicability(const GPtrArray *results, GPtrArray *applied, GPtrArray *inapplicable) {
+  g_autoptr(GPtrArray) tried = results_where(results, is_unskipped);
+  g_autoptr(grouping) kernels = group_by(tried, BY_KIND | BY_KERNEL | BY_SITE);
+  EACH_RESULT(result, results) {
+    const bool is_aside = may_not_apply(result) && group_of(kernels, result);
+    g_ptr_array_add(is_aside ? inapplicable : applied, result);
+  }
+}
+
 verdict_counts count_verdicts(const GPtrArray *results) {
   verdict_counts counts = {0};
   EACH_RESULT(result, results) {

@@ -32,6 +32,11 @@ bool same_sample(const struct result *a, const struct result *b);
 // The kernels that failed in any of the results, for group_of.
 grouping *failed_kernels(const GPtrArray *results);
 
+// A problem that a kernel does not take, or that cannot be measured on it, is no skip if that
+// kernel was tried on another. A kernel that was tried on none keeps its skips. These two arrays
+// part the results accordingly, and borrow them.
+void part_by_applicability(const GPtrArray *results, GPtrArray *applied, GPtrArray *inapplicable);
+
 typedef struct {
   size_t passed, failed, skipped, inconclusive;
   size_t accepted, excused; // the first are among the second

@@ -9,22 +9,23 @@ GPtrArray *complaints_of(const GPtrArray *results) {
   return complaints;
 }
 
-// As in "hvx exp f32 default and 5 more: text".
-static void add_line(GPtrArray *lines, const GPtrArray *group, const char *text) {
-  g_autofree char *subject = subject_text(first_of(group));
-  g_autofree char *others = g_strdup_printf(" and %u more", group->len - 1);
-  add_text(lines, "%s%s: %s", subject, group->len > 1 ? others : "", text);
+static struct remark remark_on(const GPtrArray *group, const char *text) {
+  g_autofree char *subject = group_subject_text(group);
+  return (struct remark){.subject = intern(subject), .text = text};
 }
 
-GPtrArray *skip_lines(const GPtrArray *results) {
+GArray *skip_remarks(const GPtrArray *results) {
   g_autoptr(GPtrArray) skipped = results_where(results, is_skipped);
   g_autoptr(grouping) groups = group_by(skipped, BY_BACKEND | BY_REASON);
-  GPtrArray *lines = g_ptr_array_new();
-  EACH_GROUP(group, groups) { add_line(lines, group, first_of(group)->reason); }
-  return lines;
+  GArray *remarks = g_array_new(FALSE, FALSE, sizeof(struct remark));
+  EACH_GROUP(group, groups) {
+    const struct remark remark = remark_on(group, first_of(group)->reason);
+    g_array_append_val(remarks, remark);
+  }
+  return remarks;
 }
 
-GPtrArray *note_lines(const struct document *document) {
+GArray *note_remarks(const struct document *document) {
   g_autoptr(grouping) groups = grouping_new(0);
   g_autoptr(GPtrArray) all = g_ptr_array_new();
   EACH_RESULT(result, document->results) {
@@ -36,8 +37,30 @@ GPtrArray *note_lines(const struct document *document) {
     g_ptr_array_extend(all, own, NULL, NULL);
   }
   g_autoptr(GPtrArray) notes = distinct_texts(all);
-  GPtrArray *lines = distinct_texts(document->notes);
+  g_autoptr(GPtrArray) of_run = distinct_texts(document->notes);
+  GArray *remarks = g_array_new(FALSE, FALSE, sizeof(struct remark));
+  EACH_TEXT(note, of_run) {
+    g_array_append_vals(remarks, &(struct remark){.subject = "", .text = note}, 1);
+  }
   // The groups too are in the order in which their notes first came.
-  EACH_TEXT(note, notes) { add_line(lines, groups->all->pdata[note_index], note); }
+  EACH_TEXT(note, notes) {
+    const GPtrArray *group = groups->all->pdata[note_index];
+    struct remark remark = remark_on(group, note);
+    remark.is_of_all = group->len == document->results->len;
+    g_array_append_val(remarks, remark);
+  }
+  return remarks;
+}
+
+// Frees the remarks.
+static GPtrArray *lines_of(GArray *taken) {
+  g_autoptr(GArray) remarks = taken;
+  GPtrArray *lines = g_ptr_array_new();
+  EACH_STRUCT(struct remark, remark, remarks) {
+    add_text(lines, "%s%s%s", remark->subject, *remark->subject ? ": " : "", remark->text);
+  }
   return lines;
 }
+
+GPtrArray *skip_lines(const GPtrArray *results) { return lines_of(skip_remarks(results)); }
+GPtrArray *note_lines(const struct document *document) { return lines_of(note_remarks(document)); }

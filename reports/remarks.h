@@ -6,6 +6,16 @@
 // The failed results, the inconclusive ones, and then peers' failures.
 GPtrArray *complaints_of(const GPtrArray *results);
 
-// Texts: one for each backend and reason, and one for each distinct note.
+struct remark {
+  const char *subject; // as in "hvx exp f32 default and 5 more"; empty if it is of the run
+  const char *text;
+  bool is_of_all; // it is a note that every result has
+};
+
+// One for each backend and reason, and one for each distinct note.
+GArray *skip_remarks(const GPtrArray *results);
+GArray *note_remarks(const struct document *document);
+
+// The same as texts of "subject: text".
 GPtrArray *skip_lines(const GPtrArray *results);
 GPtrArray *note_lines(const struct document *document);

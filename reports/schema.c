@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "reports/predicates.h"
+
 const char *const KIND_NAMES[] = {"", "list", "verify", "bench", "judge", "gate", "pick", NULL};
 const char *const VERDICT_NAMES[] = {"", "pass", "fail", "skip", "inconclusive", NULL};
 const char *const EXECUTION_NAMES[] = {"", "native", "emulated", NULL};
@@ -160,29 +162,48 @@ static void write_result(const void *value, json_t *object) {
   }
 }
 
+static void read_results(GPtrArray *results, json_t *rest, const char *key) {
+  const json_t *array = json_object_get(rest, key);
+  for (size_t i = 0; i < json_array_size(array); i++) {
+    struct result *result = result_new(KIND_NONE);
+    record_read(&RESULT_RECORD, result, json_array_get(array, i));
+    g_ptr_array_add(results, result);
+  }
+  if (json_is_array(array)) {
+    json_object_del(rest, key);
+  }
+}
+
+// A file keeps the problems that did not apply apart from its results. Shards and the gate need
+// them, since the other part or the other side may have taken them.
 static void read_document(void *value, json_t *rest) {
   const struct document *document = value;
-  const json_t *results = json_object_get(rest, "results");
-  for (size_t i = 0; i < json_array_size(results); i++) {
-    struct result *result = result_new(KIND_NONE);
-    record_read(&RESULT_RECORD, result, json_array_get(results, i));
-    g_ptr_array_add(document->results, result);
+  read_results(document->results, rest, "results");
+  read_results(document->results, rest, "not_applicable");
+}
+
+static json_t *json_of_results(const GPtrArray *results) {
+  json_t *array = json_array();
+  EACH_RESULT(result, results) {
+    json_array_append_new(array, record_to_json(&RESULT_RECORD, result));
   }
-  json_object_del(rest, "results");
+  return array;
 }
 
 static void write_document(const void *value, json_t *object) {
   const struct document *document = value;
-  json_t *results = json_array();
-  EACH_RESULT(result, document->results) {
-    json_array_append_new(results, record_to_json(&RESULT_RECORD, result));
-  }
+  g_autoptr(GPtrArray) applied = g_ptr_array_new();
+  g_autoptr(GPtrArray) inapplicable = g_ptr_array_new();
+  part_by_applicability(document->results, applied, inapplicable);
   g_autoptr(json_t) fields = json_copy(object);
   json_object_clear(object); // so that a file starts with these two
   json_object_set_new(object, "format", json_integer(RESULT_FORMAT));
   json_object_set_new(object, "complete", json_boolean(document->complete));
   json_object_update(object, fields);
-  json_object_set_new(object, "results", results);
+  json_object_set_new(object, "results", json_of_results(applied));
+  if (inapplicable->len) {
+    json_object_set_new(object, "not_applicable", json_of_results(inapplicable));
+  }
 }
 
 // clang-format off

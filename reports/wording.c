@@ -42,6 +42,12 @@ char *subject_text(const struct result *result) {
   return g_string_free(text, FALSE);
 }
 
+char *group_subject_text(const GPtrArray *results) {
+  g_autofree char *subject = subject_text(first_of(results));
+  return results->len > 1 ? g_strdup_printf("%s and %u more", subject, results->len - 1)
+                          : g_steal_pointer(&subject);
+}
+
 char *part_text(const struct part *part) {
   GString *text = g_string_new(part->output);
   if (part->length) {
@@ -84,15 +90,21 @@ char *change_text(const struct result *result) {
                     : g_strdup_printf("%+.1f%%", change);
 }
 
-char *complaint_text(const struct result *result) {
+char *complaint_subject(const struct result *result) {
   g_autofree char *subject = subject_text(result);
   g_autofree char *execution = execution_text(result);
-  GString *text = g_string_new(subject);
-  g_string_append_printf(text, *execution ? " [%s]" : ":%s", execution);
-  g_string_append_printf(text, " %s%s", result->reason,
-                         is_excused(result) && !is_accepted(result) ? " (a peer: not counted)"
-                                                                    : "");
-  return g_string_free(text, FALSE);
+  return g_strdup_printf(*execution ? "%s [%s]" : "%s:%s", subject, execution);
+}
+
+char *complaint_reason(const struct result *result) {
+  const bool is_peer = is_excused(result) && !is_accepted(result);
+  return g_strconcat(result->reason, is_peer ? " (a peer: not counted)" : "", NULL);
+}
+
+char *complaint_text(const struct result *result) {
+  g_autofree char *subject = complaint_subject(result);
+  g_autofree char *reason = complaint_reason(result);
+  return g_strjoin(" ", subject, reason, NULL);
 }
 
 standing complaint_label(const struct result *result) {
@@ -115,6 +127,11 @@ static void add_detail(GArray *details, const char *label, const char *text) {
   }
 }
 
+static void add_shell_detail(GArray *details, const char *label, const char *text) {
+  const struct detail detail = {.label = label, .text = text, .is_for_shell = true};
+  g_array_append_vals(details, &detail, *text != '\0');
+}
+
 GArray *failure_details(const struct result *result) {
   const struct witness *failure = &result->failure;
   g_autofree char *element =
@@ -131,8 +148,8 @@ GArray *failure_details(const struct result *result) {
   add_detail(details, "change", change);
   add_detail(details, "element", *failure->element ? element : "");
   add_detail(details, "values", values->str);
-  add_detail(details, "passes with", failure->passes_with);
-  add_detail(details, "replay", failure->replay);
+  add_shell_detail(details, "passes with", failure->passes_with);
+  add_shell_detail(details, "replay", failure->replay);
   add_detail(details, "case", *failure->replay ? "" : failure->case_text);
   return details;
 }

@@ -7,6 +7,9 @@
 // As in "avx2 softmax f32 default on generated (64x1024)".
 char *subject_text(const struct result *result);
 
+// Of the first of these results, as in "hvx exp f32 default and 5 more".
+char *group_subject_text(const GPtrArray *results);
+
 // As in "emulated: qemu-aarch64, 256 bits".
 char *execution_text(const struct result *result);
 
@@ -30,7 +33,9 @@ char *error_text(const struct result *result, double error);
 // The gate's ratio as a change, as in "+5.1% (+4.0% to +6.3%)".
 char *change_text(const struct result *result);
 
-// The subject, how it ran, and the reason for its verdict.
+// The subject and how it ran; the reason for its verdict; and both.
+char *complaint_subject(const struct result *result);
+char *complaint_reason(const struct result *result);
 char *complaint_text(const struct result *result);
 
 // Of an accepted failure, as in "masks are finite (until 2027-03-01)".
@@ -39,6 +44,7 @@ char *acceptance_text(const struct result *result);
 // What explains a failure, as a new array.
 struct detail {
   const char *label, *text;
+  bool is_for_shell;
 };
 GArray *failure_details(const struct result *result);
 

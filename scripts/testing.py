@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from collections.abc import Generator
 from dataclasses import dataclass
@@ -37,12 +38,34 @@ def safetensors(tensors: dict[str, tuple[str, npt.NDArray[Any]]]) -> bytes:
     return len(text).to_bytes(8, "little") + text + data
 
 
+def unwrapped(text: str, starts: str = r"(FAIL|INCON|INCOM|ACCEPTED|note |skip |     \w)") -> str:
+    """Joins each paragraph that `starts` so, and that was wrapped to 100 columns, into one line."""
+    lines: list[str] = []
+    previous = ""
+    for line in text.split("\n"):
+        goes_on = re.match(r"  (?!   [a-z ]{4,11}: )", line) and re.match(
+            starts, "".join(lines[-1:])
+        )
+        if goes_on:
+            word = previous.split(" ")[-1] + line.lstrip().split(" ")[0]
+            lines[-1] += ("" if len(previous) == 100 and len(word) > 90 else " ") + line.lstrip()
+        else:
+            lines.append(line)
+        previous = line
+    return "\n".join(lines)
+
+
 @dataclass
 class Outcome:
     status: int
     stdout: str
-    stderr: str
+    stderr: str  # with each message on one line
     results: list[dict[str, Any]]
+
+    @property
+    def text(self) -> str:
+        """Standard output, with each note, skip and reason on one line."""
+        return unwrapped(self.stdout)
 
 
 @dataclass
@@ -71,10 +94,10 @@ class Ulpbench:
         )
         assert status in (None, done.returncode), done.stdout + done.stderr
         results = json.loads(record.read_text())["results"] if record.exists() else []
-        return Outcome(done.returncode, done.stdout, done.stderr, results)
+        return Outcome(done.returncode, done.stdout, unwrapped(done.stderr, "ulpbench: "), results)
 
     def refuses(self, *arguments: object) -> str:
-        """Expects status 2 and one line on stderr, and returns the line."""
+        """Expects status 2 and one message on stderr, and returns it."""
         outcome = self(*arguments, status=2)
         assert len(outcome.stderr.splitlines()) == 1, outcome.stderr
         return outcome.stderr

@@ -26,8 +26,7 @@ static int bench(const struct options *options) {
 
 const command BENCH_COMMAND = {
     .name = "bench",
-    .summary = "Time native kernels beside a copy of the same bytes; count the instructions of "
-               "emulated ones.",
+    .summary = "Time native kernels beside a copy of the same bytes; count emulated instructions.",
     .examples =
         "  ulpbench bench --op softmax\n"
         "  ulpbench bench --backend avx2 --variant default --suite models --json speed.json\n"

@@ -141,7 +141,7 @@ def test_verify_reports_the_error(ulpbench):
     exact = np.exp(x.astype("f8"))
     got = ulpbench.compute(*EXP, inputs=[x])
     errors = abs(got - exact) / 2.0 ** (np.floor(np.log2(exact)) - 23)
-    outcome = ulpbench("verify", *EXP, "--input=input0.npy")
+    outcome = ulpbench("verify", *EXP, "--input=input0.npy", "--verbose")
     [result] = outcome.results
     assert result["max_ulp"] == pytest.approx(errors.max(), abs=1e-6)
     assert result["mean_ulp"] == pytest.approx(errors.mean(), abs=1e-6)

@@ -3,6 +3,7 @@
 #include "harness/commands/commands.h"
 #include "harness/errors.h"
 #include "harness/io/files.h"
+#include "reports/formats/wrapping.h"
 
 static const char SOURCE[] =
     "// A backend for ulpbench. Add a row to the table for each kernel.\n"
@@ -49,9 +50,13 @@ static int new_backend(const struct options *options) {
   g_autofree char *include_word = shell_word(include);
   g_autofree char *source_word = shell_word(source);
   g_autofree char *object_word = shell_word(object);
-  printf("Wrote %s. Build and verify it:\n  cc -O2 -shared -fPIC -I%s %s -o %s -lm\n  %s verify "
-         "--backend %s\n",
-         source, include_word, source_word, object_word, program, object_word);
+  g_autofree char *done = g_strdup_printf("Wrote %s. Build and verify it:", source);
+  g_autofree char *build = g_strdup_printf("  cc -O2 -shared -fPIC -I%s %s -o %s -lm", include_word,
+                                           source_word, object_word);
+  g_autofree char *verify = g_strdup_printf("  %s verify --backend %s", program, object_word);
+  print_wrapped(stdout, 0, 0, done);
+  print_command(stdout, 0, build);
+  print_command(stdout, 0, verify);
   return STATUS_PASSED;
 }
 

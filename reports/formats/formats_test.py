@@ -35,11 +35,11 @@ def test_hostile_names_stay_text(reporter, hostile_names):
 def test_every_field_is_shown(reporter):
     file = reporter.save(reporter.with_every_field(), notes=["the machine was busy"])
     reporter.write(file, status=1)
-    expected = ["1.500 LSB", "scale=2", "7.250 LSB", "25% of textbook", "overflow", "89, 0"]
+    expected = ["1.500 LSB", "scale=2", "25% of textbook", "overflow", "89, 0"]
     expected += ["ulpbench replay", "gives NaN", "the machine was busy", "xnnpack", "40%"]
     expected += ["1.50x (1.40 to 1.60)", "+6.0% (+5.0% to +7.0%)", "(accepted)", "1.250 ULP"]
     expected += ["Fastest within the error budget", "refused: no"]
-    terminal = "\n".join(reporter.printed(file, status=1))
+    terminal = reporter.ulpbench("report", file, status=1).text
     for text in (terminal, reporter.text("md"), reporter.text("html")):
         assert [each for each in expected if each not in text] == []
         assert "the case" not in text
@@ -165,7 +165,9 @@ def test_fields_of_the_wrong_type(reporter, odd):
     shards = [{"index": index, "count": 2, "job": "j"} for index in (1, 2)]
     files = [reporter.save(results, f"{i}.json", shard=s, **context) for i, s in enumerate(shards)]
     reporter.write(*files, status=1)
-    assert len(reporter.rows()) == len(reporter.junit().findall(".//testcase")) == len(results)
+    assert len(reporter.rows()) == len(reporter.junit().findall(".//testcase"))
+    aside = json.loads(reporter.text("json")).get("not_applicable", [])
+    assert len(reporter.rows()) + len(aside) == len(results)
     assert reporter.printed(*files, status=1)
 
 

@@ -102,7 +102,7 @@ static void append_section(GString *page, const char *title, bool open, item_wri
 
 // Frees the table.
 static void append_table(GString *page, bool open, struct table *taken) {
-  g_autoptr(owned_table) table = taken;
+  g_autoptr(owned_table) table = table_without_details(taken);
   append_section(page, table->title, open, append_row, table, table_rows(table));
 }
 

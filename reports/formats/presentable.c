@@ -106,6 +106,21 @@ static void label_samples(const GPtrArray *results) {
   }
 }
 
+// Leaves a note for each reason.
+static void drop_inapplicable(struct document *document) {
+  GPtrArray *applied = results_new();
+  g_autoptr(GPtrArray) inapplicable = results_new();
+  part_by_applicability(document->results, applied, inapplicable);
+  g_ptr_array_set_free_func(document->results, NULL);
+  g_ptr_array_unref(document->results);
+  document->results = applied;
+  g_autoptr(grouping) reasons = group_by(inapplicable, BY_REASON);
+  EACH_GROUP(group, reasons) {
+    g_autofree char *subject = group_subject_text(group);
+    add_text(document->notes, "not applicable: %s: %s", subject, first_of(group)->reason);
+  }
+}
+
 struct document *presentable(const struct document *document) {
   g_autoptr(GPtrArray) alone = g_ptr_array_new();
   g_ptr_array_add(alone, (void *)document);
@@ -117,6 +132,7 @@ struct document *presentable(const struct document *document) {
       drop_times(result);
     }
   }
+  drop_inapplicable(shown);
   label_samples(shown->results);
   return shown;
 }

@@ -1,140 +1,144 @@
 #include "reports/formats/text.h"
 
-#include <libsmartcols.h>
-#include <unistd.h>
-
+#include "reports/formats/colour.h"
+#include "reports/formats/headline.h"
 #include "reports/formats/presentable.h"
+#include "reports/formats/text_table.h"
+#include "reports/formats/wrapping.h"
 #include "reports/remarks.h"
 #include "reports/tables/tables.h"
 #include "reports/wording.h"
 
-enum { MOST_NOTES = 20 };
+enum { MOST_NOTES = 20, INDENT = 5 };
 
 typedef struct {
   FILE *stream;
-  bool verbose, coloured;
-  size_t hidden; // lines that `verbose` would add
+  bool verbose;
+  size_t hidden; // rows and notes that `verbose` would add
 } printer;
 
-// NULL for none.
-static const char *colour_of(const printer *out, const char *style) {
-  static const char *const COLOURS[][2] = {
-      {"pass", "\033[32m"},     {"fail", "\033[1;31m"},         {"skip", "\033[33m"},
-      {"accepted", "\033[33m"}, {"inconclusive", "\033[1;33m"}, {"incomplete", "\033[1;33m"}};
-  for (size_t i = 0; i < G_N_ELEMENTS(COLOURS) && out->coloured; i++) {
-    if (strcmp(style, COLOURS[i][0]) == 0) {
-      return COLOURS[i][1];
-    }
-  }
-  return NULL;
+static void print_sentence(const printer *out, const char *style, const char *text) {
+  colour_begin(out->stream, style);
+  print_wrapped(out->stream, 0, INDENT, text);
+  colour_end(out->stream, style);
 }
 
-static void print_coloured(const printer *out, const char *style, const char *text) {
-  const char *colour = colour_of(out, style);
-  fprintf(out->stream, "%s%s%s", colour ? colour : "", text, colour ? "\033[0m" : "");
+// As in "FAIL subject text". The text gets a line of its own unless both fit on one.
+static void print_labelled(const printer *out, standing label, const char *subject,
+                           const char *text) {
+  const size_t column = strlen(label.words) + 1;
+  g_autofree char *both = g_strconcat(subject, *subject ? " " : "", text, NULL);
+  colour_begin(out->stream, label.style);
+  fputs(label.words, out->stream);
+  colour_end(out->stream, label.style);
+  fputc(' ', out->stream);
+  if (!*subject || column + text_width(both) <= LINE_WIDTH) {
+    print_wrapped(out->stream, column, INDENT, both);
+  } else {
+    print_wrapped(out->stream, column, INDENT, subject);
+    fprintf(out->stream, "%*s", INDENT, "");
+    print_wrapped(out->stream, INDENT, INDENT, text);
+  }
+}
+
+static void print_complaint(const printer *out, const struct result *result) {
+  g_autofree char *subject = complaint_subject(result);
+  g_autofree char *reason = complaint_reason(result);
+  g_autoptr(GArray) details = failure_details(result);
+  print_labelled(out, complaint_label(result), subject, reason);
+  EACH_STRUCT(struct detail, detail, details) {
+    const size_t column = INDENT + strlen(detail->label) + strlen(": ");
+    fprintf(out->stream, "%*s%s: ", INDENT, "", detail->label);
+    if (detail->is_for_shell) {
+      print_command(out->stream, column, detail->text);
+    } else {
+      print_wrapped(out->stream, column, INDENT + 2, detail->text);
+    }
+  }
+  fputc('\n', out->stream);
 }
 
 // Frees the table.
-static void print_table(const printer *out, struct table *taken) {
-  g_autoptr(owned_table) table = taken;
-  if (!table_rows(table)) {
+static void show_table(const printer *out, struct table *taken) {
+  g_autoptr(owned_table) table = out->verbose ? taken : table_without_details(taken);
+  print_table(out->stream, table);
+}
+
+// A long table gives way to a grid, with a column for each backend. A list keeps its claims for as
+// long as folding can make it short.
+static void show_results(printer *out, table_id id, const GPtrArray *results) {
+  size_t hidden = 0;
+  g_autoptr(owned_table) table = table_of(id, results, !out->verbose, &hidden);
+  const bool is_long = table_rows(table) + (id == TABLE_KERNELS ? 0 : hidden) > MOST_UNFOLDED_ROWS;
+  g_autoptr(owned_table) grid = is_long && !out->verbose ? grid_of(id, results) : NULL;
+  if (grid) {
+    out->hidden += hidden + table_rows(table);
+    show_table(out, g_steal_pointer(&grid));
     return;
   }
-  struct libscols_table *layout = scols_new_table();
-  scols_table_set_stream(layout, out->stream);
-  scols_table_set_termforce(layout, SCOLS_TERMFORCE_NEVER); // never cut a figure to fit
-  scols_table_set_column_separator(layout, "  ");
-  scols_table_enable_colors(layout, out->coloured);
-  for (size_t i = 0; i < table->width; i++) {
-    const cell *heading = &table_row(table, 0)[i];
-    scols_table_new_column(layout, heading->text, 0, heading->numeric ? SCOLS_FL_RIGHT : 0);
-  }
-  for (size_t row = 1; row <= table_rows(table); row++) {
-    struct libscols_line *line = scols_table_new_line(layout, NULL);
-    for (size_t i = 0; i < table->width; i++) {
-      const cell *next = &table_row(table, row)[i];
-      scols_line_set_data(line, i, next->text);
-      scols_cell_set_color(scols_line_get_cell(line, i), colour_of(out, next->style));
-    }
-  }
-  fprintf(out->stream, "%s\n", table->title);
-  scols_print_table(layout);
-  fputc('\n', out->stream);
-  scols_unref_table(layout);
-}
-
-static void print_tables(printer *out, const GPtrArray *results) {
-  bool folded[TABLE_ID_COUNT];
-  for (table_id i = 0; i < TABLE_ID_COUNT; i++) {
-    const size_t before = out->hidden;
-    print_table(out, table_of(i, results, !out->verbose, &out->hidden));
-    folded[i] = out->hidden > before;
-  }
-  g_autoptr(owned_table) parts = parts_of(results);
-  if (out->verbose) {
-    print_table(out, g_steal_pointer(&parts));
-  } else {
-    out->hidden += table_rows(parts);
-  }
-  if (folded[TABLE_SPEED]) { // folding may have hidden the winner of each problem
+  out->hidden += hidden;
+  show_table(out, g_steal_pointer(&table));
+  if (id == TABLE_SPEED && hidden) { // folding may have hidden the winner of each problem
     g_autoptr(owned_table) advice = advice_of(results);
     if (table_rows(advice) <= MOST_UNFOLDED_ROWS) {
-      print_table(out, g_steal_pointer(&advice));
+      show_table(out, g_steal_pointer(&advice));
     }
-  }
-  if (count_verdicts(results).listed > MOST_UNFOLDED_ROWS) {
-    print_table(out, matrix_of(results));
   }
 }
 
-static void print_lines(printer *out, const char *label, const char *style, const GPtrArray *lines,
-                        size_t most) {
-  EACH_TEXT(line, lines) {
-    if (out->verbose || line_index < most) {
-      print_coloured(out, style, label);
-      fprintf(out->stream, " %s\n", line);
+static void show_tables(printer *out, const GPtrArray *results) {
+  for (table_id id = 0; id < TABLE_ID_COUNT; id++) {
+    show_results(out, id, results);
+  }
+  if (out->verbose) {
+    show_table(out, parts_of(results));
+  }
+  if (count_verdicts(results).listed > MOST_UNFOLDED_ROWS) {
+    show_table(out, matrix_of(results));
+  }
+}
+
+static void print_remarks(printer *out, standing label, const GArray *remarks, size_t most) {
+  EACH_STRUCT(struct remark, remark, remarks) {
+    if (out->verbose || remark_index < most) {
+      g_autofree char *subject = g_strconcat(remark->subject, *remark->subject ? ":" : "", NULL);
+      print_labelled(out, label, remark->is_of_all ? "" : subject, remark->text);
     } else {
       out->hidden++;
     }
   }
 }
 
-static void print_complaints(const printer *out, const GPtrArray *results) {
-  g_autoptr(GPtrArray) complaints = complaints_of(results);
-  EACH_RESULT(result, complaints) {
-    g_autofree char *headline = complaint_text(result);
-    g_autofree char *details = failure_lines(result, "     ");
-    const standing label = complaint_label(result);
-    print_coloured(out, label.style, label.words);
-    fprintf(out->stream, " %s\n%s", headline, details);
-  }
-}
-
-static void print_totals(const printer *out, const struct document *document) {
+static void print_totals(const printer *out, const struct document *document, const char *style) {
   const verdict_counts counts = count_verdicts(document->results);
   g_autofree char *totals = verdict_counts_text(counts);
   g_autofree char *seed = seed_text(document->seed);
-  g_autofree char *line = g_strconcat(document->complete ? "" : "Incomplete: ", totals, NULL);
-  print_coloured(out, counts.listed ? "" : standing_of(document).style, line);
-  fprintf(out->stream, *seed && !counts.listed ? " (seed %s)\n" : "\n", seed);
+  g_autofree char *seeded = g_strdup_printf(" (seed %s)", seed);
+  g_autofree char *line = g_strconcat(document->complete ? "" : "Incomplete: ", totals,
+                                      *seed && !counts.listed ? seeded : "", NULL);
+  print_sentence(out, style, line);
 }
 
 void print_document(FILE *stream, const struct document *document, bool verbose) {
-  const char *no_colour = g_getenv("NO_COLOR");
-  printer out = {stream, verbose,
-                 .coloured = isatty(fileno(stream)) && !(no_colour && *no_colour) &&
-                             g_strcmp0(g_getenv("TERM"), "dumb") != 0};
+  printer out = {stream, verbose};
   g_autoptr(owned_document) shown = presentable(document);
   const GPtrArray *results = shown->results;
-  g_autoptr(GPtrArray) notes = note_lines(shown);
-  g_autoptr(GPtrArray) skips = skip_lines(results);
-  print_tables(&out, results);
-  print_lines(&out, "note", "", notes, MOST_NOTES);
-  print_lines(&out, "skip", "skip", skips, SIZE_MAX);
+  const char *style = count_verdicts(results).listed ? "" : standing_of(shown).style;
+  g_autofree char *headline = headline_of(shown);
+  g_autoptr(GPtrArray) complaints = complaints_of(results);
+  g_autoptr(GArray) notes = note_remarks(shown);
+  g_autoptr(GArray) skips = skip_remarks(results);
+  print_sentence(&out, style, headline);
+  fputc('\n', stream);
+  EACH_RESULT(result, complaints) { print_complaint(&out, result); }
+  show_tables(&out, results);
+  print_remarks(&out, (standing){"", "note"}, notes, MOST_NOTES);
+  print_remarks(&out, (standing){"skip", "skip"}, skips, SIZE_MAX);
   if (out.hidden) {
-    fprintf(stream, "--verbose shows %zu more lines.\n", out.hidden);
+    fprintf(stream, "--verbose shows %zu more results and notes.\n", out.hidden);
   }
-  print_complaints(&out, results);
-  print_lines(&out, "INCOMPLETE", "incomplete", shown->gaps, SIZE_MAX);
-  print_totals(&out, shown);
+  EACH_TEXT(gap, shown->gaps) {
+    print_labelled(&out, (standing){"incomplete", "INCOMPLETE"}, "", gap);
+  }
+  print_totals(&out, shown, style);
 }

@@ -7,30 +7,86 @@ import subprocess
 import pytest
 
 
-def test_a_long_run_folds_to_the_worst_of_each_backend_and_op(reporter):
+def squeezed(lines):
+    return [" ".join(line.split()) for line in lines]
+
+
+def test_a_long_run_leads_with_the_answer_and_fits_a_screen(reporter):
     results = [
-        reporter.result(backend=backend, types=f"t{i}", max_ulp=i * 7 % 50, notes=["same bits"])
-        for backend in ("avx2", "neon")
-        for i in range(50)
+        reporter.result(backend=backend, types=f"t{i}", max_ulp=i * 7 % 50 + more, notes=["same"])
+        for more, backend in enumerate(["avx2", "neon"])
+        for i in range(200)
     ]
-    results.insert(0, reporter.result(verdict="fail", reason="is off"))
+    results.append(reporter.result(op="exp", verdict="fail", reason="is off"))
     results.append(reporter.result(verdict="skip", reason="refused"))
     file = reporter.save(results)
-    _, _, avx2, neon, _, *ending = reporter.printed(file, status=1)
-    assert all("t7" in line and "49.000 ULP  worst of 50" in line for line in (avx2, neon))
-    assert ending == [
-        "note avx2 softmax t0 default and 99 more: same bits",
+    assert squeezed(reporter.printed(file, status=1)) == [
+        "Failed: 1 of 401 kernels (1 skip)",
+        "",
+        "FAIL avx2 exp f32 default [native] is off",
+        "",
+        "Largest error of any variant, in ULP (for integers, LSB)",
+        "op avx2 neon",
+        "softmax 49 50",
+        "exp 1 failed -",
+        "",
+        "note avx2 softmax t0 default and 399 more: same",
         "skip avx2 softmax f32 default: refused",
-        "--verbose shows 99 more lines.",
-        "FAIL avx2 softmax f32 default [native] is off",
-        "100 passed, 1 failed, 1 skipped (seed 7)",
+        "--verbose shows 401 more results and notes.",
+        "400 passed, 1 failed, 1 skipped (seed 7)",
     ]
-    assert sum("ULP" in line for line in reporter.printed(file, "--verbose", status=1)) == 101
+    assert sum("ULP" in line for line in reporter.printed(file, "--verbose", status=1)) == 401
+
+
+def test_one_backend_folds_to_its_worst(reporter):
+    file = reporter.save([reporter.result(types=f"t{i}", max_ulp=i * 7 % 50) for i in range(50)])
+    lines = squeezed(reporter.printed(file))
+    assert lines[0] == "Passed: 50 kernels, with a largest error of 49.000 ULP"
+    assert " t7 " in lines[2] and lines[4] == "pass 49.000 ULP worst of 50"
 
 
 def test_a_narrow_run_shows_in_full(reporter):
     file = reporter.save([reporter.result(variant=f"v{i}") for i in range(40)])
-    assert sum("ULP" in line for line in reporter.printed(file)) == 40
+    assert sum("ULP" in line for line in reporter.printed(file)[1:]) == 40
+
+
+def test_a_grid_of_times_compares_backends_on_one_problem(reporter):
+    results = [
+        reporter.timed(variant, time * slower + size, 1, backend=backend, **problem)
+        for backend, time in [("a", 100), ("b", 200)]
+        for variant, slower in [("slow", 2), ("quick", 1)]
+        for size in range(1, 50)
+        for problem in [{"shape": f"{size}", "elements": size}]
+    ]
+    lines = squeezed(reporter.printed(reporter.save(results)))
+    assert lines[0] == "Passed: 4 kernels; a quick is the fastest on 49 of 49 problems"
+    assert lines[2].endswith("shape 49") and lines[3:5] == ["a b", "149 249"]
+
+
+def test_details_wait_for_verbose(reporter):
+    bins = [{"up_to_ulp": edge, "count": count} for edge, count in [(0.5, 72), (1, 0), (2, 28)]]
+    detailed = reporter.result(raw_max_ulp=1.42e37, elements=100, histogram=bins)
+    file = reporter.save([detailed])
+    brief, verbose = ("\n".join(reporter.printed(file, *more)) for more in ([], ["--verbose"]))
+    for words in ("before conditioning 1.42e+37 ULP", "72% within 0.5, all within 2"):
+        assert words in verbose and words not in brief
+
+
+def test_a_problem_that_does_not_apply_is_no_skip(reporter):
+    refused = reporter.result(verdict="skip", reason="takes only rows", reason_code="refused")
+    broken = refused | {"reason": "no emulator", "reason_code": "unavailable", "shape": "3"}
+    results = [reporter.result(shape="1"), broken, refused | {"variant": "idle"}]
+    file = reporter.save([refused | {"shape": "2"}, *results])
+    lines = reporter.printed(file)
+    assert lines[-4:] == [
+        "note not applicable: avx2 softmax f32 default on 2: takes only rows",
+        "skip avx2 softmax f32 default on 3: no emulator",
+        "skip avx2 softmax f32 idle: takes only rows",
+        "1 passed, 0 failed, 2 skipped (seed 7)",
+    ]
+    reporter.write(file)
+    assert reporter.merged() == results and len(reporter.rows()) == 3
+    assert reporter.printed("report.json") == lines
 
 
 def test_a_long_list_ends_with_the_matrix(reporter):

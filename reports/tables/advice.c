@@ -20,11 +20,8 @@ static char *place_text(const struct result *result) {
   return unusual_execution(&anywhere);
 }
 
-static const column SUBJECT_COLUMNS[] = {{"op", TEXT_AT(op)},
-                                         {"types", TEXT_AT(types)},
-                                         PROBLEM_COLUMNS,
-                                         {"runs", .text = place_text},
-                                         {0}};
+static const column SUBJECT_COLUMNS[] = {
+    TASK_NAME_COLUMNS, PROBLEM_COLUMNS, {"runs", .role = ROLE_SETTING, .text = place_text}, {0}};
 
 // clang-format off
 #define WINNER_COLUMNS(heading) \

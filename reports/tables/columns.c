@@ -39,17 +39,21 @@ static char *bound_text(const struct result *result) {
                                result->bound == BOUND_MAX_ULP ? " (asked)" : "");
 }
 
-// The share of the elements in each bin, as far as the last one that has any.
+// As in "72% within 0.5, 91% within 1, all within 2": the bins that add a percent, and the last.
 static char *histogram_text(const struct result *result) {
   GString *text = g_string_new(NULL);
-  size_t kept = 0;
+  double within = 0;
+  double shown = 0;
   EACH_STRUCT(struct bin, bin, result->histogram) {
-    const double percent = 100 * (double)MAX(bin->count, 0) / (double)result->elements;
-    g_string_append_printf(text, percent > 0 && percent < 0.5 ? "%s<1" : "%s%.0f",
-                           bin_index ? " " : "", percent);
-    kept = percent > 0 && result->elements ? text->len : kept;
+    within += (double)MAX(bin->count, 0);
+    const double percent = floor(100 * within / (double)result->elements);
+    if (result->elements && percent > shown && shown < 100 && isfinite(bin->at)) {
+      g_autofree char *share = percent < 100 ? g_strdup_printf("%.0f%%", percent) : g_strdup("all");
+      g_string_append_printf(text, "%s%s within %g", text->len ? ", " : "", share, bin->at);
+      shown = percent;
+    }
   }
-  return g_string_free(g_string_truncate(text, kept), FALSE);
+  return g_string_free(text, FALSE);
 }
 
 static char *figures_text(const struct result *result) {
@@ -115,37 +119,37 @@ char *unusual_threads(const struct result *result) {
 
 const column LIST_COLUMNS[] = {
     KERNEL_COLUMNS,
-    {"runs", .text = execution_text},
-    {"needs", TEXT_AT(features)},
+    {"runs", .role = ROLE_SETTING, .text = execution_text},
+    {"needs", .role = ROLE_SETTING, TEXT_AT(features)},
     {"claim", .text = claim_cell},
     {0},
 };
 
 const column ACCURACY_COLUMNS[] = {
     KERNEL_COLUMNS,
-    {"runs", .text = execution_text},
+    {"runs", .role = ROLE_SETTING, .text = execution_text},
     PROBLEM_COLUMNS,
     {"verdict", .is_verdict = true, .text = verdict_text},
     ERROR_COLUMNS,
     {"bound", .numeric = true, .text = bound_text},
-    {"raw max", .numeric = true, .text = raw_error_text},
+    {"before conditioning", .role = ROLE_DETAIL, .numeric = true, .text = raw_error_text},
     {"mean", NUMBER_AT(mean_ulp, "%.3g")},
-    {"worst input", TEXT_AT(worst.input)},
-    {"% within 0.5, 1, 2, 4...", .text = histogram_text},
+    {"worst input", .role = ROLE_DETAIL, TEXT_AT(worst.input)},
+    {"distribution", .role = ROLE_DETAIL, .text = histogram_text},
     {"also", .text = figures_text},
     {0},
 };
 
 const column SPEED_COLUMNS[] = {
     KERNEL_COLUMNS,
-    {"runs", .text = unusual_execution},
+    {"runs", .role = ROLE_SETTING, .text = unusual_execution},
     PROBLEM_COLUMNS,
     {"verdict", .is_verdict = true, .text = unusual_verdict},
     {"ns/element", NUMBER_AT(timing.ns_per_element, "%.3f")},
-    {"Gelement/s", .numeric = true, .text = giga_elements},
+    {"Gelement/s", .role = ROLE_DETAIL, .numeric = true, .text = giga_elements},
     {"GB/s", NUMBER_AT(timing.gb_per_second, "%.1f")},
     {"spread", NUMBER_AT(timing.spread_percent, "%.1f%%")},
-    {"copy GB/s", NUMBER_AT(timing.copy_gb_per_second, "%.1f")},
+    {"copy GB/s", .role = ROLE_DETAIL, NUMBER_AT(timing.copy_gb_per_second, "%.1f")},
     {"of copy", .numeric = true, .text = copy_share_text},
     ERROR_COLUMNS,
     {"speedup", .numeric = true, .text = speedup_text},
@@ -155,7 +159,7 @@ const column SPEED_COLUMNS[] = {
 
 const column COUNT_COLUMNS[] = {
     KERNEL_COLUMNS,
-    {"runs", .text = execution_text},
+    {"runs", .role = ROLE_SETTING, .text = execution_text},
     PROBLEM_COLUMNS,
     {"verdict", .is_verdict = true, .text = unusual_verdict},
     {"count/element", NUMBER_AT(counting.per_element, "%.3f")},
@@ -166,7 +170,7 @@ const column COUNT_COLUMNS[] = {
 
 const column PICK_COLUMNS[] = {
     KERNEL_COLUMNS,
-    {"runs", .text = unusual_execution},
+    {"runs", .role = ROLE_SETTING, .text = unusual_execution},
     PROBLEM_COLUMNS,
     {"verdict", .is_verdict = true, .text = unusual_verdict},
     {"budget", NUMBER_AT(budget_ulp, "%g")},
@@ -179,15 +183,15 @@ const column PICK_COLUMNS[] = {
 };
 
 const column GATE_COLUMNS[] = {
-    {"base", TEXT_AT(gate.base)},
+    {"base", .role = ROLE_SETTING, TEXT_AT(gate.base)},
     KERNEL_COLUMNS,
-    {"runs", .text = unusual_execution},
+    {"runs", .role = ROLE_SETTING, .text = unusual_execution},
     PROBLEM_COLUMNS,
-    {"check", .text = check_text},
+    {"check", .role = ROLE_SETTING, .text = check_text},
     {"verdict", .is_verdict = true, .text = verdict_text},
     {"change", .numeric = true, .text = change_text},
     {"threshold", NUMBER_AT(gate.threshold_percent, "%g%%")},
-    {"processes", .numeric = true, .text = processes_text},
+    {"processes", .role = ROLE_DETAIL, .numeric = true, .text = processes_text},
     {"part", TEXT_AT(gate.part)},
     {"base error", .numeric = true, .text = base_error_text},
     ERROR_COLUMNS,

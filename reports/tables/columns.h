@@ -14,10 +14,15 @@ char *unusual_execution(const struct result *result);
 char *unusual_threads(const struct result *result);
 
 // clang-format off
+#define TASK_NAME_COLUMNS \
+    {"op", TEXT_AT(op), .role = ROLE_NAME}, {"types", TEXT_AT(types), .role = ROLE_NAME}
 #define KERNEL_COLUMNS \
-    {"backend", .text = backend_text}, {"op", TEXT_AT(op)}, {"types", TEXT_AT(types)}, \
-    {"variant", TEXT_AT(variant)}
+    {"backend", .role = ROLE_NAME, .text = backend_text}, TASK_NAME_COLUMNS, \
+    {"variant", TEXT_AT(variant), .role = ROLE_NAME}
 #define PROBLEM_COLUMNS \
-    {"params", TEXT_AT(params)}, {"shape", .text = shape_text_of}, {"input", TEXT_AT(input)}, \
-    {"threads", .numeric = true, .text = unusual_threads}, {"sample", TEXT_AT(sample_label)}
+    {"params", TEXT_AT(params), .role = ROLE_SETTING}, \
+    {"shape", .role = ROLE_SETTING, .text = shape_text_of}, \
+    {"input", TEXT_AT(input), .role = ROLE_SETTING}, \
+    {"threads", .numeric = true, .role = ROLE_SETTING, .text = unusual_threads}, \
+    {"sample", TEXT_AT(sample_label), .role = ROLE_SETTING}
 // clang-format on

@@ -43,7 +43,7 @@ struct table *matrix_of(const GPtrArray *results) {
   if (cells < 2 || cells > MOST_MATRIX_CELLS) {
     return table;
   }
-  table_add_heading(table, g_strdup("op"), false);
+  table_add_headings(table, (const column[]){{"op", .role = ROLE_NAME}, {0}});
   EACH_GROUP(backend, backends) {
     table_add_heading(table, g_strdup(first_of(backend)->backend), true);
   }

@@ -13,12 +13,12 @@ static char *unusual_input(const struct result *result) {
 
 static const column SUBJECT_COLUMNS[] = {
     KERNEL_COLUMNS,
-    {"runs", .text = unusual_execution},
-    {"params", TEXT_AT(params)},
-    {"shape", .text = shape_text_of},
-    {"input", .text = unusual_input},
-    {"threads", .numeric = true, .text = unusual_threads},
-    {"sample", TEXT_AT(sample_label)},
+    {"runs", .role = ROLE_SETTING, .text = unusual_execution},
+    {"params", .role = ROLE_SETTING, TEXT_AT(params)},
+    {"shape", .role = ROLE_SETTING, .text = shape_text_of},
+    {"input", .role = ROLE_SETTING, .text = unusual_input},
+    {"threads", .role = ROLE_SETTING, .numeric = true, .text = unusual_threads},
+    {"sample", .role = ROLE_SETTING, TEXT_AT(sample_label)},
     {0},
 };
 
@@ -72,7 +72,8 @@ struct table *parts_of(const GPtrArray *results) {
   }
   struct table *table = table_new("Largest (and mean) ULP by kind of input and row length");
   table_add_headings(table, SUBJECT_COLUMNS);
-  table_add_headings(table, (const column[]){{"output"}, {"inputs"}, {"unit"}, {0}});
+  table_add_headings(table,
+                     (const column[]){{"output", .role = ROLE_SETTING}, {"inputs"}, {"unit"}, {0}});
   for (size_t i = 0; i < LENGTH_COLUMNS; i++) {
     if (used[i]) {
       table_add_heading(

@@ -47,6 +47,7 @@ static char *cell_text(const column *which, const struct result *result) {
 void table_add_headings(struct table *table, const column *columns) {
   for (; columns->heading; columns++) {
     table_add_heading(table, g_strdup(columns->heading), columns->numeric);
+    g_array_index(table->cells, cell, table->width - 1).role = columns->role;
   }
 }
 
@@ -57,20 +58,36 @@ void table_add_cells(struct table *table, const column *columns, const struct re
   }
 }
 
+// Frees the table.
+static struct table *with_columns(struct table *table, const bool *kept) {
+  struct table *narrower = table_new(table->title);
+  EACH_STRUCT(cell, each, table->cells) {
+    if (kept[each_index % table->width]) {
+      g_array_append_vals(narrower->cells, each, 1);
+      each->text = NULL;
+      narrower->width += each_index < table->width;
+    }
+  }
+  table_free(table);
+  return narrower;
+}
+
 struct table *table_trim(struct table *table) {
   g_assert(table->width);
   g_autofree bool *used = g_new0(bool, table->width);
   EACH_STRUCT(cell, each, table->cells) {
     used[each_index % table->width] |= each_index >= table->width && *each->text;
   }
-  struct table *trimmed = table_new(table->title);
-  EACH_STRUCT(cell, each, table->cells) {
-    if (used[each_index % table->width]) {
-      g_array_append_vals(trimmed->cells, each, 1);
-      each->text = NULL;
-      trimmed->width += each_index < table->width;
-    }
+  return with_columns(table, used);
+}
+
+struct table *table_without_details(struct table *table) {
+  if (!table->width) {
+    return table;
   }
-  table_free(table);
-  return trimmed;
+  g_autofree bool *kept = g_new(bool, table->width);
+  for (size_t i = 0; i < table->width; i++) {
+    kept[i] = table_row(table, 0)[i].role != ROLE_DETAIL;
+  }
+  return with_columns(table, kept);
 }

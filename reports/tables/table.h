@@ -3,6 +3,14 @@
 
 #include "reports/document.h"
 
+// What a column is for, which decides where a terminal puts it.
+typedef enum {
+  ROLE_FIGURE,
+  ROLE_NAME,    // says what a row is about, and reads well alone: "softmax"
+  ROLE_SETTING, // says so too, but after its heading: "shape 4x5"
+  ROLE_DETAIL,  // a figure that short reports leave out
+} column_role;
+
 // Shows a text or a number of a result, by its offset, or what `text` makes of the result.
 typedef struct {
   const char *heading;
@@ -11,6 +19,7 @@ typedef struct {
   char *(*text)(const struct result *result);
   bool numeric; // aligned to the right, and sorted by value
   bool is_verdict;
+  column_role role;
 } column;
 
 #define TEXT_AT(member) .text_at = offsetof(struct result, member)
@@ -24,6 +33,7 @@ typedef struct {
   char *text;
   bool numeric;
   const char *style; // the name of the verdict that colours it, or ""
+  column_role role;  // of a heading
 } cell;
 
 struct table {
@@ -47,6 +57,9 @@ void table_add_cells(struct table *table, const column *columns, const struct re
 
 // Frees the table, and returns one without the columns that are empty in all rows.
 struct table *table_trim(struct table *table);
+
+// The same, but without the details.
+struct table *table_without_details(struct table *table);
 
 // Not counting the headings.
 static inline size_t table_rows(const struct table *table) {

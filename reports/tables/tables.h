@@ -19,6 +19,10 @@ enum { MOST_UNFOLDED_ROWS = 40 };
 // number of rows that it left out to `hidden`.
 struct table *table_of(table_id id, const GPtrArray *results, bool fold, size_t *hidden);
 
+// That table at a glance, with operations down and backends across; for kernels, just the backends.
+// NULL if it has no such form, or one backend, or very many.
+struct table *grid_of(table_id id, const GPtrArray *results);
+
 // For each operation, types and problem, the fastest and the most accurate native kernel.
 struct table *advice_of(const GPtrArray *results);
 

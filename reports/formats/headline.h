@@ -1,0 +1,7 @@
+// The answer in one sentence.
+#pragma once
+
+#include "reports/document.h"
+
+// As in "Failed: 2 of 16 kernels" or "Passed: 3 kernels, within 3.080 ULP". A new string.
+char *headline_of(const struct document *document);
