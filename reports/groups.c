@@ -101,6 +101,14 @@ int compare_numbers(double first, double second) {
                                        : (first > second) - (first < second);
 }
 
+int compare_keys(const double *first, const double *second, size_t count) {
+  int order = 0;
+  for (size_t i = 0; i < count && !order; i++) {
+    order = compare_numbers(first[i], second[i]);
+  }
+  return order;
+}
+
 struct result *lowest(const GPtrArray *results, result_score *score, result_score *tie) {
   struct result *found = first_of(results);
   EACH_RESULT(result, results) {

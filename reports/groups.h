@@ -67,3 +67,6 @@ struct result *lowest(const GPtrArray *results, result_score *score, result_scor
 
 // As strcmp does. NaN is the highest.
 int compare_numbers(double first, double second);
+
+// By the first pair of keys that differ.
+int compare_keys(const double *first, const double *second, size_t count);

@@ -30,25 +30,69 @@ static struct result *entry_of(const struct result *timed, const GPtrArray *veri
   return entry;
 }
 
-// All errors within the budget score alike, so that cost decides among them. What did not pass
-// comes last.
-static double error_or_budget(const struct result *entry) {
-  return is_pass(entry) ? fmax(entry->max_ulp, entry->budget_ulp) : NAN;
+// Over all the problems of a run. Keys compare in this order, and the lower is the more accurate.
+enum { FEW_PROBLEMS, LARGEST_ERROR, EMULATED, TOTAL_COST, KEYS };
+struct accuracy {
+  double keys[KEYS];
+};
+
+static struct accuracy accuracy_of(const GPtrArray *kernel) {
+  struct accuracy all = {.keys[EMULATED] = first_of(kernel)->execution != EXECUTION_NATIVE};
+  EACH_RESULT(entry, kernel) {
+    all.keys[FEW_PROBLEMS]--;
+    all.keys[LARGEST_ERROR] = fmax(all.keys[LARGEST_ERROR], entry->max_ulp);
+    all.keys[TOTAL_COST] += cost_of(entry);
+  }
+  return all;
 }
 
-static struct result *pick_among(const GPtrArray *rivals) {
-  struct result *pick = result_copy(lowest(rivals, error_or_budget, cost_of));
+// The first of the entries whose kernel is the most accurate, or NULL if none of them passed.
+static const struct result *most_accurate(const GPtrArray *entries, const grouping *kernels) {
+  const struct result *found = NULL;
+  struct accuracy best = {0};
+  g_autoptr(GPtrArray) sound = results_where(entries, is_pass);
+  g_autoptr(grouping) rivals = group_by(sound, kernels->fields);
+  EACH_GROUP(rival, rivals) {
+    const struct accuracy own = accuracy_of(group_of(kernels, first_of(rival)));
+    if (!found || compare_keys(own.keys, best.keys, KEYS) < 0) {
+      found = first_of(rival);
+      best = own;
+    }
+  }
+  return found;
+}
+
+static bool is_within_budget(const struct result *entry) {
+  return is_pass(entry) && entry->max_ulp <= entry->budget_ulp;
+}
+
+// `kernels` has the passing entries of every contest, and `family` those of this operation and
+// types. So one kernel alone is called the most accurate, though another be closer on one problem.
+static struct result *closest_miss(const GPtrArray *rivals, const GPtrArray *family,
+                                   const grouping *kernels) {
+  const struct result *closest = most_accurate(rivals, kernels);
+  if (!closest) {
+    return result_copy(lowest(rivals, cost_of, NULL));
+  }
+  const bool is_best =
+      group_of(kernels, closest) == group_of(kernels, most_accurate(family, kernels));
+  return conclude(result_copy(closest), VERDICT_FAIL, REASON_NONE,
+                  intern_format(is_best ? "is the most accurate, yet not within %g %s"
+                                        : "is not within %g %s, nor is any of its rivals",
+                                closest->budget_ulp, unit_of(closest)));
+}
+
+static struct result *pick_among(const GPtrArray *rivals, const GPtrArray *family,
+                                 const grouping *kernels) {
+  g_autoptr(GPtrArray) within = results_where(rivals, is_within_budget);
+  struct result *pick = within->len ? result_copy(lowest(within, cost_of, error_of))
+                                    : closest_miss(rivals, family, kernels);
   pick->kind = KIND_PICK;
   EACH_RESULT(rival, rivals) {
     if (is_pass(rival) && rival->sample != pick->sample) {
       add_text(pick->notes, "was compared with kernels whose error comes from another sample");
       break;
     }
-  }
-  if (is_pass(pick) && !(pick->max_ulp <= pick->budget_ulp)) {
-    conclude(pick, VERDICT_FAIL, REASON_NONE,
-             intern_format("is the most accurate, yet not within %g %s", pick->budget_ulp,
-                           unit_of(pick)));
   }
   return pick;
 }
@@ -82,6 +126,12 @@ void pick_kernels(const GPtrArray *timed, const GPtrArray *verified, double budg
                           (entry->execution == EXECUTION_NATIVE ? 0 : BY_BACKEND));
     grouping_add(contests, key, entry);
   }
-  EACH_GROUP(rivals, contests) { g_ptr_array_add(document->results, pick_among(rivals)); }
+  g_autoptr(GPtrArray) sound = results_where(entries, is_pass);
+  g_autoptr(grouping) kernels = group_by(sound, BY_KERNEL);
+  g_autoptr(grouping) families = group_by(sound, BY_OP | BY_TYPES);
+  EACH_GROUP(rivals, contests) {
+    g_ptr_array_add(document->results,
+                    pick_among(rivals, group_of(families, first_of(rivals)), kernels));
+  }
   note_passed_over(entries, document->notes);
 }

@@ -1,6 +1,7 @@
 #include "reports/html/chart_data.h"
 
 #include "reports/schema.h"
+#include "reports/tables/importance.h"
 #include "reports/wording.h"
 
 // Those of a result file that the scripts read.
@@ -17,6 +18,8 @@ static const char *const FIELDS[] = {"backend",
                                      "error_input",
                                      "check",
                                      "threads",
+                                     "problems",
+                                     "bound_ulp",
                                      "max_ulp",
                                      "ns_per_element",
                                      "count_per_element",
@@ -55,6 +58,7 @@ static json_t *point_of(const struct result *result, const grouping *failed) {
   json_object_set_new(point, "unit", json_string(unit_of(result)));
   json_object_set_new(point, "sample", json_of_text(result->sample_label));
   json_object_set_new(point, "failed", group_of(failed, result) ? json_true() : NULL);
+  json_object_set_new(point, "distance", json_of_number(distance_from_usual(result)));
   put_taken(point, "runs", execution_text(result));
   put_taken(point, "shape", shape_text_of(result));
   put_taken(point, "change", change_text(result));
@@ -64,19 +68,19 @@ static json_t *point_of(const struct result *result, const grouping *failed) {
   return point;
 }
 
-char *chart_data(const struct document *document) {
-  g_autoptr(grouping) failed = failed_kernels(document->results);
-  json_t *runs = json_array();
+char *chart_data(const GArray *runs, const GPtrArray *results) {
+  g_autoptr(grouping) failed = failed_kernels(results);
+  json_t *machines = json_array();
   json_t *points = json_array();
-  EACH_STRUCT(struct run, run, document->runs) {
-    json_array_append_new(runs, record_to_json(&MACHINE_RECORD, &run->machine));
+  EACH_STRUCT(struct run, run, runs) {
+    json_array_append_new(machines, record_to_json(&MACHINE_RECORD, &run->machine));
   }
-  EACH_RESULT(result, document->results) {
+  EACH_RESULT(result, results) {
     if (is_measurement(result) || (is_gated(result) && !is_listed(result))) {
       json_array_append_new(points, point_of(result, failed));
     }
   }
-  g_autoptr(json_t) data = json_pack("{s:o, s:o}", "runs", runs, "results", points);
+  g_autoptr(json_t) data = json_pack("{s:o, s:o}", "runs", machines, "results", points);
   g_autofree char *text = json_dumps(data, JSON_COMPACT | JSON_REAL_PRECISION(6));
   g_auto(GStrv) pieces = g_strsplit_set(text, "<", -1);
   return g_strjoinv("\\u003c", pieces);

@@ -1,7 +1,9 @@
 #include "reports/html/page.h"
 
 #include "reports/html/chart_data.h"
+#include "reports/html/first_screen.h"
 #include "reports/remarks.h"
+#include "reports/tables/importance.h"
 #include "reports/tables/tables.h"
 #include "reports/wording.h"
 
@@ -11,14 +13,16 @@
   extern const char(name)[] __attribute__((visibility("hidden")))
 
 EMBED(PAGE_STYLE, INCLUDE("page.css"));
-EMBED(PAGE_SCRIPT, INCLUDE("dom.js") INCLUDE("tables.js") INCLUDE("plot.js") INCLUDE("results.js")
-                       INCLUDE("charts.js") INCLUDE("panels.js") INCLUDE("nav.js"));
+EMBED(PAGE_SCRIPT, INCLUDE("dom.js") INCLUDE("plot.js") INCLUDE("results.js") INCLUDE("series.js")
+                       INCLUDE("speed_charts.js") INCLUDE("error_charts.js") INCLUDE("panels.js")
+                           INCLUDE("tables.js") INCLUDE("nav.js"));
 
-enum { COMPLAINTS_ON_TOP = 5, OPEN_ITEMS = 12, LONG_CELL = 44 };
+enum { OPEN_ITEMS = 4, LONG_CELL = 44 };
 
 static void append_cell(GString *page, const char *tag, const cell *next) {
   const char *layout = strlen(next->text) > LONG_CELL ? "long " : "";
-  g_autofree char *classes = g_strconcat(next->numeric ? "number " : layout, next->style, NULL);
+  g_autofree char *classes = g_strconcat(next->numeric ? "number " : layout,
+                                         next->role == ROLE_DETAIL ? "detail" : next->style, NULL);
   g_autofree char *text = g_markup_escape_text(next->text, -1);
   g_string_append_printf(page, *g_strchomp(classes) ? "<%s class=\"%s\">%s" : "<%s%s>%s", tag,
                          classes, text);
@@ -84,35 +88,18 @@ static void append_complaint(GString *page, const void *item, size_t index) {
   g_string_append(page, "</dl></article>\n");
 }
 
-static void append_answer(GString *page, const struct document *document,
-                          const GPtrArray *complaints) {
-  const standing overall = standing_of(document);
-  g_autofree char *totals = verdict_counts_text(count_verdicts(document->results));
-  append_markup(page,
-                "<title>%s: ulpbench report</title>\n<header class=\"%s\"><p class=brand>ulpbench "
-                "report</p><h1>%s</h1><p class=totals>%s</p><ul>\n",
-                overall.words, overall.style, overall.words, totals);
-  EACH_TEXT(gap, document->gaps) { append_markup(page, "<li>%s\n", gap); }
-  const size_t count = complaints->len;
-  for (size_t i = 0; i < MIN(count, COMPLAINTS_ON_TOP); i++) {
-    const struct result *result = complaints->pdata[i];
-    const char *verdict = complaint_label(result).style;
-    g_autofree char *headline = complaint_text(result);
-    append_markup(page, "<li><b class=\"%s\">%s</b> <a href=\"#failure-%zu\">%s</a>\n", verdict,
-                  verdict, i + 1, headline);
-  }
-  if (count > COMPLAINTS_ON_TOP) {
-    append_markup(page, "<li><a href=\"#failures\">and %zu more</a>\n", count - COMPLAINTS_ON_TOP);
-  }
-  g_string_append(page, "</ul></header>\n");
+static void append_complaints(GString *page, const GPtrArray *complaints) {
+  append_list(page, "failures",
+              first_where(complaints, is_inconclusive) ? "Failed or inconclusive" : "Failures",
+              complaints, append_complaint);
 }
 
 void write_html(GString *page, const struct document *document) {
-  const GPtrArray *results = document->results;
+  g_autoptr(GPtrArray) results = by_importance(document->results);
   g_autoptr(GPtrArray) complaints = complaints_of(results);
   g_autoptr(GPtrArray) notes = note_lines(document);
   g_autoptr(GPtrArray) skips = skip_lines(results);
-  g_autofree char *data = chart_data(document);
+  g_autofree char *data = chart_data(document->runs, results);
   g_string_append_printf(
       page,
       "<!doctype html>\n<html lang=en><meta charset=utf-8>\n"
@@ -120,21 +107,27 @@ void write_html(GString *page, const struct document *document) {
       "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; "
       "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n<style>\n%s</style>\n",
       PAGE_STYLE);
-  append_answer(page, document, complaints);
+  append_header(page, document, complaints);
   g_string_append(page, "<nav></nav><main>\n");
+  append_summary(page, results);
   append_results(page, "picks", TABLE_PICKS, results);
+  g_string_append(page, "<div id=gate-chart></div>\n");
+  const bool is_urgent =
+      first_where(complaints, is_counted_failure) || first_where(complaints, is_inconclusive);
+  if (is_urgent) {
+    append_complaints(page, complaints);
+  }
+  append_results(page, "gate", TABLE_GATE, results);
+  g_string_append(page,
+                  "<div id=charts><noscript><p>The charts need JavaScript.</noscript></div>\n");
   append_table(page, "advice",
                "Among native kernels that failed nowhere in this report. The error is the largest "
                "on that problem.",
                advice_of(results));
-  g_string_append(page,
-                  "<div id=charts><noscript><p>The charts need JavaScript.</noscript></div>\n");
   append_table(page, "matrix", NULL, matrix_of(results));
-  append_list(page, "failures",
-              count_verdicts(results).inconclusive ? "Failed or inconclusive" : "Failures",
-              complaints, append_complaint);
-  g_string_append(page, "<div id=gate-chart></div>\n");
-  append_results(page, "gate", TABLE_GATE, results);
+  if (!is_urgent) {
+    append_complaints(page, complaints);
+  }
   append_list(page, "notes", "Notes", notes, append_line);
   append_list(page, "skips", "Skipped", skips, append_line);
   append_results(page, "accuracy", TABLE_ACCURACY, results);

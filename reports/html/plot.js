@@ -36,7 +36,7 @@ function wideScale(values) {
   const reach = most(values.map(Math.abs));
   if (!(reach > 30)) return linearScale(values);
   const powers = range(Math.ceil(Math.log10(reach)) + 1).map((i) => 10 ** i);
-  const ticks = [...powers.map((x) => -x).reverse(), 0, ...powers];
+  const ticks = [0, ...[1, 3].flatMap((factor) => powers.flatMap((x) => [-factor * x, factor * x]))];
   const [low, high] = [least(values), most(values)];
   return {
     low: low - Math.abs(low) * 0.2,
@@ -74,6 +74,45 @@ function spacedTicks(scale, place, gap) {
   return kept;
 }
 
+const LETTER_WIDTH = 6.8;
+const LONGEST_LABEL = 26;
+
+// Names mostly differ at their ends, so the middle goes.
+function elided(name, length) {
+  const letters = [...name];
+  const half = Math.max(Math.floor((length - 1) / 2), 1);
+  return letters.length > length ?
+    [...letters.slice(0, half), "…", ...letters.slice(-half)].join("") :
+    name;
+}
+
+// Circle, square, triangle, diamond, inverted triangle, plus, star, bow tie; of radius 1 or so.
+const MARKERS = [
+  "M-1 0a1 1 0 1 0 2 0a1 1 0 1 0-2 0",
+  "M-.88-.88H.88V.88H-.88z",
+  "M0-1.2 1.15.85H-1.15z",
+  "M0-1.25 1.1 0 0 1.25-1.1 0z",
+  "M0 1.2 1.15-.85H-1.15z",
+  "M-.42-1.15H.42V-.42H1.15V.42H.42V1.15H-.42V.42H-1.15V-.42H-.42z",
+  "M0-1.35.38-.5 1.28-.42.6.2.8 1.1 0 .63-.8 1.1-.6.2-1.28-.42-.38-.5z",
+  "M-1.05-1V1L1.05-1V1z",
+];
+
+// A look has a `style` with its colour, a `marker`, and maybe a `kind`, a `slot` and `failed`.
+const attributesOf = (look, kind) =>
+  ({ class: `${kind} ${look.kind ?? ""}`, style: look.style ?? "", "data-slot": look.slot ?? "" });
+
+function marker(x, y, radius, look, kind = "") {
+  const transform = `translate(${x} ${y}) scale(${radius})`;
+  return svg(
+    "g",
+    { ...attributesOf(look, kind), transform },
+    kind.includes("front") ? svg("circle", { class: "ring", r: 1.7 }) : "",
+    svg("path", { class: "marker", d: look.marker }),
+    look.failed ? svg("path", { class: "strike", d: "M-1.5 1.5 1.5-1.5" }) : "",
+  );
+}
+
 // Each axis is a scale with a `title`, and maybe a `format` and `gap` for its ticks.
 class Plot {
   constructor(width, across, up, height = 300) {
@@ -82,7 +121,7 @@ class Plot {
     this.node = svg("svg", { width, height, role: "img", "aria-label": across.title });
     this.x = placer(across, this.left, this.right);
     this.y = placer(up, this.bottom, this.top);
-    this.labelled = [];
+    this.taken = []; // boxes, as [left, top, right, bottom]
     for (const tick of spacedTicks(across, this.x, across.gap ?? 48)) {
       this.upright(tick, "grid");
       const x = Math.min(Math.max(this.x(tick), 18), width - 22);
@@ -110,29 +149,38 @@ class Plot {
     this.add("line", { class: kind, x1: x, x2: x, y1: this.top, y2: this.bottom });
   }
 
-  line(points, kind, style = "") {
-    const pixels = points.map(([x, y]) => `${this.x(x)},${this.y(y)}`);
-    this.add("polyline", { class: kind, style, points: pixels.join(" ") });
+  level(value, words) {
+    const y = this.y(value);
+    this.add("line", { class: "guide", x1: this.left, x2: this.right, y1: y, y2: y });
+    this.text(this.right, y - 4, words, "end", "label");
   }
 
-  dot([x, y], r, kind, style, tip) {
-    const place = { cx: this.x(x), cy: this.y(y) };
-    this.add("circle", { ...place, r, class: `dot ${kind}`, style }, svg("title", {}, tip));
+  line(points, kind, look = {}) {
+    const pixels = points.map(([x, y]) => `${this.x(x)},${this.y(y)}`).join(" ");
+    this.add("polyline", { ...attributesOf(look, kind), points: pixels });
   }
 
-  // Above the point or below it, or not at all if other labels have both places.
-  label([x, y], words) {
-    const width = words.length * 6.2;
-    const left = Math.max(Math.min(this.x(x) + 8, this.right - width), this.left);
-    const isFree = (line) =>
-      line > this.top + 4 &&
-      this.labelled.every(
-        (other) =>
-          Math.abs(other.line - line) > 13 || other.left > left + width || other.right < left,
-      );
-    const line = [this.y(y) - 9, this.y(y) + 18].find(isFree);
-    if (line === undefined) return;
-    this.labelled.push({ line, left, right: left + width });
-    this.text(left, line, words, "start", "label");
+  dot([x, y], radius, look, tip, kind) {
+    const [left, top] = [this.x(x), this.y(y)];
+    const node = this.node.appendChild(marker(left, top, radius, look, `dot ${kind || ""}`));
+    node.append(svg("title", {}, tip));
+    const reach = radius + (kind === "front" ? 4 : 0);
+    this.taken.push([left - reach, top - reach, left + reach, top + reach]);
+  }
+
+  // Beside the point, where it covers no dot and no other label; or not at all.
+  label([x, y], name) {
+    const words = elided(name, LONGEST_LABEL);
+    const width = words.length * LETTER_WIDTH;
+    const boxes = [-21, 6, -7].flatMap((down) => [[11, down], [-11 - width, down]])
+      .map(([right, down]) => [this.x(x) + right, this.y(y) + down])
+      .map(([left, top]) => [left, top, left + width, top + 15]);
+    const overlap = (a, b) => a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
+    const box = boxes.find((box) =>
+      box[0] >= this.left && box[2] <= this.right && box[3] <= this.bottom &&
+      !this.taken.some((other) => overlap(box, other)));
+    if (!box) return;
+    this.taken.push(box);
+    this.text(box[0], box[3] - 4, words, "start", "label");
   }
 }

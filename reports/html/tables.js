@@ -1,6 +1,7 @@
 // Sorts, filters and pages the tables. Only the rows in view are in the document.
 
 const FIRST_ROWS = innerWidth < 640 ? 6 : 12;
+const FIRST_OPERATIONS = innerWidth < 640 ? 3 : 7;
 const MORE_ROWS = 200;
 const collator = new Intl.Collator("en", { numeric: true });
 
@@ -17,12 +18,15 @@ function sortRows(rows, column, numeric, direction) {
 function enliven(table) {
   const headings = [...table.tHead.rows[0].cells];
   let rows = [...table.tBodies[0].rows];
-  const firstRows =
-    table.closest("#matrix") || rows.length < FIRST_ROWS + 4 ? MORE_ROWS : FIRST_ROWS;
+  const isSummary = Boolean(table.closest("#summary"));
+  const isWhole = table.closest("#matrix") || rows.length < FIRST_ROWS + 4;
+  const firstRows = isSummary ? FIRST_OPERATIONS : (isWhole ? MORE_ROWS : FIRST_ROWS);
   let limit = firstRows;
   const filter = html("input", { type: "search", placeholder: "Filter", "aria-label": "Filter" });
   const count = html("span", { role: "status" });
-  const more = html("button", { class: "more" }, "Show more");
+  const more = html("button", { class: "more" });
+  const details = html("input", { type: "checkbox" });
+  const isDetail = (heading) => heading.classList.contains("detail");
   const textOf = (row) =>
     (row.searchText ??= [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase());
 
@@ -30,15 +34,20 @@ function enliven(table) {
     const words = filter.value.toLowerCase().split(" ").filter(Boolean);
     const matching = rows.filter((row) => words.every((word) => textOf(row).includes(word)));
     const shown = matching.slice(0, limit);
-    for (const row of shown) {
-      headings.forEach((heading, i) => (row.cells[i].dataset.heading = heading.textContent));
-    }
+    headings.forEach((heading, i) => {
+      heading.hidden = isDetail(heading) && !details.checked;
+      for (const { cells } of shown) {
+        cells[i].dataset.heading = heading.textContent;
+        cells[i].hidden = heading.hidden;
+      }
+    });
     table.tBodies[0].replaceWith(html("tbody", {}, shown));
     count.textContent = `${shown.length} of ${matching.length} rows`;
+    more.textContent = `Show ${Math.min(matching.length - shown.length, MORE_ROWS)} more`;
     more.hidden = shown.length === matching.length;
   }
 
-  headings.forEach((heading, column) => {
+  (isSummary ? [] : headings).forEach((heading, column) => {
     heading.replaceChildren(html("button", {}, heading.textContent));
     heading.onclick = () => {
       const descending = heading.getAttribute("aria-sort") === "ascending";
@@ -56,9 +65,12 @@ function enliven(table) {
     limit += MORE_ROWS;
     show();
   };
-  if (rows.length > 6) {
-    table.parentNode.before(html("div", { class: "controls" }, filter, count));
-  }
+  details.onchange = show;
+  const controls = [
+    ...rows.length > 6 && !isSummary ? [filter, count] : [],
+    ...headings.some(isDetail) ? [html("label", {}, details, " All columns")] : [],
+  ];
+  if (controls.length) table.parentNode.before(html("div", { class: "controls" }, controls));
   table.parentNode.after(more);
   show();
   table.classList.add("paged");
