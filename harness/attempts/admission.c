@@ -47,6 +47,9 @@ struct placement placement_for(const struct kernel *kernel, const dataset *data,
 }
 
 const char *reason_to_refuse(const struct kernel *kernel, const dataset *data) {
+  if (kernel->client) {
+    return client_function_refuse(kernel->client, data);
+  }
   const uint32_t flags = kernel->row->claim.flags;
   if (data->params.count && !data->op->usual_params && !(flags & ULPB_OPTIONAL_PARAMS)) {
     return "takes only the plain operation, with no parameters";

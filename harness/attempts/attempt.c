@@ -62,7 +62,7 @@ static void judge_call(stage *s, struct standard *standard, const struct problem
   const bool compares = result->error ? result->culprit.found && result->error->code > FAULT_RACE
                                       : problem->twice && !stage_is_concurrent(s);
   GError *deeper = NULL;
-  if (compares) {
+  if (compares && !s->kernel->client) { // which never sees the earlier contents
     check_repetition(s, &result->culprit, &deeper);
   }
   if (!deeper && !result->error && problem->timed_calls) {

@@ -1,6 +1,7 @@
 #include "harness/attempts/stage.h"
 
 #include "harness/attempts/admission.h"
+#include "harness/attempts/client_call.h"
 #include "harness/attempts/conduct.h"
 #include "harness/attempts/regions.h"
 #include "harness/errors.h"
@@ -79,7 +80,8 @@ void stage_clear(stage *s) {
 
 gboolean stage_call(stage *s, GError **error) {
   wire_reply reply = {0};
-  const bool returned = stage_exchange(s, &s->request, &reply, error);
+  const bool returned =
+      s->kernel->client ? call_in_client(s, error) : stage_exchange(s, &s->request, &reply, error);
   s->ran_at_once = reply.ran_at_once;
   return returned && regions_inspect(s, error);
 }

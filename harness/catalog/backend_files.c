@@ -2,6 +2,7 @@
 
 #include <stdbool.h>
 
+#include "harness/client/connection.h"
 #include "harness/errors.h"
 #include "harness/io/files.h"
 #include "harness/io/paths.h"
@@ -101,6 +102,10 @@ static gboolean refuse_unknown(const char *name, GError **error) {
 }
 
 static gboolean add_named(GPtrArray *paths, const char *folder, const char *named, GError **error) {
+  if (g_str_has_prefix(named, CLIENT_PREFIX)) {
+    add_once(paths, g_strdup(named));
+    return TRUE;
+  }
   g_autofree char *own = own_backend(named);
   g_autofree char *start = g_canonicalize_filename(folder ? folder : ".", NULL);
   g_autofree char *path = g_canonicalize_filename(own ? own : named, start);

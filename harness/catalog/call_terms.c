@@ -79,8 +79,8 @@ static const char *refuse_input(const call_terms *terms, const operation *op,
                              terms->input_types[input]->name, name);
 }
 
-static const char *refuse_params(const call_terms *terms, const operation *op,
-                                 const parameters *params) {
+const char *call_terms_refuse_params(const call_terms *terms, const operation *op,
+                                     const parameters *params) {
   if ((params->count && params->count != terms->usual.count) ||
       params->input_count > op->optional_count) {
     return "takes no parameters but numbers that its call passes";
@@ -114,7 +114,7 @@ const char *call_terms_refuse(const call_terms *terms, const dataset *data) {
       return terms->is_by_row ? "takes only rows of one length" : "takes only inputs of one shape";
     }
   }
-  return refuse_params(terms, data->op, &data->params);
+  return call_terms_refuse_params(terms, data->op, &data->params);
 }
 
 static bool passes_value(const call_terms *terms, const operation *op, const char *assignment) {
@@ -147,7 +147,8 @@ static bool any_takes(const GPtrArray *all_terms, const operation *op, type_pair
   parameters params;
   bool is_taken = false;
   EACH_POINTER(const call_terms, terms, all_terms) {
-    is_taken = is_taken || (parses(op, text, types, &params) && !refuse_params(terms, op, &params));
+    is_taken = is_taken ||
+               (parses(op, text, types, &params) && !call_terms_refuse_params(terms, op, &params));
   }
   return is_taken;
 }

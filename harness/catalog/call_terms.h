@@ -24,6 +24,10 @@ call_terms call_terms_of(const operation *op, type_pair types, GStrv params,
 // NULL, or why it cannot take them; interned.
 const char *call_terms_refuse(const call_terms *terms, const dataset *data);
 
+// The same for parameters and optional inputs alone.
+const char *call_terms_refuse_params(const call_terms *terms, const operation *op,
+                                     const parameters *params);
+
 // The operation's parameters for timing, less what it cannot take and with what it needs; interned.
 const char *call_terms_usual_params(const call_terms *terms, const operation *op);
 

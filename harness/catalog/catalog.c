@@ -79,9 +79,14 @@ static gboolean confirm_assumptions(const opened_backend *backend, const struct 
   return TRUE;
 }
 
-static calling calling_of(const bare_function *function) {
+static client_function *client_of(const opened_backend *backend, uint32_t index) {
+  GArray *all = backend->client_functions;
+  return all ? &g_array_index(all, client_function, index) : NULL;
+}
+
+static calling calling_of(const opened_backend *backend, const bare_function *function) {
   if (!function) {
-    return CALLED_BY_TABLE;
+    return backend->client_functions ? CALLED_IN_CLIENT : CALLED_BY_TABLE;
   }
   return function->terms.is_by_row ? CALLED_BY_ROW : CALLED_DENSE;
 }
@@ -90,7 +95,7 @@ static gboolean add_row(const struct catalog *catalog, opened_backend *backend, 
                         GError **error) {
   wire_row *row = row_of(backend, index);
   const bare_function *function = function_of(backend, index);
-  if (!claims_apply(backend->request.claims, calling_of(function), row, error)) {
+  if (!claims_apply(backend->request.claims, calling_of(backend, function), row, error)) {
     g_prefix_error(error, "%s: ", backend->request.name);
     return FALSE;
   }
@@ -99,9 +104,10 @@ static gboolean add_row(const struct catalog *catalog, opened_backend *backend, 
                      .selected_by = backend->settings,
                      .request = &backend->request,
                      .is_peer = backend->is_peer,
-                     .way = calling_of(function),
+                     .way = calling_of(backend, function),
                      .isa = backend->isa,
                      .function = function,
+                     .client = client_of(backend, index),
                      .assumed = function ? function->assumed : NULL,
                      .assumed_signature =
                          function && function->signature_is_assumed ? function->signature : NULL,
@@ -237,10 +243,10 @@ static gboolean in_family(const void *family, const void *member) {
 static void narrow_params(const struct catalog *catalog, struct assignment *assignment) {
   g_autoptr(GPtrArray) all_terms = g_ptr_array_new();
   EACH_POINTER(const struct kernel, k, assignment->kernels) {
-    if (!k->function) {
+    if (!k->function && !k->client) {
       return;
     }
-    g_ptr_array_add(all_terms, (void *)&k->function->terms);
+    g_ptr_array_add(all_terms, (void *)(k->client ? &k->client->terms : &k->function->terms));
   }
   struct problem *base = &assignment->base;
   GPtrArray *choices = call_terms_sample_params(all_terms, base->op, base->types, base->seed);
@@ -273,7 +279,14 @@ gboolean catalog_assign(const struct catalog *catalog, struct assignments *assig
   if (families->len && !assignments_finish(assignments, error)) {
     return FALSE;
   }
-  EACH_POINTER(struct assignment, each, assignments->all) { narrow_params(catalog, each); }
+  EACH_POINTER(struct assignment, each, assignments->all) {
+    narrow_params(catalog, each);
+    EACH_POINTER(const struct kernel, k, each->kernels) {
+      if (k->client) {
+        k->client->given_problems = each->problems;
+      }
+    }
+  }
   tell_notes(assignments->notes);
   return TRUE;
 }

@@ -13,6 +13,7 @@ struct kernel {
   const backend_request *request;
   const instruction_set *isa;    // that it was built for here, or NULL
   const bare_function *function; // NULL if it is a row of a table
+  client_function *client;       // or NULL
   calling way;
   bool is_peer;
   const char *assumed;           // from a bare function's name, as options; or NULL

@@ -1,6 +1,7 @@
 #include "harness/catalog/opened_backend.h"
 
 #include "harness/catalog/backend_files.h"
+#include "harness/client/connection.h"
 #include "harness/errors.h"
 #include "harness/io/files.h"
 #include "harness/sources/build.h"
@@ -14,6 +15,7 @@ void backend_free(opened_backend *backend) {
   g_free(backend->code.path);
   g_array_unref(backend->code.functions);
   g_clear_pointer(&backend->functions, g_array_unref);
+  g_clear_pointer(&backend->client_functions, g_array_unref);
   g_array_unref(backend->rows);
   g_free(backend);
 }
@@ -111,6 +113,30 @@ static void read_rows(opened_backend *backend) {
   }
 }
 
+static gboolean open_library(opened_backend *backend, GError **error) {
+  if (!find_code(backend, error) || !read_library(backend, error) ||
+      !open_first_site(backend, error)) {
+    return FALSE;
+  }
+  read_rows(backend);
+  return TRUE;
+}
+
+static gboolean open_client(opened_backend *backend, GError **error) {
+  backend->client_functions = client_functions(&backend->request.wanted, error);
+  if (!backend->client_functions) {
+    return FALSE;
+  }
+  EACH_STRUCT(const client_function, function, backend->client_functions) {
+    g_array_append_val(backend->rows, function->row);
+  }
+  backend->arch = architecture_of_host();
+  struct target *target = target_native(backend->arch);
+  target->has_no_runner = true;
+  backend->first = backend->direct = site_open(&backend->code, target);
+  return TRUE;
+}
+
 opened_backend *backend_open(const catalog_settings *settings, const backend_request *request,
                              const char *prefix, GError **error) {
   opened_backend *backend = g_new(opened_backend, 1);
@@ -123,11 +149,10 @@ opened_backend *backend_open(const catalog_settings *settings, const backend_req
       .is_peer = backend_is_peer(request->backend),
       .rows = g_array_new(FALSE, FALSE, sizeof(wire_row)),
       .emulators = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)site_free)};
-  if (!find_code(backend, error) || !read_library(backend, error) ||
-      !open_first_site(backend, error)) {
+  const bool is_client = g_str_has_prefix(request->backend, CLIENT_PREFIX);
+  if (!(is_client ? open_client : open_library)(backend, error)) {
     backend_free(backend);
     return NULL;
   }
-  read_rows(backend);
   return backend;
 }

@@ -1,6 +1,7 @@
 // One backend or family of functions, and the sites where its kernels run.
 #pragma once
 
+#include "harness/catalog/client_function.h"
 #include "harness/catalog/family.h"
 #include "harness/targets/site.h"
 
@@ -27,6 +28,7 @@ typedef struct {
   library code;
   bool is_peer;
   GArray *functions;          // of bare_function, a row each; NULL if it has a table
+  GArray *client_functions;   // a row each, if it is the client's; else NULL
   GArray *rows;               // of wire_row: its table, as the request amends it
   const instruction_set *isa; // that it was built for here, or NULL
   const architecture *arch;

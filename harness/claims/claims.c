@@ -146,6 +146,11 @@ static gboolean check_honoured(const ulpb_claim *before, const ulpb_claim *after
                             after->alignment || after->overread || after->output_overread)) {
     return refuse(error, "it is about how a kernel is called, and judge calls none");
   }
+  if (way == CALLED_IN_CLIENT) {
+    return !((added & (ULPB_BLOCKED | ULPB_OPTIONAL_PARAMS)) || after->overread ||
+             after->output_overread) ||
+           refuse(error, "a Python function gets plain arrays, and the parameters that it names");
+  }
   if (way != CALLED_BY_TABLE && (added & of_table)) {
     return refuse(error,
                   "a function is called on dense tensors, for the plain operation; for more, "

@@ -7,10 +7,11 @@
 
 // How a kernel is called, which limits what it can claim.
 typedef enum {
-  CALLED_BY_TABLE, // with a ulpb_call, which describes any layout
-  CALLED_DENSE,    // with pointers to dense tensors
-  CALLED_BY_ROW,   // the same, once for each row
-  NOT_CALLED,      // its outputs come from a file
+  CALLED_BY_TABLE,  // with a ulpb_call, which describes any layout
+  CALLED_DENSE,     // with pointers to dense tensors
+  CALLED_BY_ROW,    // the same, once for each row
+  CALLED_IN_CLIENT, // on copies of the inputs, in the Python process
+  NOT_CALLED,       // its outputs come from a file
 } calling;
 
 // Applies the words in order; `words` may be NULL. Fails on one that is misspelt or out of range,

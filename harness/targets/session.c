@@ -172,6 +172,9 @@ static gboolean load(struct session *session, const library *code, GError **erro
 }
 
 static gboolean start_runner(struct session *session, GError **error) {
+  if (session->target->has_no_runner) {
+    return TRUE;
+  }
   session->channel = launch_runner(session, &session->hello, error);
   return session->channel && load(session, &session->code, error);
 }

@@ -54,7 +54,7 @@ struct session *site_borrow_large(struct site *site, GError **error) {
 }
 
 static void give_back(GAsyncQueue *pool, struct session *session) {
-  if (session->channel) {
+  if (session->channel || session->target->has_no_runner) {
     g_async_queue_push_front(pool, session);
   } else {
     session_close(session);

@@ -17,6 +17,7 @@ struct target {
   const char *count_unit;
   char *cpu, *older_cpu; // QEMU's -cpu, and that for a second try; or NULL
   bool starts_small;     // the launcher takes --small, and then starts sooner with less memory
+  bool has_no_runner;    // its sessions only hold memory: see harness/client
 };
 
 struct target *target_native(const architecture *arch);

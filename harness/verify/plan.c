@@ -196,7 +196,9 @@ GArray *plan_generated(const struct problem *base, plan_scope scope) {
   add_every_length(&p);
   add_every_pattern(&p);
   add_many_short_lines(&p);
-  add_every_misalignment(&p);
+  if (!scope.ignores_alignment) {
+    add_every_misalignment(&p);
+  }
   add_layouts(&p);
   add_slices(&p);
   add_split_work(&p);

@@ -17,6 +17,7 @@ typedef struct {
   depth most;
   size_t one_in; // of the problems of each kind, one in so many is kept
   enum { ALL_LARGE, FEW_LARGE, NO_LARGE } large; // which of the large tensors are kept
+  bool ignores_alignment;
 } plan_scope;
 
 // Each returns an array of `planned`, simplest first. `base` gives the operation, types and seed.

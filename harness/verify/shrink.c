@@ -122,6 +122,11 @@ static void drop_needless_rounds(shrinker *s) {
   s->best.rounds = always_fails ? 0 : rounds;
 }
 
+// The client's process cannot be started anew.
+static const char *when_right(const struct ledger *ledger) {
+  return ledger->kernel->client ? "at other times" : "in a fresh process";
+}
+
 static void restate(shrinker *s, GStrv needs) {
   struct ledger *ledger = s->ledger;
   site_rest(ledger->kernel->site);
@@ -133,7 +138,7 @@ static void restate(shrinker *s, GStrv needs) {
   }
   if (s->code == FAULT_HISTORY && result.error->code != FAULT_HISTORY) {
     result.error->code = FAULT_HISTORY;
-    g_prefix_error(&result.error, "is right in a fresh process, but after another call it ");
+    g_prefix_error(&result.error, "is right %s, but after another call it ", when_right(ledger));
   }
   ledger_restate_failure(ledger, &s->best, data, &result);
   if (needs[0]) {
@@ -176,7 +181,7 @@ void shrink_failure(struct ledger *ledger) {
     g_auto(GStrv) needs = g_strv_builder_end(builder);
     restate(&s, needs);
   } else if (s.code == FAULT_HISTORY && ledger->failure->code != FAULT_HISTORY && !interrupted()) {
-    g_prefix_error(&ledger->failure, "is right in a fresh process, but after other calls it ");
+    g_prefix_error(&ledger->failure, "is right %s, but after other calls it ", when_right(ledger));
     ledger->failure->code = FAULT_HISTORY;
     ledger->result->failure.kind = fault_name(ledger->failure);
   }

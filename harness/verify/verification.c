@@ -2,6 +2,7 @@
 
 #include "harness/attempts/description.h"
 #include "harness/errors.h"
+#include "harness/verify/plan_client.h"
 #include "harness/verify/planner.h"
 #include "harness/verify/remedy.h"
 #include "harness/verify/workload.h"
@@ -53,19 +54,35 @@ static void add_exhaustive(struct workload *workload, const struct assignment *a
   workload_add_sweep(workload, ledgers, base);
 }
 
+// The client's function has a run to itself.
+static const struct kernel *client_kernel(const struct assignment *assignment) {
+  const struct kernel *first = assignment->kernels->pdata[0];
+  return first->client ? first : NULL;
+}
+
+// Takes the plan.
+static void add_plan(struct workload *workload, const struct assignment *assignment,
+                     GPtrArray *ledgers, GArray *plan) {
+  if (client_kernel(assignment)) {
+    plan_fit_client(plan, client_kernel(assignment), assignment->problems->len);
+  }
+  workload_add_plan(workload, ledgers, plan);
+}
+
 static void add_given(struct workload *workload, const struct assignment *assignment,
                       const struct problem *problem) {
   if (!problem->files[0]) {
-    workload_add_plan(workload, open_ledgers(workload, assignment, "generated", problem),
-                      plan_for_shape(problem));
+    add_plan(workload, assignment, open_ledgers(workload, assignment, "generated", problem),
+             plan_for_shape(problem));
     return;
   }
   planned whole = {.problem = *problem};
   whole.problem.placement.contents = FILLER_NAN;
   whole.problem.twice = shape_elements(&problem->extents) <= MOST_REPEATED_ELEMENTS;
   put_in_lockstep(problem->placement.threads > 1 ? &whole : NULL);
-  workload_add_plan(workload, open_ledgers(workload, assignment, name_of_input(problem), problem),
-                    g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(planned)), &whole, 1));
+  add_plan(workload, assignment,
+           open_ledgers(workload, assignment, name_of_input(problem), problem),
+           g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(planned)), &whole, 1));
 }
 
 static const char *name_of_sample(const struct workload *workload, const struct ledger *ledger,
@@ -106,7 +123,8 @@ static void add_generated(struct workload *workload, const struct assignment *as
   scope.one_in = only_f32(base->types) ? 1 : scope.one_in;
   const bool sampled = scope.one_in > 1;
   GPtrArray *ledgers = open_ledgers(workload, assignment, "generated", base);
-  workload_add_plan(workload, ledgers, plan_generated(base, scope));
+  scope.ignores_alignment = client_kernel(assignment);
+  add_plan(workload, assignment, ledgers, plan_generated(base, scope));
   EACH_POINTER(struct ledger, ledger, ledgers) {
     ledger->result->sample_name = name_of_sample(workload, ledger, scope);
   }

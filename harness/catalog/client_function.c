@@ -1,0 +1,98 @@
+#include "harness/catalog/client_function.h"
+
+#include "harness/client/connection.h"
+#include "harness/errors.h"
+#include "harness/sources/call_text.h"
+#include "reports/lists.h"
+
+static gboolean add_function(GArray *functions, const operation *op, type_pair types, GStrv params,
+                             const char *names, GError **error) {
+  g_autofree char *text = type_pair_text(types);
+  if (!op->takes(types)) {
+    return fail(error, ERROR_BAD_INPUT, "%s does not take the types %s", op->name, text);
+  }
+  client_function function = {.row.variant = "default",
+                              .terms = call_terms_of(op, types, params, names),
+                              .takes_axis = call_uses(names, "axis"),
+                              .has_given_params = params != NULL};
+  g_strlcpy(function.row.op, op->name, sizeof function.row.op);
+  g_strlcpy(function.row.types, text, sizeof function.row.types);
+  g_array_append_val(functions, function);
+  return TRUE;
+}
+
+// The output is like the input, or else a comparison's.
+static type_pair types_for_input(const operation *op, const element_type *input) {
+  const type_pair alike = {.input = input, .output = input};
+  const type_pair compared = {.input = input, .output = type_named("u8")};
+  return !op->takes(alike) && op->takes(compared) ? compared : alike;
+}
+
+GArray *client_functions(const selection *wanted, GError **error) {
+  g_autofree char *greeting = client_greeting(error);
+  if (!greeting) {
+    return NULL;
+  }
+  const char *names = greeting + strcspn(greeting, " ");
+  g_autofree char *type = g_strndup(greeting, names - greeting);
+  if (count_of(wanted->ops) != 1 || !type_named(type)) {
+    fail(error, ERROR_BAD_INPUT, "a Python function needs one operation, and a type of ours");
+    return NULL;
+  }
+  const operation *op = operation_named(wanted->ops[0]);
+  g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(client_function));
+  for (guint i = 0; i < MAX(count_of(wanted->types), 1); i++) {
+    type_pair types = types_for_input(op, type_named(type));
+    if (wanted->types) {
+      type_pair_parse(wanted->types[i], &types);
+    }
+    if (!add_function(functions, op, types, wanted->params, names, error)) {
+      return NULL;
+    }
+  }
+  return g_steal_pointer(&functions);
+}
+
+static bool has_given_problems(const client_function *function) {
+  return function->given_problems && function->given_problems->len;
+}
+
+// A function that is not told the axis has the user's built in, counted from one end or the other.
+static bool knows_axis(const client_function *function, const dataset *data) {
+  if (function->takes_axis || !has_given_problems(function)) {
+    return true;
+  }
+  const bool is_last = data->axis == shape_last_axis(&data->extents);
+  EACH_STRUCT(const struct problem, given, function->given_problems) {
+    if ((is_last && given->axis == shape_last_axis(&given->extents)) ||
+        (data->axis == given->axis && data->extents.rank == given->extents.rank)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+const char *client_function_refuse(const client_function *function, const dataset *data) {
+  if (!knows_axis(function, data)) {
+    return "is not passed the axis";
+  }
+  if (function->has_given_params && data->params.count < function->terms.usual.count) {
+    return "has its parameters built in";
+  }
+  // Any inputs that the user's parameters add follow the operation's own.
+  return function->has_given_params && data->params.input_count > data->op->optional_count
+             ? NULL
+             : call_terms_refuse_params(&function->terms, data->op, &data->params);
+}
+
+bool client_function_must_take(const client_function *function, const dataset *data) {
+  if (!has_given_problems(function)) {
+    return true;
+  }
+  EACH_STRUCT(const struct problem, given, function->given_problems) {
+    if (shape_equal(&given->extents, &data->extents)) {
+      return true;
+    }
+  }
+  return false;
+}
