@@ -14,9 +14,18 @@ typedef void block_loop(const char *a, size_t a_stride, const char *b, size_t b_
 // For one input: `count` contiguous elements, at least a block, tail and all. `y` may be `x`.
 typedef void element_loop(const void *x, void *y, size_t count);
 
+// The same for floats at strides, which are in elements. `count` is a multiple of four vectors.
+typedef void strided_loop(const float *x, ptrdiff_t x_stride, float *y, ptrdiff_t y_stride,
+                          size_t count);
+
+typedef struct {
+  element_loop *contiguous;
+  strided_loop *strided; // may be NULL
+} unary_loops;
+
 void map(const ulpb_call *call, block_loop *run) PER_ISA(map);
 // If it `may_flush`, a long call takes subnormal numbers as zero where they would stall.
-void map_elements(const ulpb_call *call, element_loop *run, bool may_flush) PER_ISA(map_elements);
+void map_unary(const ulpb_call *call, const unary_loops *run, bool may_flush) PER_ISA(map_unary);
 
 // Takes a statement that computes the block at `y` from those at `a` and `b`.
 #define DEFINE_BLOCK_LOOP(name, statement)                                                         \

@@ -1,17 +1,17 @@
 """Filter a compilation database, so that code for all instruction sets is linted for one.
 
-SVE stays, because its header is quick to parse and its lanes are not a constant. The files that
-reach every instruction set's own code keep all their commands.
+SVE stays, because its header is quick to parse and its lanes are not a constant. So do the objects
+that reach each set's own code: exp's variants, and log, which AVX-512 computes in its own way.
 """
 
 import json
 import re
 import sys
 
-OTHER_SET = re.compile(r"/(scalar|avx2|avx512|neon)(_kernels|_library)?\.[^/]*$")
+OTHER_SET = re.compile(r"/(scalar|avx2|avx512|neon|rvv)(_kernels|_library|_unary_\w+)?\.[^/]*$")
 commands = [
     command
     for command in json.load(sys.stdin)
-    if not OTHER_SET.search(command["output"]) or command["file"].endswith("/unary.c")
+    if not OTHER_SET.search(command["output"]) or "/avx512_unary_log." in command["output"]
 ]
 json.dump(commands, sys.stdout)

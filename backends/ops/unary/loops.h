@@ -1,8 +1,10 @@
-// The loops that apply a formula to contiguous elements. f16 and bf16 are computed as f32.
+// The loops that apply a formula to a row, and the macro that makes a kernel of them. f16 and bf16
+// are computed as f32.
 #pragma once
 
 #include "backends/layout/map.h"
 #include "backends/ops/unary/spans.h"
+#include "backends/ops/unary/table.h"
 
 // What is included after this works on four vectors at once.
 #include "backends/simd/interleaved.h"
@@ -104,3 +106,41 @@ INLINE void map_formula(const unary_formula *f, uint32_t type, const void *x, vo
     map_single_floats(f, type, x, y, count, run);
   }
 }
+
+INLINE void map_strided(const unary_formula *f, const float *x, ptrdiff_t x_stride, float *y,
+                        ptrdiff_t y_stride, size_t count) {
+  for (size_t at = 0; at < count; at += 4 * v_lanes()) {
+    vregister a = gather_next(&x, x_stride);
+    vregister b = gather_next(&x, x_stride);
+    vregister c = gather_next(&x, x_stride);
+    vregister d = gather_next(&x, x_stride);
+    if (f->in_range && is_in_range(f, a, b, c, d)) {
+      apply_to_four(f->in_range, &a, &b, &c, &d);
+    } else {
+      apply_to_four(f->anywhere, &a, &b, &c, &d);
+    }
+    scatter_next(&y, y_stride, a);
+    scatter_next(&y, y_stride, b);
+    scatter_next(&y, y_stride, c);
+    scatter_next(&y, y_stride, d);
+  }
+}
+
+// Takes what IN_ALL_TYPES and UNARY_VARIANTS give.
+#define DEFINE_UNARY(op, type, variant, function, bound, flushes)                                  \
+  DEFINE_UNARY_LOOPS(op##_##type##_##variant, TYPE_##type, &(function).type, flushes)
+#define DEFINE_UNARY_LOOPS(name, type, formula, flushes)                                           \
+  static void name##_contiguous(const void *x, void *y, size_t count) {                            \
+    map_formula(formula, type, x, y, count, name##_contiguous);                                    \
+  }                                                                                                \
+  static void name##_strided(const float *x, ptrdiff_t x_stride, float *y, ptrdiff_t y_stride,     \
+                             size_t count) {                                                       \
+    if ((type) == TYPE_f32) {                                                                      \
+      map_strided(formula, x, x_stride, y, y_stride, count);                                       \
+    }                                                                                              \
+  }                                                                                                \
+  void name(const ulpb_call *call) {                                                               \
+    static const unary_loops LOOPS = {.contiguous = name##_contiguous,                             \
+                                      .strided = (type) == TYPE_f32 ? name##_strided : NULL};      \
+    map_unary(call, &LOOPS, flushes);                                                              \
+  }

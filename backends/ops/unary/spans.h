@@ -53,6 +53,22 @@ INLINE void store_four(uint32_t type, char *y, size_t span, vf32 a, vf32 b, vf32
   }
 }
 
+// These two move the pointer on by a vector. Hiding its new value makes the compiler address every
+// vector by the same few offsets, instead of by a chain with an addition per element.
+INLINE vf32 gather_next(const float **x, ptrdiff_t stride) {
+  const float *first = *x;
+  *x += (ptrdiff_t)v_lanes() * stride;
+  __asm__("" : "+r"(*x));
+  return v_gather(first, stride, v_lanes(), 0);
+}
+
+INLINE void scatter_next(float **y, ptrdiff_t stride, vf32 v) {
+  float *first = *y;
+  *y += (ptrdiff_t)v_lanes() * stride;
+  __asm__("" : "+r"(*y));
+  v_scatter(first, stride, v_lanes(), v);
+}
+
 // A formula's steps fill the processor's window, which leaves it few loads and stores to start
 // early.
 INLINE void prefetch_span(uint32_t type, const char *x, const char *y) {

@@ -7,7 +7,7 @@
 // X(operation, type, variant, its unary_function, the bound in ULP, whether it may flush).
 // A float holds f16's subnormal numbers as normal ones.
 // clang-format off
-#define IN_ALL_TYPES(X, op, function, bound, flushes)                                              \
+#define IN_ALL_TYPES(X, op, file, function, bound, flushes)                                              \
   X(op, f32, default, function, bound, (flushes) && SUBNORMALS_MAY_STALL)                          \
   X(op, f16, default, function, 1, false)                                                          \
   X(op, bf16, default, function, 1, (flushes) && SUBNORMALS_MAY_STALL)

@@ -48,3 +48,11 @@ def test_every_16_bit_input(release, backend):
     selection = ["--backend", backend, *ops, "--types=f16", "--types=bf16"]
     results = release("verify", *selection, "--exhaustive").results
     assert [r["verdict"] for r in results] == ["pass"] * 2 * len(CASES)
+
+
+@pytest.mark.parametrize("backend", FLOAT_BACKENDS)
+@pytest.mark.parametrize("layout", ["stepped", "reversed", "reversed:stepped", "transposed:dense"])
+def test_rows_that_are_not_contiguous(release, backend, layout):
+    """Long enough for the strided loop at any vector length, and for several transposed tiles."""
+    case = f"op=exp,types=f32,backend={backend},variant=default,shape=37x301,layout={layout}"
+    release("replay", f"{case},pattern=each_trough")
