@@ -117,6 +117,6 @@ void map_unary(const ulpb_call *call, const unary_loops *run, bool may_flush) {
   const bool flushes = may_flush && is_worth_flushing(element_count(call->outputs[0]));
   run_in_parts(call, NO_AXIS,
                (part_job){.run = flushes ? map_part_flushing : map_part,
-                          .context = &(kernel_loops){.unary = run}});
+                          .context = &(kernel_loops){.is_unary = true, .unary = run}});
 }
 #endif

@@ -116,7 +116,7 @@ INLINE bool has_long_rows(const plane *p, size_t inputs) {
 // Where both sides are strided, a tile would double the loads and stores, and keep them from
 // overlapping with the arithmetic. Where one is contiguous it needs one copy, and is the quicker.
 INLINE bool takes_strided_rows(const plane *p, patch x, patch y, size_t length) {
-  return p->run.unary && p->run.unary->strided && x.stride != 1 && y.stride != 1 &&
+  return p->run.is_unary && p->run.unary->strided && x.stride != 1 && y.stride != 1 &&
          length >= 4 * p->block;
 }
 

@@ -10,10 +10,12 @@ enum {
   MOST_BLOCK_BYTES = 4 * N_MAX_BYTES, // of an input: a comparison narrows it fourfold
 };
 
-// One of these is set.
 typedef struct {
-  block_loop *blocks;
-  const unary_loops *unary;
+  bool is_unary; // its loops then take tails too
+  union {
+    block_loop *blocks;
+    const unary_loops *unary;
+  };
 } kernel_loops;
 
 typedef struct {
@@ -37,7 +39,7 @@ INLINE void set_block(plane *p, const ulpb_call *call, kernel_loops run) {
 // At least a block of contiguous outputs, from inputs with strides of 1 or 0. A tail is done as the
 // row's last whole block, and first, because the other blocks may overwrite its inputs.
 INLINE void run_row(const plane *p, patch a, patch b, char *y, size_t length) {
-  if (!p->run.blocks) {
+  if (p->run.is_unary) {
     p->run.unary->contiguous(a.data, y, length);
     return;
   }
