@@ -1,41 +1,14 @@
 #include "backends/library/dispatch.h"
 
-#ifdef __x86_64__
-#include <cpuid.h>
-#else
-#include <sys/auxv.h>
-#endif
-
-#define NAME_INDEX(isa, unused) ISA_##isa,
-enum { FOR_EACH_ISA(NAME_INDEX, ) };
-
-#ifdef __x86_64__
-static int has_all(unsigned word, unsigned bits) { return (word & bits) == bits; }
-
-// The system must also save the registers, as XCR0 tells.
-static int widest_isa(void) {
-  enum { SAVES_YMM = 0x06, SAVES_ZMM = 0xe6 };
-  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0, saved = 0;
-  if (!__get_cpuid(1, &eax, &ebx, &ecx, &edx) ||
-      !has_all(ecx, bit_OSXSAVE | bit_AVX | bit_FMA | bit_F16C | bit_POPCNT)) {
-    return ISA_scalar;
-  }
-  __asm__ volatile("xgetbv" : "=a"(saved) : "c"(0) : "edx");
-  if (!__get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) || !has_all(ebx, bit_AVX2) ||
-      !has_all(saved, SAVES_YMM)) {
-    return ISA_scalar;
-  }
-  const unsigned avx512 = bit_AVX512F | bit_AVX512DQ | bit_AVX512BW | bit_AVX512VL;
-  return has_all(ebx, avx512) && has_all(saved, SAVES_ZMM) ? ISA_avx512 : ISA_avx2;
-}
-#else
-static int widest_isa(void) { return getauxval(AT_HWCAP) & HWCAP_SVE ? ISA_sve : ISA_neon; }
-#endif
+DISPATCH(detect_function, can_run)
 
 atomic_int known_isa = -1;
 
 int detect_isa(void) {
-  const int isa = widest_isa();
+  int isa = sizeof can_run_copies / sizeof can_run_copies[0] - 1;
+  while (isa > 0 && !can_run_copies[isa]()) {
+    isa--;
+  }
   atomic_store_explicit(&known_isa, isa, memory_order_relaxed);
   return isa;
 }

@@ -1,19 +1,14 @@
-// The choice among the instruction sets that the library holds.
+// The choice among the instruction sets that the library holds. The build defines
+// FOR_EACH_ISA(X, ...) as X(name, ...) for each of them, narrowest first.
 #pragma once
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #include <ulpbench/kernels.h>
 
 #include "backends/symbols.h"
-
-// Narrowest first.
-#ifdef __x86_64__
-#define FOR_EACH_ISA(X, ...) X(scalar, __VA_ARGS__) X(avx2, __VA_ARGS__) X(avx512, __VA_ARGS__)
-#else
-#define FOR_EACH_ISA(X, ...) X(neon, __VA_ARGS__) X(sve, __VA_ARGS__)
-#endif
 
 // The index of the instruction set, or -1 until it is known. Threads that race all store the same.
 extern atomic_int known_isa SYMBOL_FOR("library", known_isa);
@@ -33,6 +28,12 @@ static inline int chosen_isa(void) {
 
 #define DECLARE_COPY(isa, type, name) extern type isa##_##name SYMBOL_FOR(#isa, name);
 #define LIST_COPY(isa, name) &isa##_##name,
+
+// Whether this CPU can run an instruction set. The detect.c in its folder defines it.
+typedef bool detect_function(void);
+#define DEFINE_DETECTION(isa)                                                                      \
+  detect_function isa##_can_run SYMBOL_FOR(#isa, can_run);                                         \
+  bool isa##_can_run(void)
 
 typedef void kernel_function(const ulpb_call *call);
 typedef const char *prepare_function(const ulpb_call *call, size_t *scratch_bytes);

@@ -27,9 +27,14 @@ static void check_moves(void) {
   const ptrdiff_t middle = 2 * (ptrdiff_t)lanes;
   vf32 a, b, c, d;
   SCALAR(v_lanes w_lanes, u,
-         lanes == i_lanes() && lanes <= V_MAX_LANES && w_lanes() == (lanes + 1) / 2, true, 1, true);
+         lanes == i_lanes() && lanes <= V_MAX_LANES &&
+             (w_lanes() == lanes || 2 * w_lanes() == lanes),
+         true, 1, true);
   FLOATWISE(v_set, v_set(A.f[0]), A.f[0]);
-  CHECK(v_load v_store, BITS, v_store((float *)(GOT.u16 + 1), v_load((const float *)(A.u16 + 3))),
+  CHECK(v_load v_store, BITS, v_store(GOT.f + 1, v_load(A.f + 3)), lanes,
+        WANTED.u[1 + i] = A.u[3 + i]);
+  CHECK(v_load_unaligned v_store_unaligned, BITS,
+        v_store_unaligned((void *)(GOT.u16 + 1), v_load_unaligned((const void *)(A.u16 + 3))),
         2 * lanes, WANTED.u16[1 + i] = A.u16[3 + i]);
   CHECK(v_load4 v_store4, BITS, (v_load4(A.f + 1, &a, &b, &c, &d), v_store4(GOT.f + 1, b, c, d, a)),
         4 * lanes, WANTED.u[1 + i] = A.u[1 + (i + lanes) % (4 * lanes)]);
@@ -66,11 +71,17 @@ static void check_arithmetic(void) {
   FLOATWISE(v_neg, v_neg(VA), -A.f[i]);
   FLOATWISE(v_abs, v_abs(VA), __builtin_fabsf(A.f[i]));
   FLOATWISE(v_max, v_max(VA, VB), (float)extreme(true, V_MAX_KEEPS_NAN, A.f[i], B.f[i], GOT.f[i]));
+  FLOATWISE(v_max_number, v_max_number(VA, VB),
+            (float)(__builtin_isnan(B.f[i]) ? extreme(true, false, B.f[i], A.f[i], GOT.f[i])
+                                            : extreme(true, false, A.f[i], B.f[i], GOT.f[i])));
   FLOATWISE(v_min, v_min(VA, VB), (float)extreme(false, V_MAX_KEEPS_NAN, A.f[i], B.f[i], GOT.f[i]));
 
   // With the rounded product as the addend, a sum in double is exact, and an unfused one gives 0.
   FLOATWISE(v_fma, v_fma(VA, VB, v_mul(VA, v_sub(v_set(0), VB))),
             (float)((double)A.f[i] * B.f[i] + A.f[i] * (0 - B.f[i])));
+
+  FLOATWISE(v_fma_by, v_fma_by(VA, B.f[0], v_mul(VA, v_set(0 - B.f[0]))),
+            (float)((double)A.f[i] * B.f[0] + A.f[i] * (0 - B.f[0])));
 
   MASK(v_less, v_less(VA, VB), A.f[i] < B.f[i]);
   MASK(v_equal, v_equal(VA, VB), A.f[i] == B.f[i]);

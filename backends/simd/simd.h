@@ -1,25 +1,30 @@
 // The vector layer. Each instruction set's floats.h defines:
 //
-//   vf32, vf64, vmask       floats; half as many doubles; one flag per float. They may be sizeless,
-//                           so they cannot sit in arrays or structs.
+//   vf32, vf64, vmask       floats; doubles; one flag per float. They may be sizeless, so they
+//                           cannot sit in arrays or structs.
 //   V_MAX_LANES             a constant that v_lanes() never exceeds
 //   V_MAX_KEEPS_NAN         1 if v_max and v_reduce_max return NaN for any NaN operand
 //   V_REGISTER              optional: the asm constraint for a vf32, which interleaved.h needs
+//   V_FAST_GATHER           optional: v_gather and v_scatter beat a copy of each element
 //
 //   v_lanes()               floats per vector, a power of two
-//   v_set(x)  v_load(p)  v_store(p, v)                    p needs only 2 bytes' alignment
+//   v_set(x)  v_load(p)  v_store(p, v)
+//   v_load_unaligned(p)  v_store_unaligned(p, v)          optional: p has only 2 bytes' alignment
 //   v_load4(p, &a..&d)  v_store4(p, a..d)                 optional: four vectors in a row
 //   v_stream(p, v)  v_stream_end()                        optional: aligned, and past the caches
-//   v_load_first(p, n, fill)  v_store_first(p, n, v)      touch n < v_lanes() floats and no more
-//   v_gather(p, stride, n, fill)  v_scatter(p, stride, n, v)  the same at p[i * stride], n <=
-//   v_lanes() v_load_quads(p, stride, q0..q3)  v_store_quads(...)     lane i of qk is p[i * stride
-//   + k]
+//   v_load_first(p, n, fill)  v_store_first(p, n, v)      touch n < v_lanes() floats and no more,
+//                                                         at any alignment
+//   v_gather(p, stride, n, fill)  v_scatter(p, stride, n, v)  at p[i * stride], for i < n <=
+//   v_lanes() v_load_quads(p, stride, q0..q3)  v_store_quads(...)   lane i of qk is p[i * stride +
+//   k]
 //
 //   v_add  v_sub  v_mul  v_div  v_abs  v_neg
 //   v_fma(a, b, c)          a * b + c, rounded once
+//   v_fma_by(a, k, c)       optional: the same with a float k, which then needs no vector register
 //   v_fma_strict            optional: stands in for v_fma where exp needs IEEE rounding
 //   v_max(a, b)  v_min(a, b)     NaN if b is NaN; either operand if only a is
-//   v_reduce_max(v)  v_reduce_add(v)     the sum is a balanced tree
+//   v_max_number(a, b)           optional: a cheaper v_max, which is either operand if one is NaN
+//   v_reduce_max(v)  v_reduce_add(v)     the sum errs by no more than a balanced tree
 //   v_less  v_equal  v_unordered  v_either(m, m)  v_any(m)  v_count(m)  v_select(m, yes, no)
 //
 //   On the bits of each lane, as an integer:
@@ -30,9 +35,10 @@
 //   v_lookup8(table, v)     the bits table[v % 8]
 //
 //   v_scalef(zero, v, n)    optional: v 2^floor(n), rounded once; +0 in the lanes of the mask
-//   v_significand(v)        optional: the m in [3/4, 3/2) with v = m 2^k. 1 for 0 and +inf; NaN
-//   below 0 v_exponent(v)           with it: floor(log2 |v|), even of subnormal numbers, 0 and
-//   infinity v_fexpa(v)              optional: 2^(k / 64 - 127), where k is the low 14 bits
+//   v_significand(v)        optional: the m in [3/4, 3/2) with v = m 2^k.
+//                           1 for 0 and +inf; NaN below 0
+//   v_exponent(v)           with it: floor(log2 |v|), even of subnormal numbers, 0 and infinity
+//   v_fexpa(v)              optional: 2^(k / 64 - 127), where k is the low 14 bits
 //
 //   v_load_u16  v_load_u8  v_load_s8     v_lanes() narrow integers, extended
 //   v_store_u16  v_store_u8              each lane's low bits
@@ -40,7 +46,9 @@
 //   v_load_f16  v_store_f16              v_lanes() halves; rounds to nearest even
 //
 //   v_widen_low  v_widen_high  v_narrow(low, high)        between a vf32 and its two halves, which
-//   w_load(p, &low, &high)  w_store(p, low, high)         need not be the first and last lanes
+//   w_load(p, &low, &high)  w_store(p, low, high)         need not be the first and last lanes.
+//                                                         If w_lanes() is v_lanes(), each half is
+//                                                         the whole, and only `low` is read
 //   w_set  w_add  w_sub  w_mul  w_div  w_reduce_add(low, high)
 //
 //   For doubles on their own, with w_lanes() to a vector, as their v_ namesakes:
@@ -71,6 +79,19 @@ INLINE void v_store4(float *p, vf32 a, vf32 b, vf32 c, vf32 d) {
   v_store(p + 2 * v_lanes(), c);
   v_store(p + 3 * v_lanes(), d);
 }
+#endif
+
+#ifndef v_load_unaligned
+#define v_load_unaligned v_load
+#define v_store_unaligned v_store
+#endif
+
+#ifndef v_fma_by
+#define v_fma_by(a, k, c) v_fma(a, v_set(k), c)
+#endif
+
+#ifndef v_max_number
+#define v_max_number v_max
 #endif
 
 #ifdef v_stream

@@ -5,6 +5,7 @@
 
 #define V_MAX_LANES 4
 #define V_REGISTER "w"
+#define V_FAST_GATHER 1
 #define V_MAX_KEEPS_NAN 1
 
 #include "backends/simd/portable/floats.h"

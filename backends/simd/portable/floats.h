@@ -5,7 +5,8 @@ typedef float vf32 __attribute__((vector_size(4 * V_MAX_LANES)));
 typedef uint32_t vu32 __attribute__((vector_size(4 * V_MAX_LANES)));
 typedef int32_t vs32 __attribute__((vector_size(4 * V_MAX_LANES)));
 typedef double vf64 __attribute__((vector_size(V_MAX_LANES > 1 ? 4 * V_MAX_LANES : 8)));
-typedef vf32 vf32_in_memory __attribute__((aligned(2), may_alias));
+typedef vf32 vf32_in_memory __attribute__((aligned(4), may_alias));
+typedef vf32 vf32_unaligned __attribute__((aligned(2), may_alias));
 typedef vf64 vf64_in_memory __attribute__((aligned(8), may_alias));
 
 static inline size_t v_lanes(void) { return V_MAX_LANES; }
@@ -14,6 +15,8 @@ static inline size_t v_lanes(void) { return V_MAX_LANES; }
 static inline vf32 v_set(float x) { return x - (vf32){0}; }
 static inline vf32 v_load(const float *p) { return *(const vf32_in_memory *)p; }
 static inline void v_store(float *p, vf32 v) { *(vf32_in_memory *)p = v; }
+#define v_load_unaligned(p) (*(const vf32_unaligned *)(p))
+#define v_store_unaligned(p, v) (*(vf32_unaligned *)(p) = (v))
 
 static inline vf32 v_gather(const float *p, ptrdiff_t stride, size_t n, float fill) {
   vf32 v = v_set(fill);

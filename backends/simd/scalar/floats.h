@@ -15,7 +15,7 @@ static inline vf32 v_load_first(const float *p, size_t n, float fill) {
 static inline void v_store_first(float *p, size_t n, vf32 v) { v_scatter(p, 1, n, v); }
 
 static inline vf32 v_fma(vf32 a, vf32 b, vf32 c) {
-#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA) || defined(__riscv_flen)
   return v_set(__builtin_fmaf(a[0], b[0], c[0]));
 #else
   // The product is exact in double, and rounding twice adds at most 2^-29 ULP.

@@ -4,6 +4,7 @@
 #include <arm_sve.h>
 
 #define V_MAX_LANES 64
+#define V_FAST_GATHER 1
 #define V_MAX_KEEPS_NAN 1
 
 typedef svfloat32_t vf32;

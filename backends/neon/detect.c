@@ -1,0 +1,3 @@
+#include "backends/library/dispatch.h"
+
+DEFINE_DETECTION(neon) { return true; }
