@@ -91,7 +91,7 @@ function drawErrorsByInput(rows, width) {
   const name = rows[0].error_input ?? "input";
   const inputs = curveOf(rows, "error_by_input").map(([x]) => x);
   const isEven = inputs.every((x) => x % 4 === 0 && Math.abs(x) <= 128);
-  const plots = isEven ? [errorPlot(series, "error_by_input", width, wideScale, name)] :
+  const plots = isEven ? [errorPlot(series, "error_by_input", width, linearScale, name)] :
                          plotsOfFunction(series, width, name);
   return [...plots, legend(series, { withLines: true }), seriesLeftOut(rows)];
 }

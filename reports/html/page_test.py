@@ -79,7 +79,7 @@ def test_every_chart_is_drawn_within_the_screen(show, reporter, scheme, width):
 
 def test_sections_without_data_are_left_out(show, reporter):
     page = show([reporter.result()])
-    assert page.locator("nav a").all_text_contents() == ["summary", "advice", "accuracy", "machine"]
+    assert page.locator("nav a").all_text_contents() == ["advice", "accuracy", "machine"]
 
 
 def test_the_first_screen_answers(show, reporter):

@@ -94,7 +94,7 @@ const redrawAll = () => redraws.forEach((redraw) => redraw());
 
 function sampleNote(rows) {
   const samples = [...groupBy(rows, (row) => row.sample)];
-  const entry = ([name, own]) => `${name || "unknown"} (${[...new Set(own.map(siteOf))].join(", ")})`;
+  const entry = ([name, own]) => `${name || "unknown"} (${[...new Set(own.map((row) => row.backend))].join(", ")})`;
   const text = `These errors come from different samples: ${samples.map(entry).join("; ")}.`;
   return samples.length > 1 ? html("p", { class: "lead samples" }, text) : "";
 }

@@ -26,15 +26,15 @@ function logScale(values, base = 10) {
   const [low, high] = [least(values) / 1.25, most(values) * 1.25];
   const [first, last] = [low, high].map((x) => Math.floor(Math.log(x) / Math.log(base)));
   const few = high / low < 6 ? [1, 1.5, 2, 3, 4, 5, 7] : [1, 2, 5];
-  const factors = base === 10 && high / low < 500 ? few : [1];
+  const factors = base === 10 && high / low < 2000 ? few : [1];
   const powers = range(Math.min(last - first + 1, 2100)).map((i) => base ** (first + i));
-  return { low, high, warp: Math.log, ticks: powers.flatMap((x) => factors.map((f) => f * x)) };
+  return { low, high, warp: Math.log, ticks: factors.flatMap((f) => powers.map((x) => f * x)) };
 }
 
 // Linear within 1 of zero and logarithmic beyond, if the values reach far enough to need it.
 function wideScale(values) {
   const reach = most(values.map(Math.abs));
-  if (!(reach > 30)) return linearScale(values);
+  if (!(reach > 12)) return linearScale(values);
   const powers = range(Math.ceil(Math.log10(reach)) + 1).map((i) => 10 ** i);
   const ticks = [0, ...[1, 3].flatMap((factor) => powers.flatMap((x) => [-factor * x, factor * x]))];
   const [low, high] = [least(values), most(values)];
@@ -74,16 +74,21 @@ function spacedTicks(scale, place, gap) {
   return kept;
 }
 
-const LETTER_WIDTH = 6.8;
-const LONGEST_LABEL = 26;
+const LONGEST_LABEL = 180; // pixels
+const pen = html("canvas").getContext("2d");
+
+// In pixels. The size is that of a chart's text, unless given.
+function textWidth(text, size = 11.5) {
+  pen.font = `${size}px ${getComputedStyle(document.body).fontFamily}`;
+  return pen.measureText(text).width;
+}
 
 // Names mostly differ at their ends, so the middle goes.
-function elided(name, length) {
+function elided(name, width) {
   const letters = [...name];
-  const half = Math.max(Math.floor((length - 1) / 2), 1);
-  return letters.length > length ?
-    [...letters.slice(0, half), "…", ...letters.slice(-half)].join("") :
-    name;
+  const share = width / textWidth(name);
+  const half = Math.max(Math.floor(share * letters.length / 2) - 1, 1);
+  return share < 1 ? [...letters.slice(0, half), "…", ...letters.slice(-half)].join("") : name;
 }
 
 // Circle, square, triangle, diamond, inverted triangle, plus, star, bow tie; of radius 1 or so.
@@ -113,6 +118,10 @@ function marker(x, y, radius, look, kind = "") {
   );
 }
 
+// Between two boxes, each [left, top, right, bottom].
+const distance = (a, b) =>
+  Math.hypot(...[0, 1].map((i) => Math.max(a[i] - b[i + 2], b[i] - a[i + 2], 0)));
+
 // Each axis is a scale with a `title`, and maybe a `format` and `gap` for its ticks.
 class Plot {
   constructor(width, across, up, height = 300) {
@@ -121,7 +130,7 @@ class Plot {
     this.node = svg("svg", { width, height, role: "img", "aria-label": across.title });
     this.x = placer(across, this.left, this.right);
     this.y = placer(up, this.bottom, this.top);
-    this.taken = []; // boxes, as [left, top, right, bottom]
+    [this.dots, this.labels] = [[], []]; // their boxes
     for (const tick of spacedTicks(across, this.x, across.gap ?? 48)) {
       this.upright(tick, "grid");
       const x = Math.min(Math.max(this.x(tick), 18), width - 22);
@@ -164,23 +173,24 @@ class Plot {
     const [left, top] = [this.x(x), this.y(y)];
     const node = this.node.appendChild(marker(left, top, radius, look, `dot ${kind || ""}`));
     node.append(svg("title", {}, tip));
-    const reach = radius + (kind === "front" ? 4 : 0);
-    this.taken.push([left - reach, top - reach, left + reach, top + reach]);
+    this.dots.push([left, top, left, top]);
   }
 
-  // Beside the point, where it covers no dot and no other label; or not at all.
+  // Beside the point, where it meets no other text and is near no other dot; or not at all.
   label([x, y], name) {
     const words = elided(name, LONGEST_LABEL);
-    const width = words.length * LETTER_WIDTH;
+    const width = textWidth(words);
+    const own = [this.x(x), this.y(y), this.x(x), this.y(y)];
     const boxes = [-21, 6, -7].flatMap((down) => [[11, down], [-11 - width, down]])
-      .map(([right, down]) => [this.x(x) + right, this.y(y) + down])
+      .map(([right, down]) => [own[0] + right, own[1] + down])
       .map(([left, top]) => [left, top, left + width, top + 15]);
-    const overlap = (a, b) => a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3];
+    const others = this.dots.filter((dot) => distance(dot, own) > 0);
     const box = boxes.find((box) =>
-      box[0] >= this.left && box[2] <= this.right && box[3] <= this.bottom &&
-      !this.taken.some((other) => overlap(box, other)));
+      box[0] >= this.left && box[2] <= this.right && box[1] >= this.top - 8 &&
+      box[3] <= this.bottom && this.labels.every((other) => distance(box, other) > 4) &&
+      others.every((dot) => distance(box, dot) > distance(box, own) + 2));
     if (!box) return;
-    this.taken.push(box);
+    this.labels.push(box);
     this.text(box[0], box[3] - 4, words, "start", "label");
   }
 }

@@ -41,12 +41,17 @@ function withoutCommonWords(names) {
   };
 }
 
+// A backend's only variant need not be called default.
 // Long names lose what they share with their backend's others, or else with all.
 function shorten(series) {
   const backends = groupBy(series, ({ rows }) => rows[0].backend);
+  for (const kin of backends.values()) {
+    if (kin.some(({ rows }) => rows[0].variant !== "default")) continue;
+    for (const each of kin) each.short = siteOf({ ...each.rows[0], variant: "" });
+  }
   for (const kin of backends.size === series.length ? [series] : backends.values()) {
-    if (kin.length < 2 || kin.every(({ name }) => name.length <= LONG_NAME)) continue;
-    const { common, rests } = withoutCommonWords(kin.map(({ name }) => name));
+    if (kin.length < 2 || kin.every(({ short }) => short.length <= LONG_NAME)) continue;
+    const { common, rests } = withoutCommonWords(kin.map(({ short }) => short));
     kin.forEach((each, i) => Object.assign(each, { common, short: rests[i] }));
   }
 }
@@ -88,10 +93,10 @@ function legend(series, { withLines = false, noteOf = () => "" } = {}) {
     html("span", {}, each.short, each.failed ? html("b", { class: "fail" }, " failed") : ""),
     html("small", {}, noteOf(each)),
   );
-  const width = most(series.map((each) => `${each.short} ${noteOf(each)}`.length)) +
-    (series.some((each) => each.failed) ? 13 : 7);
+  const textOf = (each) => joined("  ", each.short, each.failed && "failed", noteOf(each));
+  const width = most(series.map((each) => textWidth(textOf(each), 12))) + (withLines ? 50 : 38);
   const entries = underCommonWords(series, (own) => own.map(entry));
-  return html("div", { class: "legend", style: `--entry: ${width * 0.78}ch` }, entries);
+  return html("div", { class: "legend", style: `--entry: ${width}px` }, entries);
 }
 
 // Pointing at a legend's entry fades the other series, and clicks keep some in view.

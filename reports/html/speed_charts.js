@@ -33,7 +33,7 @@ function drawTradeoff(all, width) {
     const look = seriesFor(row) ?? { ...NO_LOOK, failed: row.failed };
     plot.dot(at(row), seriesFor(row) ? 5.5 : 3.5, look, tip(row), front.includes(row) && "front");
   }
-  for (const row of front.filter(seriesFor)) plot.label(at(row), seriesFor(row).short);
+  for (const each of series) plot.label(at(each.rows[0]), each.short);
   const noteOf = ({ rows: [row] }) =>
     `${figure(costOf(row))}${isTimed(row) ? " ns" : ""}, ${figure(row.max_ulp)} ${row.unit}`;
   const unnamed = rows.filter((row) => !seriesFor(row)).length;
@@ -146,7 +146,7 @@ function drawIntervals(all, width) {
     const look = { style: colour, marker: MARKERS[0] };
     plot.dot([percent(row.ratio), y], 5, look, `${name}: ${row.change}, ${row.verdict}`);
     const outcome = width > 600 ? `${row.change} ${row.verdict}` : row.verdict;
-    const room = (plot.right - plot.left) / LETTER_WIDTH - outcome.length - 2;
+    const room = plot.right - plot.left - textWidth(outcome) - 12;
     plot.text(plot.left, plot.y(y) - 10, elided(name, room), "start", "label");
     plot.text(plot.right, plot.y(y) - 10, outcome, "end", "label");
   });
