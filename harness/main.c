@@ -13,9 +13,10 @@
 #include "harness/io/files.h"
 #include "harness/references/load.h"
 
-static const command *const COMMANDS[] = {
-    &LIST_COMMAND, &VERIFY_COMMAND, &BENCH_COMMAND,  &RUN_COMMAND,    &JUDGE_COMMAND,
-    &GATE_COMMAND, &PICK_COMMAND,   &REPORT_COMMAND, &REPLAY_COMMAND, &NEW_COMMAND};
+static const command *const COMMANDS[] = {&LIST_COMMAND,   &VERIFY_COMMAND, &BENCH_COMMAND,
+                                          &RUN_COMMAND,    &INPUTS_COMMAND, &JUDGE_COMMAND,
+                                          &GATE_COMMAND,   &PICK_COMMAND,   &REPORT_COMMAND,
+                                          &REPLAY_COMMAND, &NEW_COMMAND};
 
 static void print_help(FILE *stream) {
   fputs("Usage: ulpbench COMMAND [OPTION...]\n\n"

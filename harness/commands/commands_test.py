@@ -37,7 +37,19 @@ def backend_source(body, row='"exp", "f32", "default", .claim = &claim'):
 
 @pytest.mark.parametrize(
     "command",
-    ["list", "verify", "bench", "run", "judge", "gate", "pick", "report", "replay", "new"],
+    [
+        "list",
+        "verify",
+        "bench",
+        "run",
+        "inputs",
+        "judge",
+        "gate",
+        "pick",
+        "report",
+        "replay",
+        "new",
+    ],
 )
 def test_help_has_examples(ulpbench, command):
     assert f"\n  ulpbench {command}" in ulpbench(command, "--help").stdout

@@ -1,71 +1,41 @@
 #include "harness/attempts/description.h"
-#include "harness/attempts/ledger.h"
+#include "harness/batches/judging.h"
+#include "harness/batches/saved_outputs.h"
+#include "harness/claims/claims.h"
+#include "harness/commands/batches.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/output.h"
 #include "harness/commands/selecting.h"
 #include "harness/commands/settings.h"
 #include "harness/errors.h"
-#include "harness/io/interrupt.h"
-#include "harness/problems/slabs.h"
 #include "harness/tensors/tensor_reader.h"
-#include "harness/verify/remedy.h"
-#include "reports/document.h"
+#include "reports/predicates.h"
 
-enum { MASK_TRUE = 255 };
+enum { MOST_NAMED_TENSORS = 5 }; // in a sentence, without --verbose
 
-// A comparison gives a mask of 0 and MASK_TRUE, whatever its inputs' type.
-static bool gives_mask(const operation *op) {
-  const element_type *f32 = type_named("f32");
-  return !op->along_axis && op->takes((type_pair){f32, type_named("u8")}) &&
-         !op->takes((type_pair){f32, f32});
-}
+static const char USAGE[] = "judge needs one --op, --input and --output; see ulpbench judge --help";
 
-// Frameworks give a comparison as bool, or as 0 and 1, so 1 becomes MASK_TRUE. If the file has a
-// MASK_TRUE already, a 1 is an error and stays.
-static void make_mask(tensor_file *file) {
-  size_t count = 0;
-  tensor_file_convert(file, type_named("u8"));
-  guint8 *mask = g_bytes_unref_to_data(file->data, &count);
-  const bool is_mask_already = count && memchr(mask, MASK_TRUE, count);
-  for (size_t i = 0; !is_mask_already && i < count; i++) {
-    mask[i] = mask[i] == 1 ? MASK_TRUE : mask[i];
-  }
-  file->data = g_bytes_new_take(mask, count);
-}
-
-static GPtrArray *read_outputs(const struct options *options, const operation *op) {
+static GPtrArray *read_outputs(const struct options *options, const operation *op,
+                               GPtrArray *notes) {
   GPtrArray *outputs = g_ptr_array_new_with_free_func((GDestroyNotify)tensor_file_free);
-  g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
   GError *error = NULL;
-  if (!tensors_read(options->outputs,
-                    (read_settings){.any_integers = gives_mask(op), .notes = notes}, outputs,
-                    &error)) {
-    die("%s", error->message);
-  }
-  if (outputs->len != op->output_count) {
-    die("%s has %zu output%s, but %u given", op->name, op->output_count,
-        op->output_count == 1 ? "" : "s", outputs->len);
-  }
-  tell_notes(notes);
+  tensors_read(options->outputs, (read_settings){.any_integers = gives_mask(op), .notes = notes},
+               outputs, &error);
+  die_on(error);
+  const operand_names names = output_names(op);
+  order_by_names(outputs, &names);
   return outputs;
 }
 
 // Typed-out values are f32, or of the output's type if the operation does not take that.
-static const element_type *input_type(const operation *op, const GPtrArray *inputs,
-                                      const element_type *output) {
-  guint first = 0;
-  while (is_integer_among_floats(inputs->pdata[first])) {
-    first++;
-  }
-  const element_type *own = tensor_file_own_type(inputs->pdata[first]);
-  const element_type *f32 = type_named("f32");
-  return own ? own : (op->takes((type_pair){f32, output}) ? f32 : output);
-}
-
 static type_pair types_for(const struct options *options, const operation *op,
-                           const GPtrArray *inputs, const tensor_file *output) {
-  type_pair types = {.output = gives_mask(op) ? type_named("u8") : output->type};
-  types.input = input_type(op, inputs, types.output);
+                           const GPtrArray *inputs, const GPtrArray *outputs) {
+  const element_type *f32 = type_named("f32");
+  type_pair types = {.input = own_input_type(inputs),
+                     .output = gives_mask(op) ? type_named("u8") : own_input_type(outputs)};
+  if (!types.input) {
+    types.input = op->takes((type_pair){f32, types.output}) ? f32 : types.output;
+  }
   if (options->types) {
     type_pair_parse(options->types[0], &types);
   }
@@ -76,153 +46,155 @@ static type_pair types_for(const struct options *options, const operation *op,
   return types;
 }
 
-// An output may be stored in a wider type, if each value is exact in its own. Rounding it here
-// would hide its error.
-static void fit_output_types(const struct problem *whole, const GPtrArray *outputs) {
-  for (guint i = 0; i < outputs->len; i++) {
-    GError *error = NULL;
-    if (!tensor_file_fits(outputs->pdata[i], operation_output_type(whole->op, whole->types, i),
-                          &error)) {
-      die("%s", error->message);
-    }
-    if (gives_mask(whole->op)) {
-      make_mask(outputs->pdata[i]);
-    }
-  }
-}
-
-// Dies unless each output has the right shape. A reduction may have been saved without keepdims.
-static void fit_output_shapes(const struct problem *whole, const GPtrArray *outputs) {
-  for (guint i = 0; i < outputs->len; i++) {
-    tensor_file *file = outputs->pdata[i];
-    shape expected = whole->extents;
-    shape without_axis = {0};
-    for (size_t d = 0; d < expected.rank && whole->op->outputs[i].extent == EXTENT_PER_LINE; d++) {
-      expected.extent[d] = d == whole->axis ? 1 : expected.extent[d];
-      without_axis.extent[without_axis.rank] = expected.extent[d];
-      without_axis.rank += d != whole->axis;
-    }
-    if (whole->op->outputs[i].extent == EXTENT_PER_LINE &&
-        shape_equal(&file->extents, &without_axis)) {
-      file->extents = expected;
-    }
-    if (!shape_equal(&file->extents, &expected)) {
-      die("%s has the shape %s, where %s needs %s", file->name, shape_text(&file->extents),
-          whole->op->outputs[i].name, shape_text(&expected));
-    }
-  }
-}
-
-static void *read_output(const struct problem *slab, const dataset *data, const tensor_file *file,
-                         size_t output) {
-  const element_type *type = dataset_output_type(data, output);
-  const shape extents = dataset_output_shape(data, output);
-  void *elements = g_malloc_n(shape_elements(&extents) + 1, type->bytes);
-  tensor_file_read_window(file, slab->origin, &extents, data->axis, type, elements);
-  return elements;
-}
-
-static void judge_slab(struct ledger *ledger, const struct problem *slab, const GPtrArray *files,
-                       size_t order) {
-  g_autoptr(dataset) data = problem_inputs(slab);
-  g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func(g_free);
-  for (guint i = 0; i < files->len; i++) {
-    g_ptr_array_add(outputs, read_output(slab, data, files->pdata[i], i));
-  }
-  outcome judged =
-      appraise(&ledger->standard, slab, data, (const void *const *)outputs->pdata, ledger->largest);
-  ledger_record(ledger, slab, data, &judged, order);
-}
-
-// The files of one call.
-typedef struct {
-  trial_settings settings;
-  const struct problem *whole;
-  const GPtrArray *outputs;
-} saved_call;
-
-static struct ledger *judge_call(const saved_call *call, const ulpb_claim *claim) {
-  struct ledger *ledger =
-      ledger_open(call->settings, NULL, call->whole->op, result_new(KIND_JUDGE));
-  ledger->standard = standard_for(call->settings, claim);
-  g_autoptr(GArray) slabs = slabs_of(call->whole);
-  for (guint i = 0; i < slabs->len && !interrupted(); i++) {
-    judge_slab(ledger, &g_array_index(slabs, struct problem, i), call->outputs, i);
-  }
-  ledger->unfinished = interrupted();
-  return ledger;
-}
-
-static retrial judge_again(const ulpb_claim *claim, void *call) {
-  struct ledger *ledger = judge_call(call, claim);
-  g_autoptr(owned_result) result = ledger_finish(ledger);
-  retrial all = {.passed = result->verdict == VERDICT_PASS, .elements = result->elements};
-  if (ledger->failure) {
-    retrial_take_failure(&all, ledger, NULL);
-  }
-  ledger_free(ledger);
-  return all;
-}
-
-static struct result *judge_whole(const struct options *options, const struct problem *whole,
-                                  const GPtrArray *outputs) {
-  ulpb_claim claim = {.max_ulp = ULPB_NO_BOUND};
+static struct result *judge_saved(const struct options *options, const GArray *calls,
+                                  bool is_batch) {
+  judging_settings settings = {.trials = trial_settings_of(options),
+                               .claim = {.max_ulp = ULPB_NO_BOUND},
+                               .is_batch = is_batch};
   GError *error = NULL;
-  claim_amend(options->claims, NOT_CALLED, &claim, &error);
+  claim_amend(options->claims, NOT_CALLED, &settings.claim, &error);
   die_on(error);
-  saved_call call = {.settings = trial_settings_of(options), .whole = whole, .outputs = outputs};
-  struct ledger *ledger = judge_call(&call, &claim);
-  struct result *result = ledger_finish(ledger);
-  g_autofree char *types = type_pair_text(whole->types);
-  result->backend = intern(((const tensor_file *)outputs->pdata[0])->name);
-  result->op = whole->op->name;
+  struct result *result = judge_calls(&settings, calls);
+  const batch_call *first = &g_array_index(calls, batch_call, 0);
+  const struct problem *problem = &first->problem;
+  g_autofree char *types = type_pair_text(problem->types);
+  result->backend = is_batch ? archive_name(first->outputs[0]) : intern(first->outputs[0]->name);
+  result->op = problem->op->name;
   result->types = intern(types);
-  result->claim = options->claims ? claim_of(&claim) : result->claim;
-  result->sample = problem_hash(whole);
-  describe_problem(result, name_of_input(whole), whole, true);
-  g_autofree char *remedy = find_remedy(ledger, &(remedy_settings){.claim = claim,
-                                                                   .way = NOT_CALLED,
-                                                                   .inputs_are_given = true,
-                                                                   .try_all = judge_again,
-                                                                   .context = &call});
-  result->failure.passes_with = intern(remedy);
-  ledger_free(ledger);
+  result->claim = options->claims ? claim_of(&settings.claim) : result->claim;
+  describe_problem(result, is_batch ? archive_name(problem->files[0]) : name_of_input(problem),
+                   problem, !is_batch);
+  if (problem->axis != shape_last_axis(&problem->extents)) {
+    result->axis = (int64_t)problem->axis;
+  }
   return result;
 }
 
-static int judge(const struct options *options) {
-  if (count_of(options->ops) != 1 || !(options->inputs || options->values) || !options->outputs) {
-    die("judge needs one --op, --input and --output; see ulpbench judge --help");
+static struct result *judge_one_call(const struct options *options, struct assignments *assignments,
+                                     const operation *op, type_pair types,
+                                     const GPtrArray *outputs) {
+  GError *error = NULL;
+  assignments_offer(assignments, op, types, NULL, true);
+  assignments_finish(assignments, &error);
+  die_on(error);
+  tell_notes(assignments->notes);
+  const struct assignment *only = assignments->all->pdata[0];
+  batch_call call = {.problem = g_array_index(only->problems, struct problem, 0)};
+  for (guint i = 0; i < outputs->len; i++) {
+    take_output(&call, i, outputs->pdata[i], &error);
+    die_on(error);
   }
-  if (count_of(options->types) > 1) {
-    die("judge takes one --types, which says what the kernel used");
+  g_autoptr(GArray) calls = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof call), &call, 1);
+  return judge_saved(options, calls, false);
+}
+
+// As in "2 outputs are missing: a, b"; empty if there are none.
+static const char *sentence_on(const GPtrArray *items, const char *singular, const char *plural,
+                               const char *separator, bool names_all) {
+  g_autoptr(GString) list = g_string_new(NULL);
+  const guint named = names_all ? items->len : MIN(items->len, MOST_NAMED_TENSORS);
+  for (guint i = 0; i < named; i++) {
+    append_piece(list, separator, items->pdata[i]);
+  }
+  if (named < items->len) {
+    g_string_append_printf(list, " and %u more, which --verbose names", items->len - named);
+  }
+  return items->len ? intern_format("%u %s: %s", items->len, items->len == 1 ? singular : plural,
+                                    list->str)
+                    : "";
+}
+
+static const char *gaps_text(const mismatches *found, bool names_all) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  append_piece(
+      text, "; ",
+      sentence_on(found->missing, "output is missing", "outputs are missing", ", ", names_all));
+  append_piece(text, "; ",
+               sentence_on(found->misshapen, "output is misshapen", "outputs are misshapen", "; ",
+                           names_all));
+  return intern(text->str);
+}
+
+// What is there is judged even if some is not, since a failure stands whatever the rest would say.
+static struct result *judge_batch(const completed_options *all, const GPtrArray *inputs,
+                                  const operation *op, type_pair types, const GPtrArray *outputs) {
+  const struct options *options = &all->options;
+  if (count_of(options->outputs) != 1 || !((const tensor_file *)outputs->pdata[0])->member) {
+    die("%s holds many calls, so --output must be one whole .npz or .safetensors file",
+        options->inputs[0]);
+  }
+  g_autoptr(GArray) calls = read_batch(all, inputs, op, types);
+  g_auto(mismatches) found = {0};
+  GError *error = NULL;
+  pair_outputs(calls, outputs, &found, &error);
+  die_on(error);
+  const char *gaps = gaps_text(&found, options->verbose);
+  const char *extra = sentence_on(found.extra, "tensor is the output of no call",
+                                  "tensors are outputs of no call", ", ", options->verbose);
+  if (!calls->len) {
+    die("%s has the outputs of no call in %s: %s%s%s", options->outputs[0], options->inputs[0],
+        gaps, *extra ? "; " : "", extra);
+  }
+  struct result *result = judge_saved(options, calls, true);
+  if (*gaps && is_failure(result)) {
+    add_text(result->notes, "%s", gaps);
+    result->failure.passes_with = "";
+  } else if (*gaps) {
+    conclude(result, VERDICT_INCONCLUSIVE, REASON_NOTHING_JUDGED, gaps);
+  }
+  if (*extra) {
+    add_text(result->notes, "%s", extra);
+  }
+  return result;
+}
+
+static const operation *operation_to_judge(const struct options *options) {
+  if (count_of(options->ops) != 1) {
+    die(USAGE);
   }
   GError *error = NULL;
   const selection wanted = catalog_settings_of(options, 0).wanted;
   selection_validate(&wanted, &error);
   die_on(error);
-  const operation *op = operation_named(options->ops[0]);
-  g_autoptr(owned_assignments) assignments = read_inputs(options, true);
-  g_autoptr(GPtrArray) outputs = read_outputs(options, op);
-  assignments_offer(assignments, op, types_for(options, op, assignments->files, outputs->pdata[0]),
-                    NULL, true);
-  assignments_finish(assignments, &error);
-  die_on(error);
-  tell_notes(assignments->notes);
-  const struct problem *whole = &g_array_index(
-      ((struct assignment *)assignments->all->pdata[0])->problems, struct problem, 0);
-  fit_output_shapes(whole, outputs);
-  fit_output_types(whole, outputs);
+  return operation_named(options->ops[0]);
+}
+
+static int judge(const struct options *given) {
+  if (!(given->inputs || given->values) || !given->outputs) {
+    die(USAGE);
+  }
+  if (count_of(given->types) > 1) {
+    die("judge takes one --types, which says what the kernel used");
+  }
+  g_autoptr(owned_assignments) assignments = read_inputs(given, true);
+  const GPtrArray *inputs = assignments->files;
+  g_auto(completed_options) all = {0};
+  complete_options(&all, given, inputs);
+  const struct options *options = &all.options;
+  const operation *op = operation_to_judge(options);
+  g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GPtrArray) outputs = read_outputs(options, op, notes);
+  const type_pair types = types_for(options, op, inputs, outputs);
+  const bool has_many_calls = is_batch(&all, inputs, op, types);
+  if (!has_many_calls && outputs->len != op->output_count) {
+    die("%s has %zu output%s, but %u given", op->name, op->output_count,
+        op->output_count == 1 ? "" : "s", outputs->len);
+  }
+  tell_notes(notes);
 
   struct document *document = document_begin(options);
-  g_ptr_array_add(document->results, judge_whole(options, whole, outputs));
-  return document_end(options, document);
+  g_ptr_array_add(document->results,
+                  has_many_calls ? judge_batch(&all, inputs, op, types, outputs)
+                                 : judge_one_call(options, assignments, op, types, outputs));
+  const int status = document_end(options, document);
+  return status == STATUS_UNDECIDED ? STATUS_MISUSE : status; // a file lacks outputs
 }
 
 const command JUDGE_COMMAND = {
     .name = "judge",
     .summary = "Audit outputs that were computed elsewhere: on a GPU, on a phone, in a framework.",
-    .examples = "  ulpbench judge --op softmax --input logits.npy --output probabilities.npy\n"
+    .examples = "  ulpbench judge --op softmax --input x.npz --output y.npz\n"
+                "  ulpbench judge --op softmax --input logits.npy --output probabilities.npy\n"
                 "  ulpbench judge --op softmax --input run.safetensors:x --output "
                 "run.safetensors:y --max-ulp 1\n",
     .takes = TAKES_OPERATION | TAKES_PROBLEMS | TAKES_OUTPUT | TAKES_BOUND | TAKES_RESULTS,

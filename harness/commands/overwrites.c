@@ -176,7 +176,7 @@ static void check_output(const checker *files, const char *option, const char *a
   add_file(files->outputs, path, name);
 }
 
-// Tensors may share a .safetensors file if their names differ, which their writer checks once it
+// Tensors may share an archive if their names differ, which their writer checks once it
 // knows the outputs' own names.
 static void check_tensor_outputs(const checker *files, GStrv arguments) {
   g_autoptr(GHashTable) shared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -185,7 +185,7 @@ static void check_tensor_outputs(const checker *files, GStrv arguments) {
     g_auto(tensor_path) path = tensor_path_to_write(*arguments);
     const bool is_first = g_hash_table_add(shared, path_resolved(path.file));
     const bool is_repeated = !path.tensor && !g_hash_table_add(unnamed, path_resolved(path.file));
-    if (is_first || is_repeated || !names_safetensors(path.file)) {
+    if (is_first || is_repeated || !names_archive(path.file)) {
       check_output(files, "output", *arguments, path.file);
     }
   }

@@ -1,17 +1,20 @@
 #include <stdio.h>
 
 #include "harness/attempts/stage.h"
+#include "harness/batches/batch_writer.h"
 #include "harness/cases/case_text.h"
+#include "harness/commands/batches.h"
 #include "harness/commands/commands.h"
 #include "harness/commands/selecting.h"
 #include "harness/errors.h"
+#include "harness/tensors/tensor_path.h"
 #include "harness/tensors/tensor_writer.h"
 
 enum { MOST_PRINTED_ELEMENTS = 1000 };
 
 typedef struct {
   const struct kernel *kernel;
-  const struct problem *problem;
+  const struct assignment *assignment;
 } choice;
 
 // Among our own backends: a native one, and of those the widest, which needs the most features.
@@ -25,7 +28,8 @@ static gboolean keeps_type(const void *assignment, const void *op) {
 }
 
 // Without --types, the output has the input's type where it can.
-static choice choose(const struct options *options, const struct assignments *assignments) {
+static choice choose(const struct options *options, const struct catalog *catalog,
+                     const struct assignments *assignments) {
   choice best = {0};
   for (guint i = 0; i < assignments->all->len; i++) {
     const struct assignment *assignment = assignments->all->pdata[i];
@@ -43,9 +47,12 @@ static choice choose(const struct options *options, const struct assignments *as
             next->backend, op->name, next->row->types, next->row->variant);
       }
       if (!chosen || preference(next) > preference(chosen)) {
-        best = (choice){next, &g_array_index(assignment->problems, struct problem, 0)};
+        best = (choice){next, assignment};
       }
     }
+  }
+  if (!best.kernel) {
+    die("%s", ((const struct kernel *)catalog->kernels->pdata[0])->skip);
   }
   return best;
 }
@@ -102,6 +109,14 @@ static void free_copied_files(struct assignments *assignments, const struct prob
   }
 }
 
+// Says which kernel ran, and returns the exit status.
+static int conclude_run(const struct kernel *kernel, const GError *error) {
+  tell("%s %s %s %s, %s on %s%s%s", kernel->backend, kernel->op->name, kernel->row->types,
+       kernel->row->variant, site_is_emulated(kernel->site) ? "emulated" : "native",
+       kernel->site->target->name, error ? ": " : "", error ? error->message : "");
+  return error ? (is_fault(error) ? STATUS_FAILED : STATUS_MISUSE) : STATUS_PASSED;
+}
+
 static int run_chosen(const struct options *options, struct assignments *assignments,
                       const struct kernel *kernel, const struct problem *problem) {
   g_autoptr(tensor_writer) writer = writer_for(options, problem);
@@ -121,33 +136,113 @@ static int run_chosen(const struct options *options, struct assignments *assignm
   if (session) {
     site_give_back(kernel->site, session);
   }
-  tell("%s %s %s %s, %s on %s%s%s", kernel->backend, kernel->op->name, kernel->row->types,
-       kernel->row->variant, site_is_emulated(kernel->site) ? "emulated" : "native",
-       kernel->site->target->name, error ? ": " : "", error ? error->message : "");
-  return error ? (is_fault(error) ? STATUS_FAILED : STATUS_MISUSE) : STATUS_PASSED;
+  return conclude_run(kernel, error);
+}
+
+static int run_one_call(const struct options *options, const struct catalog *catalog,
+                        struct assignments *assignments) {
+  assign_kernels(options, catalog, assignments);
+  const choice chosen = choose(options, catalog, assignments);
+  const struct problem *problem = &g_array_index(chosen.assignment->problems, struct problem, 0);
+  if (count_of(options->outputs) > chosen.kernel->op->output_count) {
+    die("%s takes at most %zu --output", chosen.kernel->op->name, chosen.kernel->op->output_count);
+  }
+  if (!options->outputs && shape_elements(&problem->extents) > MOST_PRINTED_ELEMENTS) {
+    die("the result is too large to print; give --output");
+  }
+  return run_chosen(options, assignments, chosen.kernel, problem);
+}
+
+// Without --types, it is one that takes the type of the tensors.
+static const struct kernel *kernel_for_batch(const struct options *given,
+                                             const struct catalog *catalog,
+                                             const GPtrArray *inputs) {
+  struct options options = *given;
+  options.inputs = NULL;
+  options.axis = NO_AXIS;
+  g_autoptr(owned_assignments) offers = read_inputs(&options, true);
+  assign_kernels(&options, catalog, offers);
+  for (guint i = offers->all->len; !options.types && i-- > 0;) {
+    const struct assignment *offer = offers->all->pdata[i];
+    if (offer->base.types.input != own_input_type(inputs)) {
+      g_ptr_array_remove_index(offers->all, i);
+      if (!offers->all->len) {
+        die("%s holds %s, which no selected kernel takes here; --types converts it",
+            given->inputs[0], own_input_type(inputs)->name);
+      }
+    }
+  }
+  return choose(&options, catalog, offers).kernel;
+}
+
+static gboolean run_calls(const struct kernel *kernel, const GArray *calls, int timeout,
+                          tensor_archive *archive, tensor_format format, GError **error) {
+  struct session *session = site_borrow(kernel->site, error);
+  gboolean goes_on = session != NULL;
+  for (guint i = 0; goes_on && i < calls->len; i++) {
+    const batch_call *call = &g_array_index(calls, batch_call, i);
+    g_autoptr(dataset) data = problem_inputs(&call->problem);
+    g_auto(stage) s = {0};
+    goes_on = stage_set(&s, kernel, session, data, call->problem.placement, timeout, error) &&
+              stage_call(&s, error);
+    if (goes_on) {
+      batch_put_outputs(archive, format, call->name, data, s.outputs);
+    } else {
+      const bool is_for_broadcast =
+          (*error)->code == ERROR_REFUSED && problem_broadcasts(&call->problem);
+      g_prefix_error(error, "on %s%s: ", call->name,
+                     is_for_broadcast ? " (which inputs --claim strided=off leaves out)" : "");
+    }
+  }
+  if (session) {
+    site_give_back(kernel->site, session);
+  }
+  return goes_on;
+}
+
+static int run_batch(const completed_options *all, const struct catalog *catalog,
+                     const GPtrArray *inputs) {
+  const char *path = batch_output_path(&all->options);
+  const struct kernel *kernel = kernel_for_batch(&all->options, catalog, inputs);
+  g_autoptr(GArray) calls = read_batch(all, inputs, kernel->op, kernel->types);
+  g_autoptr(GError) error = NULL;
+  g_autoptr(tensor_archive) archive = archive_at(path, true, &error);
+  if (!archive) {
+    die("cannot write %s: %s", path, error->message);
+  }
+  if (run_calls(kernel, calls, all->options.timeout, archive, format_of_name(path), &error)) {
+    archive_write(archive, path, &error);
+    die_on(error);
+  }
+  return conclude_run(kernel, error);
+}
+
+// NULL if they have several operations, or none can run.
+static const struct kernel *first_of_one_operation(const struct catalog *catalog) {
+  const struct kernel *first = NULL;
+  EACH_POINTER(const struct kernel, k, catalog->kernels) {
+    if (!k->skip && first && k->op != first->op) {
+      return NULL;
+    }
+    first = first || k->skip ? first : k;
+  }
+  return first;
 }
 
 static int run(const struct options *given) {
   if (!given->inputs && !given->values) {
     die("run needs --input or --values; see ulpbench run --help");
   }
-  struct options options = *given;
+  g_autoptr(owned_assignments) assignments = read_inputs(given, true);
+  g_auto(completed_options) all = {0};
+  complete_options(&all, given, assignments->files);
   char *default_variant[] = {"default", NULL};
-  options.variants = options.variants ? options.variants : default_variant;
-  g_autoptr(owned_assignments) assignments = read_inputs(&options, true);
-  g_autoptr(owned_catalog) catalog = select_kernels(&options, 0);
-  assign_kernels(&options, catalog, assignments);
-  const choice chosen = choose(&options, assignments);
-  if (!chosen.kernel) {
-    die("%s", ((const struct kernel *)catalog->kernels->pdata[0])->skip);
-  }
-  if (count_of(options.outputs) > chosen.kernel->op->output_count) {
-    die("%s takes at most %zu --output", chosen.kernel->op->name, chosen.kernel->op->output_count);
-  }
-  if (!options.outputs && shape_elements(&chosen.problem->extents) > MOST_PRINTED_ELEMENTS) {
-    die("the result is too large to print; give --output");
-  }
-  return run_chosen(&options, assignments, chosen.kernel, chosen.problem);
+  all.options.variants = given->variants ? given->variants : default_variant;
+  g_autoptr(owned_catalog) catalog = select_kernels(&all.options, 0);
+  const struct kernel *first = first_of_one_operation(catalog);
+  return first && is_batch(&all, assignments->files, first->op, first->types)
+             ? run_batch(&all, catalog, assignments->files)
+             : run_one_call(&all.options, catalog, assignments);
 }
 
 const command RUN_COMMAND = {
@@ -156,6 +251,7 @@ const command RUN_COMMAND = {
     .examples =
         "  ulpbench run --op softmax --input logits.npy --output probabilities.npy\n"
         "  ulpbench run --op log_softmax --values 1e8,1e8\n"
+        "  ulpbench run --backend libmine.so:my_softmax --input x.npz --output y.npz\n"
         "  ulpbench run --backend neon --op log_softmax --axis 1 --input x.npy --output y.npy\n",
     .takes = TAKES_KERNELS | TAKES_PROBLEMS | TAKES_TARGET | TAKES_OUTPUT,
     .run = run,

@@ -1,4 +1,5 @@
 // Feeds one of our parsers, chosen by the first byte, and uses what it accepts.
+#include "harness/batches/manifest.h"
 #include "harness/cases/case_text.h"
 #include "harness/catalog/function_name.h"
 #include "harness/claims/claims.h"
@@ -11,7 +12,7 @@
 #include "harness/sources/declarations.h"
 #include "harness/sources/function_pattern.h"
 #include "harness/tensors/npy.h"
-#include "harness/tensors/safetensors.h"
+#include "harness/tensors/tensor_archive.h"
 #include "harness/tensors/typed_values.h"
 #include "reports/document.h"
 #include "reports/gate/policy.h"
@@ -45,13 +46,19 @@ static void read_whole(tensor_file *tensor) {
 
 static void try_tensors(GBytes *contents) {
   read_whole(npy_parse(contents, true, NULL));
-  g_autoptr(safetensors) file = safetensors_parse(contents, NULL);
+  const tensor_format format = format_of_contents(contents);
+  g_autoptr(tensor_archive) file = archive_parse(format, contents, NULL);
   if (file) {
-    g_auto(GStrv) names = safetensors_names(file);
+    g_auto(GStrv) names = archive_names(file);
     for (GStrv name = names; *name; name++) {
-      read_whole(safetensors_tensor(file, *name, true, NULL));
+      read_whole(archive_tensor(file, *name, true, NULL));
     }
-    g_ptr_array_unref(safetensors_pieces(file));
+    g_autofree char *metadata = archive_metadata(file);
+    manifest_parse(metadata, &(manifest){0}, NULL);
+    g_autoptr(GBytes) one = g_bytes_new("1", 1);
+    archive_set(file, "y", type_named("u8"), &(shape){0}, one);
+    GPtrArray *pieces = archive_pieces(file, NULL);
+    g_clear_pointer(&pieces, g_ptr_array_unref);
   }
 }
 

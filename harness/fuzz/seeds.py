@@ -4,6 +4,7 @@ import io
 import platform
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,8 @@ VERIFY = [
     "--shape=3",
     "--json=-",
 ]
+MANIFEST = """{"ulpbench": "1", "op": "elu", "types": "f32:f32", "axis": "-1", "params": "alpha=2",
+"seed": "1", "calls": "1"}"""
 POLICY = """# percent
 [thresholds]
 default = 3
@@ -67,11 +70,23 @@ def npy(array: np.ndarray) -> bytes:
     return file.getvalue()
 
 
+def npz(method: int) -> bytes:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", method) as archive:
+        archive.comment = MANIFEST.encode()
+        archive.writestr("a.x.npy", npy(np.zeros((2, 3), "f4")))
+        with archive.open("a.max.npy", "w", force_zip64=True) as member:
+            member.write(npy(np.zeros((2, 1), "V2")))
+    return file.getvalue()
+
+
 def main() -> None:
     seeds = [
         (0, npy(np.zeros((2, 3), "f4"))),
         (0, npy(np.zeros((2, 1, 3), ">f2", order="F"))),
         (0, safetensors({"x": ("BF16", np.zeros((2, 3), "u2")), "y": ("I8", np.zeros(3, "i1"))})),
+        (0, npz(zipfile.ZIP_STORED)),
+        (0, npz(zipfile.ZIP_DEFLATED)),
         (1, b"8x128x49"),
         (2, b'# list\r\n--axis=0,1 96x1000 16x8_n"name:2*3"\n--reset\n'),
         (1, b"torch.Size([64, 1024])"),

@@ -106,8 +106,8 @@ def test_outputs_go_into_a_file_by_name_beside_its_other_tensors(ulpbench):
 @pytest.mark.parametrize(
     ("outputs", "cause"),
     [
-        ("y.npy:y", "only a .safetensors file"),
-        ("notes:y", "only a .safetensors file"),
+        ("y.npy:y", "only .npz and .safetensors files"),
+        ("notes:y", "only .npz and .safetensors files"),
         ("y.safetensors:", "no name for a tensor"),
         ("y.safetensors:__metadata__", "no name for a tensor"),
         ("y.safetensors:a ./y.safetensors:a", "twice"),

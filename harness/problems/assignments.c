@@ -1,6 +1,7 @@
 #include "harness/problems/assignments.h"
 
 #include "harness/errors.h"
+#include "harness/problems/tensor_names.h"
 #include "harness/problems/user_shapes.h"
 #include "harness/tensors/tensor_reader.h"
 #include "harness/tensors/typed_values.h"
@@ -89,6 +90,8 @@ static GPtrArray *files_for(const struct assignments *assignments, const struct 
       g_ptr_array_add(files, file);
     }
   }
+  const operand_names inputs = input_names(base->op, assignments->params, base->types);
+  order_by_names(files, &inputs);
   return files;
 }
 

@@ -17,7 +17,7 @@ DEFINE_STORED_TYPE(U32, "u32", uint32_t, uint32_t)
 DEFINE_STORED_TYPE(U64, "u64", uint64_t, uint64_t)
 
 static const struct {
-  const char *names[2]; // by tensor_format
+  const char *names[2]; // NumPy's, and that of safetensors
   const char *kernel_type;
   const element_type *stored_type;
 } DTYPES[] = {
@@ -35,8 +35,11 @@ static const element_type *type_at(size_t row) {
 }
 
 const element_type *dtype_type(tensor_format format, const char *dtype) {
+  if (format != FORMAT_SAFETENSORS && strcmp(dtype, "V2") == 0) {
+    return type_named("bf16"); // two opaque bytes, which is how NumPy saves ml_dtypes' bfloat16
+  }
   for (size_t i = 0; i < G_N_ELEMENTS(DTYPES); i++) {
-    if (g_strcmp0(DTYPES[i].names[format], dtype) == 0) {
+    if (g_strcmp0(DTYPES[i].names[format == FORMAT_SAFETENSORS], dtype) == 0) {
       return type_at(i);
     }
   }
@@ -46,7 +49,7 @@ const element_type *dtype_type(tensor_format format, const char *dtype) {
 const char *dtype_name(tensor_format format, const element_type *type) {
   for (size_t i = 0; i < G_N_ELEMENTS(DTYPES); i++) {
     if (type_at(i) == type) {
-      return DTYPES[i].names[format];
+      return DTYPES[i].names[format == FORMAT_SAFETENSORS];
     }
   }
   return NULL;

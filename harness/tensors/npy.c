@@ -4,21 +4,40 @@
 #include "harness/tensors/dtype.h"
 
 static const char MAGIC[] = "\x93NUMPY";
-enum { MAGIC_BYTES = sizeof MAGIC - 1, MAX_HEADER_BYTES = 65536, HEADER_ALIGNMENT = 64 };
+enum { MAGIC_BYTES = sizeof MAGIC - 1, HEADER_ALIGNMENT = 64 };
 
-// The first group of `value`, where it follows `key` in the header's Python dictionary.
-static char *field(const char *header, const char *key, const char *value) {
-  g_autofree char *expression = g_strdup_printf("['\"]%s['\"]\\s*:\\s*%s", key, value);
-  g_autoptr(GRegex) regex = g_regex_new(expression, G_REGEX_RAW, 0, NULL);
+// Where and how the elements lie.
+typedef struct {
+  size_t start;
+  gboolean big_endian;
+} storage;
+
+typedef enum { DESCR, FORTRAN_ORDER, SHAPE, KEY_COUNT } header_key;
+
+// A key's value in the header's Python dictionary. An .npz file may have thousands of headers, so
+// each expression is compiled once.
+static char *field(const char *header, header_key key) {
+  static const char *const EXPRESSIONS[] = {
+      [DESCR] = "['\"]descr['\"]\\s*:\\s*['\"]?(\\[|[<>|=]?[\\w\\[\\]]+)",
+      [FORTRAN_ORDER] = "['\"]fortran_order['\"]\\s*:\\s*(True|False)",
+      [SHAPE] = "['\"]shape['\"]\\s*:\\s*\\(\\s*([\\d, L]*?)[, ]*\\)"};
+  static GRegex *compiled[KEY_COUNT];
+  if (g_once_init_enter(&compiled[key])) {
+    g_once_init_leave(&compiled[key], g_regex_new(EXPRESSIONS[key], G_REGEX_RAW, 0, NULL));
+  }
   g_autoptr(GMatchInfo) match = NULL;
-  return g_regex_match(regex, header, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+  return g_regex_match(compiled[key], header, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
 static gboolean parse_header(const char *header, bool any_integers, tensor_file *file,
                              gboolean *big_endian, GError **error) {
-  g_autofree char *dtype = field(header, "descr", "['\"]?(\\[|[<>|=]?[\\w\\[\\]]+)");
-  g_autofree char *order = field(header, "fortran_order", "(True|False)");
-  g_autofree char *tuple = field(header, "shape", "\\(\\s*([\\d, L]*?)[, ]*\\)");
+  g_autofree char *dtype = field(header, DESCR);
+  g_autofree char *order = field(header, FORTRAN_ORDER);
+  g_autofree char *tuple = field(header, SHAPE);
+  if (strstr(header, "'|O'")) {
+    return fail(error, ERROR_BAD_INPUT,
+                "it holds pickled objects (dtype object); save arrays of numbers");
+  }
   if (!dtype || !order || !tuple) {
     return fail(error, ERROR_BAD_INPUT,
                 "its header lacks a readable descr, fortran_order or shape");
@@ -26,8 +45,7 @@ static gboolean parse_header(const char *header, bool any_integers, tensor_file 
   *big_endian = dtype[0] == '>';
   file->type = dtype_type(FORMAT_NPY, dtype + strspn(dtype, "<>|="));
   if (!file->type || !(any_integers || is_kernel_type(file->type))) {
-    return fail(error, ERROR_BAD_INPUT,
-                "its dtype (%s) is not supported; save it as float32, or bfloat16 as .safetensors",
+    return fail(error, ERROR_REFUSED, "its dtype (%s) is not supported; save it as float32",
                 dtype[0] == '[' ? "a structure" : dtype);
   }
   shape extents;
@@ -40,16 +58,12 @@ static gboolean parse_header(const char *header, bool any_integers, tensor_file 
   return TRUE;
 }
 
-static gboolean parse(GBytes *contents, bool any_integers, tensor_file *file, GError **error) {
-  size_t size = 0;
-  const guint8 *bytes = g_bytes_get_data(contents, &size);
-  if (size >= 2 && memcmp(bytes, "PK", 2) == 0) {
+// `bytes` holds the first `count` of the file's `size`.
+static gboolean parse(const guint8 *bytes, size_t count, size_t size, bool any_integers,
+                      tensor_file *file, storage *data, GError **error) {
+  if (count < MAGIC_BYTES + 6 || memcmp(bytes, MAGIC, MAGIC_BYTES) != 0) {
     return fail(error, ERROR_BAD_INPUT,
-                "it is a zip archive (.npz or .pt); use numpy.save or safetensors");
-  }
-  if (size < MAGIC_BYTES + 6 || memcmp(bytes, MAGIC, MAGIC_BYTES) != 0) {
-    return fail(error, ERROR_BAD_INPUT,
-                size ? "it is not a .npy file, nor a .safetensors one" : "it is empty");
+                size ? "it is not a .npy file, nor an .npz or .safetensors one" : "it is empty");
   }
   const int version = bytes[MAGIC_BYTES];
   if (version < 1 || version > 3) {
@@ -59,27 +73,35 @@ static gboolean parse(GBytes *contents, bool any_integers, tensor_file *file, GE
   const size_t length_bytes = version == 1 ? 2 : 4;
   memcpy(&length, bytes + MAGIC_BYTES + 2, length_bytes);
   const size_t header_start = MAGIC_BYTES + 2 + length_bytes;
-  if (length > MAX_HEADER_BYTES || header_start + length > size) {
+  if (header_start + length > MIN(count, NPY_MOST_HEADER_BYTES)) {
     return fail(error, ERROR_BAD_INPUT, "its header is cut short or has a wrong length");
   }
   g_autofree char *header = g_strndup((const char *)bytes + header_start, length);
-  gboolean big_endian = FALSE;
-  if (!parse_header(header, any_integers, file, &big_endian, error)) {
+  if (!parse_header(header, any_integers, file, &data->big_endian, error)) {
     return FALSE;
   }
-  const size_t start = header_start + length;
+  data->start = header_start + length;
   const size_t promised = shape_elements(&file->extents) * file->type->bytes;
-  if (size - start != promised) {
-    return fail(error, ERROR_BAD_INPUT, "its header promises %zu bytes of data, but it holds %zu",
-                promised, size - start);
-  }
-  tensor_file_take_data(file, contents, start, big_endian);
-  return TRUE;
+  return size - data->start == promised ||
+         fail(error, ERROR_BAD_INPUT, "its header promises %zu bytes of data, but it holds %zu",
+              promised, size - data->start);
+}
+
+gboolean npy_check_start(const void *start, size_t count, size_t size, bool any_integers,
+                         GError **error) {
+  return parse(start, count, size, any_integers, &(tensor_file){0}, &(storage){0}, error);
 }
 
 tensor_file *npy_parse(GBytes *contents, bool any_integers, GError **error) {
   g_autoptr(tensor_file) file = g_new0(tensor_file, 1);
-  return parse(contents, any_integers, file, error) ? g_steal_pointer(&file) : NULL;
+  size_t size = 0;
+  const guint8 *bytes = g_bytes_get_data(contents, &size);
+  storage data = {0};
+  if (!parse(bytes, size, size, any_integers, file, &data, error)) {
+    return NULL;
+  }
+  tensor_file_take_data(file, contents, data.start, data.big_endian);
+  return g_steal_pointer(&file);
 }
 
 GString *npy_header(const element_type *type, const shape *extents) {

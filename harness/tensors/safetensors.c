@@ -151,6 +151,14 @@ tensor_file *safetensors_tensor(const safetensors *file, const char *name, bool 
   return g_steal_pointer(&tensor);
 }
 
+char *safetensors_metadata(const safetensors *file) {
+  return json_dumps(json_object_get(file->header, METADATA), 0);
+}
+
+void safetensors_set_metadata(safetensors *file, const char *object) {
+  json_object_set_new(file->header, METADATA, json_loads(object, 0, NULL));
+}
+
 bool is_tensor_name(const char *name) {
   return *name && strcmp(name, METADATA) != 0 && g_utf8_validate(name, -1, NULL);
 }

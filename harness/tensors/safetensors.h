@@ -19,6 +19,10 @@ GStrv safetensors_names(const safetensors *file);
 tensor_file *safetensors_tensor(const safetensors *file, const char *name, bool any_integers,
                                 GError **error);
 
+// As JSON; NULL if there is none.
+char *safetensors_metadata(const safetensors *file);
+void safetensors_set_metadata(safetensors *file, const char *object);
+
 bool is_tensor_name(const char *name);
 
 // Adds or replaces a tensor, whose elements are in C order.

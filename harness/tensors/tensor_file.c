@@ -7,6 +7,7 @@
 void tensor_file_free(tensor_file *file) {
   g_free(file->name);
   g_free(file->argument);
+  g_free(file->member);
   g_bytes_unref(file->data);
   g_free(file);
 }

@@ -7,8 +7,10 @@
 #include "reference/types.h"
 
 typedef struct {
-  char *name;     // for results
-  char *argument; // the --input that reads it from any folder; NULL if it was typed out
+  char *name;           // for results
+  char *argument;       // the --input that reads it from any folder; NULL if it was typed out
+  char *member;         // its name in an archive that was read whole; else NULL
+  const char *metadata; // of that archive, interned; or NULL
   const element_type *type;
   shape extents;
   layout order;
@@ -16,7 +18,7 @@ typedef struct {
 
   // Typed-out values are held as f64. This is the dtype that came with them, or NULL.
   const element_type *declared_type;
-  // If a whole .safetensors file with floats in it was read, its tensors share a number from 1, and
+  // If a whole archive with floats in it was read, its tensors share a number from 1, and
   // may be skipped as long as one is used. Else 0.
   size_t bundle;
 } tensor_file;

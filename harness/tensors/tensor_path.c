@@ -5,10 +5,15 @@ static gboolean has_extension(const char *file, const char *extension) {
   return dot && g_ascii_strcasecmp(dot, extension) == 0;
 }
 
-gboolean names_safetensors(const char *file) { return has_extension(file, ".safetensors"); }
+tensor_format format_of_name(const char *file) {
+  if (has_extension(file, ".npz")) {
+    return FORMAT_NPZ;
+  }
+  return has_extension(file, ".safetensors") ? FORMAT_SAFETENSORS : FORMAT_NPY;
+}
 
 static gboolean names_tensors(const char *file) {
-  return names_safetensors(file) || has_extension(file, ".npy");
+  return names_archive(file) || has_extension(file, ".npy");
 }
 
 static gboolean is_file(const char *path) {
@@ -36,10 +41,10 @@ static tensor_path cut(const char *argument, cut_rule *ends_file) {
   return (tensor_path){.file = file};
 }
 
-// x.safetensors:y is a tensor even if a file has that whole name. With another extension, the file
+// x.npz:y is a tensor even if a file has that whole name. With an extension of no archive, the file
 // wins.
 static gboolean ends_input(const char *file, const char *argument) {
-  return is_file(file) && (names_safetensors(file) || !is_file(argument));
+  return is_file(file) && (names_archive(file) || !is_file(argument));
 }
 
 static gboolean ends_output(const char *file, const char *argument) {

@@ -4,20 +4,25 @@
 #include "harness/io/files.h"
 #include "harness/io/paths.h"
 #include "harness/tensors/npy.h"
-#include "harness/tensors/safetensors.h"
+#include "harness/tensors/tensor_archive.h"
 #include "harness/tensors/tensor_path.h"
 
 typedef struct {
   read_settings settings;
   GPtrArray *files;
-  GHashTable *opened; // safetensors by path, so that naming n tensors parses one header, not n
+  GHashTable *opened; // archives by path, so that naming n tensors parses one header, not n
   size_t bundles;
 } reader;
 
-static void mark_bundle(reader *r, guint first) {
+static void mark_members(reader *r, const tensor_archive *source, guint first) {
+  g_autofree char *text = archive_metadata(source);
+  const char *metadata = g_intern_string(text);
   bool has_floats = false;
   for (guint i = first; i < r->files->len; i++) {
-    has_floats |= ((const tensor_file *)r->files->pdata[i])->type->digits > 0;
+    tensor_file *file = r->files->pdata[i];
+    file->member = g_strdup(file->name);
+    file->metadata = metadata;
+    has_floats |= file->type->digits > 0;
   }
   r->bundles++;
   for (guint i = first; has_floats && i < r->files->len; i++) {
@@ -33,14 +38,14 @@ static gboolean add(const reader *r, tensor_file *file) {
 }
 
 // Skips those of an unsupported dtype, unless there are no others.
-static gboolean read_all_tensors(reader *r, const safetensors *source, const char *path,
+static gboolean read_all_tensors(reader *r, const tensor_archive *source, const char *path,
                                  GError **error) {
   const guint first = r->files->len;
   g_autoptr(GError) refusal = NULL;
-  g_auto(GStrv) names = safetensors_names(source);
+  g_auto(GStrv) names = archive_names(source);
   for (GStrv name = names; *name; name++) {
     g_autoptr(GError) cause = NULL;
-    if (add(r, safetensors_tensor(source, *name, r->settings.any_integers, &cause))) {
+    if (add(r, archive_tensor(source, *name, r->settings.any_integers, &cause))) {
       continue;
     }
     if (cause->code != ERROR_REFUSED) {
@@ -52,28 +57,29 @@ static gboolean read_all_tensors(reader *r, const safetensors *source, const cha
     }
     refusal = refusal ? refusal : g_steal_pointer(&cause);
   }
-  mark_bundle(r, first);
+  mark_members(r, source, first);
   return r->files->len > first ||
          fail(error, ERROR_BAD_INPUT, "%s", refusal ? refusal->message : "it holds no tensor");
 }
 
 static gboolean read_path(reader *r, const tensor_path *path, GError **error) {
-  safetensors *source = g_hash_table_lookup(r->opened, path->file);
+  tensor_archive *source = g_hash_table_lookup(r->opened, path->file);
   if (!source) {
     g_autoptr(GBytes) contents = read_file(path->file, error);
-    if (contents && !is_safetensors(contents)) {
-      return path->tensor
-                 ? fail(error, ERROR_BAD_INPUT, "only a .safetensors file has named tensors")
-                 : add(r, npy_parse(contents, r->settings.any_integers, error));
+    const tensor_format format = contents ? format_of_contents(contents) : FORMAT_NPY;
+    if (contents && format == FORMAT_NPY) {
+      return path->tensor ? fail(error, ERROR_BAD_INPUT,
+                                 "only .npz and .safetensors files have named tensors")
+                          : add(r, npy_parse(contents, r->settings.any_integers, error));
     }
-    source = contents ? safetensors_parse(contents, error) : NULL;
+    source = contents ? archive_parse(format, contents, error) : NULL;
     if (!source) {
       return FALSE;
     }
     g_hash_table_insert(r->opened, g_strdup(path->file), source);
   }
   return path->tensor
-             ? add(r, safetensors_tensor(source, path->tensor, r->settings.any_integers, error))
+             ? add(r, archive_tensor(source, path->tensor, r->settings.any_integers, error))
              : read_all_tensors(r, source, path->file, error);
 }
 
@@ -82,7 +88,7 @@ gboolean tensors_read(GStrv arguments, read_settings settings, GPtrArray *files,
     return TRUE;
   }
   g_autoptr(GHashTable) opened =
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)safetensors_free);
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)archive_free);
   reader r = {.settings = settings, .files = files, .opened = opened};
   g_auto(GStrv) endings = distinct_endings(arguments);
   for (size_t i = 0; arguments[i]; i++) {

@@ -11,8 +11,8 @@
 typedef struct destination {
   char *path, *tensor;
   const element_type *type;
-  struct destination *first; // of those in the same .safetensors file; NULL for .npy
-  safetensors *contents;     // if this is the first
+  struct destination *first; // of those in the same archive; NULL for .npy
+  tensor_archive *contents;  // if this is the first
   GPtrArray *npy_pieces;
 } destination;
 
@@ -21,16 +21,29 @@ struct tensor_writer {
   destination destinations[];
 };
 
-// What the file holds now; nothing if it is of another format, and no tensor was named in it.
-static safetensors *existing_contents(const tensor_path *path, GError **error) {
-  if (!g_file_test(path->file, G_FILE_TEST_IS_REGULAR)) {
-    return safetensors_new();
+tensor_archive *archive_at(const char *path, bool may_replace, GError **error) {
+  const tensor_format format = format_of_name(path);
+  if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+    return archive_new(format);
   }
-  g_autoptr(GBytes) contents = read_file(path->file, error);
-  if (contents && !is_safetensors(contents) && (!path->tensor || !g_bytes_get_size(contents))) {
-    return safetensors_new();
+  g_autoptr(GBytes) contents = read_file(path, error);
+  if (contents && format_of_contents(contents) != format &&
+      (may_replace || !g_bytes_get_size(contents))) {
+    return archive_new(format);
   }
-  return contents ? safetensors_parse(contents, error) : NULL;
+  return contents ? archive_parse(format, contents, error) : NULL;
+}
+
+gboolean archive_write(tensor_archive *archive, const char *path, GError **error) {
+  g_autoptr(GPtrArray) pieces = archive_pieces(archive, error);
+  if (!pieces) {
+    g_prefix_error(error, "cannot write %s: ", path);
+  }
+  return pieces && write_pieces(path, pieces, error);
+}
+
+const element_type *stored_type(tensor_format format, const element_type *type) {
+  return dtype_name(format, type) ? type : type_named("f32");
 }
 
 static gboolean add_destination(tensor_writer *writer, const char *argument, output_tensor tensor,
@@ -40,9 +53,9 @@ static gboolean add_destination(tensor_writer *writer, const char *argument, out
   next->path = g_strdup(path.file);
   next->tensor = g_strdup(path.tensor ? path.tensor : tensor.name);
   next->type = tensor.type;
-  if (!names_safetensors(path.file)) {
+  if (!names_archive(path.file)) {
     return !path.tensor ||
-           fail(error, ERROR_BAD_INPUT, "only a .safetensors file has named tensors");
+           fail(error, ERROR_BAD_INPUT, "only .npz and .safetensors files have named tensors");
   }
   if (!is_tensor_name(next->tensor)) {
     return fail(error, ERROR_BAD_INPUT, "'%s' is no name for a tensor", next->tensor);
@@ -59,13 +72,13 @@ static gboolean add_destination(tensor_writer *writer, const char *argument, out
   }
   if (!next->first) {
     next->first = next;
-    next->contents = existing_contents(&path, error);
+    next->contents = archive_at(path.file, !path.tensor, error);
   }
   return next->first->contents != NULL;
 }
 
 static size_t count_kept(const tensor_writer *writer, const destination *first) {
-  g_auto(GStrv) names = safetensors_names(first->contents);
+  g_auto(GStrv) names = archive_names(first->contents);
   size_t kept = g_strv_length(names);
   for (const destination *each = first; each < writer->destinations + writer->count; each++) {
     kept -= each->first == first && g_strv_contains((const char *const *)names, each->tensor);
@@ -79,7 +92,7 @@ static void add_note(const tensor_writer *writer, const destination *output, GPt
     g_ptr_array_add(notes, g_strdup_printf("%s keeps its %zu other tensor%s", output->path, kept,
                                            kept == 1 ? "" : "s"));
   }
-  if (!output->first && !dtype_name(FORMAT_NPY, output->type)) {
+  if (!dtype_name(format_of_name(output->path), output->type)) {
     g_ptr_array_add(notes, g_strdup_printf("%s holds the %s values as f32, since .npy lacks %s; a "
                                            ".safetensors file keeps it",
                                            output->path, output->type->name, output->type->name));
@@ -107,48 +120,53 @@ void tensor_writer_free(tensor_writer *writer) {
        each++) {
     g_free(each->path);
     g_free(each->tensor);
-    g_clear_pointer(&each->contents, safetensors_free);
+    g_clear_pointer(&each->contents, archive_free);
     g_clear_pointer(&each->npy_pieces, g_ptr_array_unref);
   }
   g_free(writer);
 }
 
-// Borrows the lines where they are in C order already.
-static GBytes *in_c_order(const shape *extents, size_t axis, size_t width, const void *lines) {
+static GBytes *in_c_order(const shape *extents, size_t axis, size_t width, GBytes *lines) {
   const view dense = view_of(extents, LAYOUT_DENSE);
   if (dense.span && view_is_in_line_order(&dense, axis)) {
-    return g_bytes_new_static(lines, dense.span * width);
+    return g_bytes_ref(lines);
   }
   void *elements = g_malloc_n(dense.span, width);
-  view_write(&dense, axis, width, elements, lines);
+  view_write(&dense, axis, width, elements, g_bytes_get_data(lines, NULL));
   return g_bytes_new_take(elements, dense.span * width);
+}
+
+GBytes *stored_elements(tensor_format format, const element_type *type, const shape *extents,
+                        size_t axis, GBytes *lines) {
+  tensor_file tensor = {
+      .type = type, .extents = *extents, .data = in_c_order(extents, axis, type->bytes, lines)};
+  if (stored_type(format, type) != type) {
+    tensor_file_convert(&tensor, stored_type(format, type));
+  }
+  return tensor.data;
 }
 
 void tensor_writer_set(tensor_writer *writer, size_t index, const shape *extents, size_t axis,
                        const void *lines) {
   destination *output = &writer->destinations[index];
-  tensor_file tensor = {.type = output->type,
-                        .extents = *extents,
-                        .data = in_c_order(extents, axis, output->type->bytes, lines)};
+  const tensor_format format = format_of_name(output->path);
+  const element_type *type = stored_type(format, output->type);
+  g_autoptr(GBytes) lent = g_bytes_new_static(lines, shape_elements(extents) * output->type->bytes);
+  g_autoptr(GBytes) elements = stored_elements(format, output->type, extents, axis, lent);
   if (output->first) {
-    safetensors_set(output->first->contents, output->tensor, tensor.type, extents, tensor.data);
-    g_bytes_unref(tensor.data);
+    archive_set(output->first->contents, output->tensor, type, extents, elements);
     return;
   }
-  if (!dtype_name(FORMAT_NPY, tensor.type)) {
-    tensor_file_convert(&tensor, type_named("f32"));
-  }
   output->npy_pieces = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-  g_ptr_array_add(output->npy_pieces, g_string_free_to_bytes(npy_header(tensor.type, extents)));
-  g_ptr_array_add(output->npy_pieces, tensor.data);
+  g_ptr_array_add(output->npy_pieces, g_string_free_to_bytes(npy_header(type, extents)));
+  g_ptr_array_add(output->npy_pieces, g_steal_pointer(&elements));
 }
 
 gboolean tensor_writer_finish(const tensor_writer *writer, GError **error) {
   for (size_t i = 0; i < writer->count; i++) {
     const destination *output = &writer->destinations[i];
-    g_autoptr(GPtrArray) own = output->contents ? safetensors_pieces(output->contents) : NULL;
-    const GPtrArray *pieces = own ? own : output->npy_pieces;
-    if (pieces && !write_pieces(output->path, pieces, error)) {
+    if ((output->contents && !archive_write(output->contents, output->path, error)) ||
+        (output->npy_pieces && !write_pieces(output->path, output->npy_pieces, error))) {
       return FALSE;
     }
   }

@@ -29,9 +29,7 @@ symptom try_claim(inquiry *q, const trial_case *on, const ulpb_claim *claim) {
   }
   q->cost += COST_OF_A_CALL + (double)shape_elements(&on->problem.extents);
   if (!on->kernel) {
-    retrial all = q->settings->try_all(claim, q->settings->context);
-    problem_clear(&all.failing.problem);
-    return all.symptom;
+    return q->settings->try_saved(&on->problem, claim, q->settings->context);
   }
   amended_kernel copy;
   amend_kernel(&copy, on->kernel, claim);

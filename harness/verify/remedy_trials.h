@@ -26,6 +26,8 @@ typedef struct {
   calling way;
   bool inputs_are_given; // by the user, so no others may be tried
   retrial (*try_all)(const ulpb_claim *claim, void *context);
+  // For outputs from a file: judges one problem's again.
+  symptom (*try_saved)(const struct problem *problem, const ulpb_claim *claim, void *context);
   void *context;
 } remedy_settings;
 
