@@ -147,7 +147,7 @@ def test_markdown_fits_a_pull_request(reporter, length, copies):
     reporter.ulpbench("report", file, "--output=report.md", status=1)
     text = reporter.text("md")
     assert len(text.encode()) < 65536
-    assert "**FAIL**" in text[:200] and " more are in the HTML" in text
+    assert "**FAIL**" in text[:9000] and " more are in the HTML" in text
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 // A summary that fits in a comment on a pull request. Its first line lets CI find that comment.
 #include "reports/formats/writers.h"
 #include "reports/remarks.h"
+#include "reports/tables/importance.h"
+#include "reports/tables/summary.h"
 #include "reports/tables/tables.h"
 #include "reports/wording.h"
 
@@ -12,6 +14,8 @@ enum {
   MOST_DETAIL_BYTES = 4000,
   MOST_CHARACTERS = 400
 };
+
+enum { SUMMARY_ROWS = 10 };
 
 static void append_escaped(GString *page, const char *text) {
   const char *end = g_utf8_offset_to_pointer(text, MIN(g_utf8_strlen(text, -1), MOST_CHARACTERS));
@@ -106,16 +110,34 @@ static void append_table(GString *page, bool open, struct table *taken) {
   append_section(page, table->title, open, append_row, table, table_rows(table));
 }
 
+static void append_summary(GString *page, const GPtrArray *results) {
+  g_autoptr(GArray) rows = summary_rows(results);
+  g_autofree char *rules = summary_rules_text(rows);
+  g_autoptr(GString) footnote = g_string_new(rules);
+  if (rows->len > SUMMARY_ROWS) {
+    append_piece(footnote, " ",
+                 intern_format("The HTML report has %u more rows.", rows->len - SUMMARY_ROWS));
+  }
+  append_table(page, true, summary_table(rows, SUMMARY_ROWS));
+  if (footnote->len) {
+    g_string_append_printf(page, "%s\n\n", footnote->str);
+  }
+}
+
 void write_markdown(GString *page, const struct document *document) {
-  const GPtrArray *results = document->results;
+  g_autoptr(GPtrArray) results = by_importance(document->results);
   const GPtrArray *gaps = document->gaps;
   g_autofree char *totals = verdict_counts_text(count_verdicts(results));
+  g_autofree char *machines = machines_text(document);
   g_autoptr(GPtrArray) complaints = complaints_of(results);
   g_autoptr(GPtrArray) notes = note_lines(document);
   g_autoptr(GPtrArray) skips = skip_lines(results);
-  g_string_append_printf(page, "<!-- ulpbench -->\n## ulpbench: %s\n\n%s\n\n",
-                         standing_of(document).words, totals);
+  g_string_append_printf(page, "<!-- ulpbench -->\n## ulpbench: %s\n\n%s%s",
+                         standing_of(document).words, totals, *machines ? ", on " : "");
+  append_escaped(page, machines);
+  g_string_append(page, "\n\n");
   append_section(page, "What is missing", true, append_bullet, gaps, gaps->len);
+  append_summary(page, results);
   if (complaints->len) {
     append_items(page, COMPLAINT_BYTES, append_complaint, complaints, complaints->len);
   }

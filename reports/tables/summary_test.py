@@ -132,3 +132,16 @@ def test_every_failed_kernel_is_counted_ahead_of_the_passes(summary, reporter, s
     rows = summary(results)
     assert {row[0]: row[1][:8] for row in rows[: len(expected)]} == expected
     assert not any("failed" in row[1] for row in rows[len(expected) :])
+
+
+def test_markdown_leads_with_the_same_figures(reporter):
+    results = [reporter.result(op=f"op{i}") for i in range(11)]
+    results += [reporter.timed("default", 0.25, 3, bound_ulp=6)]
+    reporter.write(reporter.save(results, machine={"cpu": "A *CPU*"}))
+    lines = [line for line in reporter.text("md").splitlines() if line]
+    assert lines[2:4] == [r"12 passed, 0 failed, 0 skipped, on A \*CPU\*", "### Main figures"]
+    assert lines[6] == (
+        "| softmax | f32 | 1 passed | 3.000 ULP of 6 allowed: avx2 default"
+        " | 0.25 ns/element: avx2 default on 8x9 |"
+    )
+    assert lines[16].endswith("The HTML report has 2 more rows.")
