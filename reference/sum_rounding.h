@@ -1,4 +1,4 @@
-// How far rounding may move a floating-point sum of given terms. docs/accuracy.md derives it.
+// How far rounding may move a floating-point sum of given terms. docs/budgets.md derives it.
 #pragma once
 
 #include <stddef.h>

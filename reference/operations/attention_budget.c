@@ -1,5 +1,5 @@
 // What attention_softmax may lose: a claim or softmax's textbook budget, on top of the effect of
-// each w's slip, which is how far rounding may move it. docs/operations.md derives them.
+// each w's slip, which is how far rounding may move it. docs/budgets.md derives them.
 #include <float.h>
 #include <math.h>
 

@@ -1,4 +1,4 @@
-// What a norm may lose. docs/operations.md derives the textbook budget, in which a kernel's z is
+// What a norm may lose. docs/budgets.md derives the textbook budget, in which a kernel's z is
 //   (1 + stretch) z + shift + an error of the element's own,
 // where the stretch comes of the variance's error, and the shift of the mean's.
 #include <float.h>

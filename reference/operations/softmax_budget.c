@@ -1,5 +1,5 @@
 // What a softmax may lose: the textbook budget, and any bound carried through the epilogue.
-// docs/accuracy.md derives them.
+// docs/budgets.md derives them.
 #include <float.h>
 #include <math.h>
 
