@@ -40,7 +40,7 @@ typedef struct {
 
 static const option OPTIONS[] = {
     OPTION("backend", TAKES_KERNELS, TEXTS, backends, "NAME",
-           "A name, a shared object, a folder of them, FILE:FUNCTION, or an .ini file",
+           "A name, a shared object or a folder, FILE:FUNCTION, or an .ini file",
            .not_in_job = true),
     OPTION("op", TAKES_KERNELS | TAKES_OPERATION, TEXTS, ops, "NAME",
            "An operation, such as softmax", ),
@@ -55,7 +55,7 @@ static const option OPTIONS[] = {
     OPTION("call", TAKES_KERNELS, TEXT, call, "STATEMENTS",
            "C or C++ that calls the function, such as 'f(n, x, y)'", .verbatim = true),
     OPTION("isa", TAKES_KERNELS, TEXTS, isas, "NAME",
-           "Compile a source for scalar, avx2, avx512, neon, sve or hvx", ),
+           "Compile a source for scalar, avx2, avx512, neon, sve, rvv or hvx", ),
     OPTION("cflags", TAKES_KERNELS, TEXTS, cflags, "FLAGS",
            "Further flags, sources and libraries to compile with", .verbatim = true),
     OPTION("claim", TAKES_KERNELS | TAKES_OPERATION | TAKES_TARGET, TEXTS, claims, "KEY[=VALUE]",

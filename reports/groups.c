@@ -15,7 +15,7 @@ char *key_of(const struct result *result, unsigned fields) {
                 {BY_VARIANT, result->variant},
                 {BY_EXECUTION, "", result->execution},
                 {BY_TARGET, result->target},
-                {BY_VECTOR_BITS, "", result->vector_bits},
+                {BY_VECTOR_BITS, result->agnostic_lanes, result->vector_bits},
                 {BY_CPU, result->cpu},
                 {BY_INPUT, result->input},
                 {BY_SHAPE, shape, (uint64_t)result->axis},

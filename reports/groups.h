@@ -12,7 +12,7 @@ enum {
   BY_VARIANT = 1 << 4,
   BY_EXECUTION = 1 << 5,
   BY_TARGET = 1 << 6,
-  BY_VECTOR_BITS = 1 << 7,
+  BY_VECTOR_BITS = 1 << 7, // and agnostic lanes
   BY_CPU = 1 << 8,
   BY_INPUT = 1 << 9,
   BY_SHAPE = 1 << 10,    // and axis

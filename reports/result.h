@@ -153,6 +153,7 @@ struct result {
   const char *target;
   const char *cpu; // only where a report has times of several machines
   uint64_t vector_bits;
+  const char *agnostic_lanes; // "kept", "ones" or "mixed", where the CPU may choose
 
   const char *input, *layout, *params;
   struct extents shape;

@@ -250,7 +250,7 @@ static const struct record PART = {FIELDS(
 const struct record RESULT_RECORD = {FIELDS(
     ENUM(kind, KIND_NAMES), AS("check", gate.check, FIELD_ENUM, .names = CHECK_NAMES),
     IN(gate, base), F(backend), F(op), F(types), F(variant), F(features),
-    ENUM(execution, EXECUTION_NAMES), F(target), F(cpu), F(vector_bits),
+    ENUM(execution, EXECUTION_NAMES), F(target), F(cpu), F(vector_bits), F(agnostic_lanes),
     F(peer), F(compiler), F(build), F(assumed), ONE(claim, CLAIM),
     F(input), F(axis), F(layout), F(offset), F(params), F(threads),
     AS("sample", sample, FIELD_HASH), F(sample_name), NAMED(NULL, sample_label),

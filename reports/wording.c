@@ -9,6 +9,7 @@ char *execution_text(const struct result *result) {
   if (result->vector_bits) {
     g_string_append_printf(text, ", %" PRIu64 " bits", result->vector_bits);
   }
+  append_piece(text, ", agnostic ", result->agnostic_lanes);
   return g_string_free(text, FALSE);
 }
 

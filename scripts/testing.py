@@ -19,6 +19,8 @@ SANITIZE = ROOT / "out" / "sanitize"
 TENSORS = sorted((ROOT / "reference" / "tensors").glob("*.npy"))
 FLOAT_BACKENDS = ["scalar", "avx2", "avx512", "neon", "sve"]
 BACKENDS = [*FLOAT_BACKENDS, "hvx"]
+# QEMU as a board, without vectors unless ",v=true" follows.
+RISCV_BOARD = "qemu-riscv64 -L /usr/riscv64-linux-gnu -cpu rv64"
 
 # A sanitizer's report must not look like the status of a failed kernel.
 os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=99"

@@ -5,7 +5,8 @@
 #include "harness/attempts/regions.h"
 #include "harness/errors.h"
 
-static gboolean explain_broken_promise(uint64_t clobbered, GError **error) {
+static gboolean explain_broken_promise(const architecture *arch, uint64_t clobbered,
+                                       GError **error) {
   static const struct {
     const char *name, *deed;
     error_code code;
@@ -15,6 +16,7 @@ static gboolean explain_broken_promise(uint64_t clobbered, GError **error) {
       {"df", "returned with the direction flag set", FAULT_REGISTERS},
       {"x87", "returned with a value on the x87 stack, or in MMX state without emms",
        FAULT_REGISTERS},
+      {"vstart", "returned with vstart set", FAULT_REGISTERS},
       {"task", "left the floating-point mode changed in a task", FAULT_FLOAT_MODE},
   };
   const wire_promise promise = {.bits = clobbered};
@@ -24,8 +26,10 @@ static gboolean explain_broken_promise(uint64_t clobbered, GError **error) {
       return fail(error, PROMISES[i].code, "%s", PROMISES[i].deed);
     }
   }
-  return fail(error, FAULT_REGISTERS, "did not restore the callee-saved register %s",
-              g_strcanon(name, G_CSET_a_2_z G_CSET_DIGITS, '?'));
+  const char *advice = *name == 'v' ? arch->vector_advice : NULL;
+  return fail(error, FAULT_REGISTERS, "did not restore the callee-saved register %s%s%s",
+              g_strcanon(name, G_CSET_a_2_z G_CSET_DIGITS, '?'), advice ? "; " : "",
+              advice ? advice : "");
 }
 
 static gboolean exchange(stage *s, wire_request *request, wire_reply *reply, GError **error) {
@@ -36,7 +40,7 @@ static gboolean exchange(stage *s, wire_request *request, wire_reply *reply, GEr
     return fail(error, FAULT_FLOAT_MODE, "left the floating-point mode changed");
   }
   if (reply->clobbered) {
-    return explain_broken_promise(reply->clobbered, error);
+    return explain_broken_promise(s->session->target->arch, reply->clobbered, error);
   }
   if (reply->status != WIRE_FAULT) {
     return reply->status == WIRE_DONE || fail(error, ERROR_REFUSED, "refused: %s", reply->text);

@@ -87,7 +87,9 @@ static void read_selection(reader *r, parsed_case *result) {
     object_to(r, "max_ulp");
   }
   result->emulate = take_count(r, "emulate", 1);
-  result->vector_bits = (unsigned)take_count(r, "vector_bits", 2048);
+  result->vectors.bits = (uint32_t)take_count(r, "vector_bits", 1 << 16);
+  result->vectors.agnostic_lanes =
+      (uint32_t)take_choice(r, "agnostic_lanes", AGNOSTIC_LANES_NAMES, WIRE_LANES_COUNT);
   result->problem.op = operation_named(result->ops[0]);
   if (!result->problem.op) {
     object_to(r, "op");

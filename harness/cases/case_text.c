@@ -156,7 +156,9 @@ char *replay_command(const struct kernel *kernel, const struct problem *problem,
     g_string_append_printf(text, ",max_ulp=%.17g", max_ulp);
   }
   append_count(text, "emulate", given->emulate);
-  append_count(text, "vector_bits", kernel->vector_bits);
+  append_count(text, "vector_bits", kernel->vectors.bits);
+  const uint32_t lanes = kernel->vectors.agnostic_lanes;
+  append_text(text, "agnostic_lanes", lanes ? AGNOSTIC_LANES_NAMES[lanes] : NULL);
   g_string_append_printf(text, ",%s", of_problem);
   if (given->launcher) {
     append_word(g_string_append(text, " --launcher "), given->launcher);

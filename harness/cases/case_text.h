@@ -25,7 +25,7 @@ typedef struct {
   double max_ulp;
   bool emulate;
 
-  unsigned vector_bits;
+  wire_vectors vectors;
 } parsed_case;
 
 // The value of one key, or NULL. A `reference` must be loaded before its case is parsed.

@@ -7,6 +7,7 @@
 typedef struct {
   const char *name;
   uint32_t code, vector_bytes;
+  uint32_t registers;     // of a scalable vector
   const char *features;   // unless the function's name tells them
   const char *op, *types; // likewise
 } signature;
@@ -18,7 +19,10 @@ static const signature SIGNATURES[] = {
     {"vector128", .code = WIRE_VECTOR, .vector_bytes = 16},
     {"vector256", .code = WIRE_VECTOR, .vector_bytes = 32, .features = "avx2 fma"},
     {"vector512", .code = WIRE_VECTOR, .vector_bytes = 64, .features = "avx512f"},
-    {"scalable", .code = WIRE_VECTOR, .features = "sve"},
+    {"scalable", .code = WIRE_VECTOR, .registers = 1},
+    {"scalable_m2", .code = WIRE_VECTOR, .registers = 2},
+    {"scalable_m4", .code = WIRE_VECTOR, .registers = 4},
+    {"scalable_m8", .code = WIRE_VECTOR, .registers = 8},
     {"xnnpack", .code = WIRE_XNNPACK, .op = "raddstoreexpminusmax"},
     {"cmsis", .code = WIRE_CMSIS, .op = "quantized_softmax", .types = "s8"},
     {NULL},
@@ -104,14 +108,16 @@ static gboolean settle_signature(description *d, GError **error) {
   if (d->request->signature && name->signature != WIRE_VECTOR) {
     return fail(error, ERROR_BAD_INPUT,
                 "the name %s tells no vector width; use --signature vector64, vector128, "
-                "vector256, vector512 or scalable",
+                "vector256, vector512 or scalable (with _m2, _m4 or _m8 for a group of registers)",
                 d->symbol);
   }
   const bool is_vector = name->signature == WIRE_VECTOR;
   const size_t bytes = is_vector ? name->lanes * d->types.input->bytes : 0;
+  const size_t registers = is_vector && !bytes ? MAX(name->registers, 1) : 0;
   for (d->signature = SIGNATURES; d->signature->name; d->signature++) {
     if (d->signature->code == name->signature && d->signature->vector_bytes == bytes &&
-        !name->why_no_signature && bytes <= name->register_bytes) {
+        d->signature->registers == registers && !name->why_no_signature &&
+        bytes <= name->register_bytes) {
       return TRUE;
     }
   }
@@ -175,6 +181,7 @@ static uint32_t wire_signature(const description *d) {
 static wire_function call_of(const description *d) {
   wire_function call = {.signature = wire_signature(d),
                         .vector_bytes = d->signature->vector_bytes,
+                        .registers = d->signature->registers,
                         .vector_convention = d->name.vector_convention,
                         .has_constants = d->name.unit_params};
   d->types.input->encode((double[]){1, 1, 1}, call.constants.bytes, d->name.unit_params);
@@ -215,7 +222,8 @@ static gboolean check_prototype(const description *d, const call_terms *terms, G
   const element_type *element = prototype_element(d->declared);
   g_autofree char *due = parameters_of(d, terms);
   const bool is_by_value = d->signature->code == WIRE_SCALAR || d->signature->code == WIRE_VECTOR;
-  if (!prototype_fits(d->declared, due) ||
+  const unsigned registers = prototype_registers(d->declared);
+  if (!prototype_fits(d->declared, due) || (registers && registers != d->signature->registers) ||
       (is_by_value && d->name.signature_is_certain &&
        d->signature->vector_bytes !=
            (d->name.signature == WIRE_VECTOR ? d->name.lanes * d->types.input->bytes : 0) &&
@@ -249,7 +257,8 @@ static wire_row row_of(const description *d, const architecture *arch) {
   }
   const bool name_tells = g_strcmp0(d->name.architecture, arch->name) == 0 &&
                           d->name.register_bytes >= d->signature->vector_bytes;
-  const char *features = name_tells ? d->name.features : d->signature->features;
+  const char *implied = d->signature->registers ? arch->scalable : d->signature->features;
+  const char *features = name_tells ? d->name.features : implied;
   g_autofree char *types = type_pair_text(d->types);
   g_strlcpy(row.op, d->op->name, sizeof row.op);
   g_strlcpy(row.types, types, sizeof row.types);
@@ -300,6 +309,10 @@ gboolean bare_function_describe(const backend_request *request, const char *name
   if (!read_given_signature(&d, error) || !settle_operation(&d, error) ||
       !settle_types(&d, error) || !settle_signature(&d, error) || !check_fit(&d, error)) {
     return FALSE;
+  }
+  if (d.signature->registers > arch->most_registers) {
+    return fail(error, ERROR_BAD_INPUT, "%s has no vectors of that width, for the signature %s",
+                arch->name, d.signature->name);
   }
   const bool is_given = request->signature || request->call;
   *function = (bare_function){

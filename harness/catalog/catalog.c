@@ -41,7 +41,7 @@ static void decide_skip(struct kernel *k, bool was_moved) {
 static struct kernel *add_kernel(const struct catalog *catalog, const opened_backend *backend,
                                  struct kernel k, struct site *site, bool scalable) {
   k.site = site;
-  k.vector_bits = scalable ? site->hello.vector_bits : 0;
+  k.vectors = scalable ? site->hello.vectors : (wire_vectors){0};
   decide_skip(&k, site != backend->first);
   struct kernel *added = g_memdup2(&k, sizeof k);
   g_ptr_array_add(catalog->kernels, added);
@@ -58,7 +58,7 @@ static struct site *site_for(opened_backend *backend, const struct kernel *k) {
   const bool may_try = k->function && !backend->isa && !(settings->flags & ONLY_LISTED);
   return !machine_has(k->row->features) ||
                  (may_try && probe_lacks_instruction(backend->first, k->function))
-             ? backend_emulator(backend, 0)
+             ? backend_emulator(backend, backend->arch->verified[0])
              : backend->first;
 }
 
@@ -115,19 +115,26 @@ static gboolean add_row(const struct catalog *catalog, opened_backend *backend, 
                      .index = index,
                      .op = operation_named(row->op)};
   type_pair_parse(row->types, &k.types);
-  const bool is_scalable = function ? function->is_scalable
-                                    : architecture_is_scalable_with(backend->arch, row->features);
+  const bool is_scalable = function
+                               ? function->is_scalable
+                               : backend->hides_scalable_rows ||
+                                     architecture_is_scalable_with(backend->arch, row->features);
+  const catalog_settings *settings = &catalog->settings;
+  const bool may_move = is_scalable && !settings->launcher;
   struct site *site = site_for(backend, &k);
+  if (may_move && settings->vectors.bits &&
+      !vectors_equal(settings->vectors, site->hello.vectors)) {
+    site = backend_emulator(backend, settings->vectors);
+  }
+  k.has_siblings = may_move && (settings->flags & EACH_VECTOR_LENGTH) && !site->unavailable;
   const struct kernel *added = add_kernel(catalog, backend, k, site, is_scalable);
   if (function && !confirm_assumptions(backend, added, error)) {
     return FALSE;
   }
-  const catalog_settings *settings = &catalog->settings;
-  for (const unsigned *lengths = backend->arch->vector_lengths;
-       is_scalable && *lengths && (settings->flags & EACH_VECTOR_LENGTH) && !settings->launcher;
-       lengths++) {
-    if (*lengths != site->hello.vector_bits && !site->unavailable) {
-      add_kernel(catalog, backend, k, backend_emulator(backend, *lengths), true);
+  for (const wire_vectors *other = backend->arch->verified; k.has_siblings && other->bits;
+       other++) {
+    if (!vectors_equal(*other, site->hello.vectors)) {
+      add_kernel(catalog, backend, k, backend_emulator(backend, *other), true);
     }
   }
   return TRUE;

@@ -5,6 +5,7 @@
 #include "harness/io/files.h"
 #include "harness/sources/build.h"
 #include "harness/sources/call_text.h"
+#include "harness/sources/flags.h"
 #include "harness/sources/function_pattern.h"
 #include "harness/targets/elf_file.h"
 #include "harness/targets/machine.h"
@@ -209,9 +210,24 @@ static void find_scalable(const function_family *found) {
   EACH_STRUCT(bare_function, function, found->functions) {
     const wire_function *call = &function->call;
     function->is_scalable =
-        code && ((call->signature == WIRE_VECTOR && !call->vector_bytes) ||
+        code && (call->registers ||
                  scalable_code_is_reached(code, call->is_pointer ? function->name : call->symbol));
   }
+}
+
+static void note_mark(const char *name, const GElf_Sym *symbol, void *functions) {
+  EACH_STRUCT(bare_function, function, (GArray *)functions) {
+    function->call.is_marked |=
+        (symbol->st_other & WIRE_VARIANT_MARK) && !strcmp(name, function->name);
+  }
+}
+
+// A built function is not exported. Only assembly is held to its mark: in C, that is the compiler's
+// affair, and Clang 19 marks functions for RISC-V's vector convention without keeping to it.
+static void find_marks(const function_family *found) {
+  g_autoptr(GBytes) image = read_file(found->library, NULL);
+  g_autoptr(Elf) elf = elf_open(image);
+  elf_each_function(elf, SHT_SYMTAB, note_mark, found->functions);
 }
 
 gboolean family_find(const family_query *query, function_family *found, GError **error) {
@@ -228,5 +244,8 @@ gboolean family_find(const family_query *query, function_family *found, GError *
     return FALSE;
   }
   find_scalable(found);
+  if (language_of(query->file) == LANGUAGE_ASSEMBLY && !query->request->call) {
+    find_marks(found);
+  }
   return TRUE;
 }

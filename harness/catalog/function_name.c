@@ -59,6 +59,7 @@ static const known_function MICROKERNELS[] = {
 // As SLEEF and XNNPACK spell instruction sets.
 static const struct {
   const char *pattern, *architecture, *features;
+  unsigned registers; // of a scalable vector, if more than one
 } INSTRUCTION_SETS[] = {
     {"^ssse3$", "x86_64", "ssse3"},
     {"^sse41?$", "x86_64", "sse4.1"},
@@ -73,6 +74,9 @@ static const struct {
     {"^(advsimd(nofma)?|neon(fma|v8)?)$", "aarch64", "neon"},
     {"^(neon)?fp16arith$", "aarch64", "neon fp16"},
     {"^sve(nofma)?$", "aarch64", "sve"},
+    {"^rvv(m1(nofma)?)?$", "riscv64", "rvv"},
+    {"^rvvm2(nofma)?$", "riscv64", "rvv", .registers = 2},
+    {"^rvvfp16arith$", "riscv64", "rvv zvfh"},
     {"^hvx$", "hexagon", "hvx"},
 };
 
@@ -144,6 +148,7 @@ static void read_instruction_set(const char *word, function_name *name) {
     if (g_regex_match_simple(INSTRUCTION_SETS[i].pattern, word, G_REGEX_RAW, 0)) {
       name->architecture = INSTRUCTION_SETS[i].architecture;
       name->features = INSTRUCTION_SETS[i].features;
+      name->registers = INSTRUCTION_SETS[i].registers;
     }
   }
 }

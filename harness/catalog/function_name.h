@@ -16,6 +16,7 @@ typedef struct {
   bool signature_is_certain; // an ABI or a library's own rule fixes it
   unsigned inputs;
   unsigned lanes;           // of WIRE_VECTOR; 0 if it is scalable
+  unsigned registers;       // that a scalable vector takes; 0 stands for 1
   unsigned register_bytes;  // the widest vector that one argument can be
   bool vector_convention;   // AArch64's
   const char *architecture; // that `features` are of

@@ -7,7 +7,8 @@ struct result *kernel_new_result(const struct kernel *kernel, enum kind kind) {
   result->assumed = intern(kernel->assumed);
   result->execution = site_is_emulated(kernel->site) ? EXECUTION_EMULATED : EXECUTION_NATIVE;
   result->target = intern(kernel->site->target->name);
-  result->vector_bits = kernel->vector_bits;
+  result->vector_bits = kernel->vectors.bits;
+  result->agnostic_lanes = AGNOSTIC_LANES_NAMES[kernel->vectors.agnostic_lanes];
   result->compiler = intern(kernel->site->compiler);
   if (kernel->site->build) {
     result->build = intern_format("%016" G_GINT64_MODIFIER "x", kernel->site->build);

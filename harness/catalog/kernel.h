@@ -27,7 +27,8 @@ struct kernel {
   uint32_t index; // in that table
   const operation *op;
   type_pair types;
-  unsigned vector_bits; // if it is scalable
+  wire_vectors vectors; // if it is scalable
+  bool has_siblings;    // its row also runs with the architecture's other vectors
 };
 
 // The start of a result: which kernel, and where it runs.

@@ -5,6 +5,7 @@
 #include "harness/errors.h"
 #include "harness/io/files.h"
 #include "harness/sources/build.h"
+#include "harness/targets/scalable_code.h"
 
 void backend_free(opened_backend *backend) {
   g_clear_pointer(&backend->direct, site_free);
@@ -20,11 +21,11 @@ void backend_free(opened_backend *backend) {
   g_free(backend);
 }
 
-struct site *backend_emulator(opened_backend *backend, unsigned vector_bits) {
-  void *key = GUINT_TO_POINTER(MAX(vector_bits, 128));
+struct site *backend_emulator(opened_backend *backend, wire_vectors vectors) {
+  void *key = GUINT_TO_POINTER(vectors.bits * WIRE_LANES_COUNT + vectors.agnostic_lanes);
   if (!g_hash_table_contains(backend->emulators, key)) {
     const bool counting = backend->settings->flags & COUNT_INSTRUCTIONS;
-    struct target *emulator = target_emulator(backend->arch, vector_bits, counting);
+    struct target *emulator = target_emulator(backend->arch, vectors, counting);
     g_hash_table_insert(backend->emulators, key, site_open(&backend->code, emulator));
   }
   return g_hash_table_lookup(backend->emulators, key);
@@ -64,7 +65,8 @@ static gboolean open_first_site(opened_backend *backend, GError **error) {
   } else if (architecture_is_host(backend->arch) && !settings->emulate) {
     backend->direct = site_open(&backend->code, target_native(backend->arch));
   }
-  backend->first = backend->direct ? backend->direct : backend_emulator(backend, 0);
+  backend->first =
+      backend->direct ? backend->direct : backend_emulator(backend, backend->arch->verified[0]);
   const GError *cause = backend->first->unavailable;
   return !cause || g_error_matches(cause, HARNESS_ERROR, ERROR_UNAVAILABLE) ||
          refuse_library(backend, cause, error);
@@ -113,12 +115,28 @@ static void read_rows(opened_backend *backend) {
   }
 }
 
+// A table that names no scalable vectors, though its library uses them, does not tell which rows
+// do.
+static bool hides_scalable_rows(const opened_backend *backend) {
+  if (backend->functions || !backend->arch->scalable || !backend->code.image || backend->is_peer) {
+    return false;
+  }
+  EACH_STRUCT(const wire_row, row, backend->rows) {
+    if (architecture_is_scalable_with(backend->arch, row->features)) {
+      return false;
+    }
+  }
+  g_autoptr(scalable_code) code = scalable_code_open(backend->arch, backend->code.image);
+  return scalable_code_is_within(code);
+}
+
 static gboolean open_library(opened_backend *backend, GError **error) {
   if (!find_code(backend, error) || !read_library(backend, error) ||
       !open_first_site(backend, error)) {
     return FALSE;
   }
   read_rows(backend);
+  backend->hides_scalable_rows = hides_scalable_rows(backend);
   return TRUE;
 }
 

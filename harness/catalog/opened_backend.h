@@ -6,7 +6,8 @@
 #include "harness/targets/site.h"
 
 typedef enum {
-  EACH_VECTOR_LENGTH = 1 << 0, // a scalable kernel appears once per length
+  EACH_VECTOR_LENGTH =
+      1 << 0, // a scalable kernel appears once per length and treatment of agnostic lanes
   COUNT_INSTRUCTIONS = 1 << 1,
   WITH_PEERS = 1 << 2,
   ONLY_LISTED = 1 << 3, // no kernel will be called, so one value of an option may select nothing
@@ -19,6 +20,7 @@ typedef struct {
   const char *launcher; // borrowed; may be NULL
   bool emulate;
   int timeout;
+  wire_vectors vectors; // of a replayed case, in place of the usual; or zeros
 } catalog_settings;
 
 typedef struct {
@@ -32,9 +34,10 @@ typedef struct {
   GArray *rows;               // of wire_row: its table, as the request amends it
   const instruction_set *isa; // that it was built for here, or NULL
   const architecture *arch;
-  struct site *first;    // where the table was read: `direct`, or else an emulator
-  struct site *direct;   // this CPU or the user's launcher; or NULL
-  GHashTable *emulators; // by vector length
+  bool hides_scalable_rows; // any row may use scalable vectors, though none says so
+  struct site *first;       // where the table was read: `direct`, or else an emulator
+  struct site *direct;      // this CPU or the user's launcher; or NULL
+  GHashTable *emulators;    // by their vectors
 } opened_backend;
 
 // Of a resolved request, with `prefix` before its name. A target that cannot be had is no error:
@@ -43,4 +46,4 @@ opened_backend *backend_open(const catalog_settings *settings, const backend_req
                              const char *prefix, GError **error);
 void backend_free(opened_backend *backend);
 
-struct site *backend_emulator(opened_backend *backend, unsigned vector_bits);
+struct site *backend_emulator(opened_backend *backend, wire_vectors vectors);

@@ -8,8 +8,8 @@ static const element_type *element_in(const char *type) {
   static const struct {
     const char *expression, *name;
   } ELEMENTS[] = {
-      {"(?<!long )\\bdouble\\b|[fF]loat64_t", "f64"},
-      {"\\bfloat\\b|[fF]loat32_t", "f32"},
+      {"(?<!long )\\bdouble\\b|[fF]loat64(m\\w+)?_t", "f64"},
+      {"\\bfloat\\b|[fF]loat32(m\\w+)?_t", "f32"},
       {"__bf16|bfloat16", "bf16"},
       {"__fp16|[fF]loat16", "f16"},
   };
@@ -28,6 +28,9 @@ static char letter_of(const char *type) {
   }
   if (matches("&", type)) {
     return 'x';
+  }
+  if (matches("__rvv_", type)) { // but no part of a register, and no tuple
+    return element_in(type) && matches("\\dm\\d_t", type) ? 'v' : 'x';
   }
   if (matches("vector_(size__|type)|__SV", type)) {
     if (strstr(type, "__SVBool")) {
@@ -65,11 +68,25 @@ const element_type *prototype_element(const declaration *function) {
   return element_in(first_operand(function));
 }
 
-// As in "float (float, float)": it gives what it takes, and takes one type, besides a mask.
+// As in "float (float, float)": it gives what it takes, and takes one type, besides SVE's mask or
+// RISC-V's vector length.
 static bool is_of_values(const declaration *function) {
+  if (prototype_fits(function, "vv?i") && matches("__rvv_", first_operand(function))) {
+    return matches("^(.+?) \\((?:(?:const )?\\1, )+[^,]+\\)", function->type);
+  }
   return prototype_fits(function, "ff?|m?vv?|vv?m") &&
          matches("^(.+?) \\((?:(?:const )?(?:\\1|svbool_t)(?:, |\\)(?!,)))+(?<=\\))",
                  function->type);
+}
+
+// The number in the expression's one group, or 0.
+static unsigned number_in(const char *expression, const char *type) {
+  g_auto(GStrv) parts = g_regex_split_simple(expression, type, G_REGEX_RAW, 0);
+  return parts[0] && parts[1] ? g_ascii_strtoull(parts[1], NULL, 10) : 0;
+}
+
+unsigned prototype_registers(const declaration *function) {
+  return number_in("__rvv_\\w+?m(\\d)_t", first_operand(function));
 }
 
 void prototype_read(const declaration *function, function_name *name) {
@@ -83,12 +100,11 @@ void prototype_read(const declaration *function, function_name *name) {
     return;
   }
   const char *type = first_operand(function);
-  g_auto(GStrv) lanes =
-      g_regex_split_simple("vector_(?:size__|type)\\((\\d+)", type, G_REGEX_RAW, 0);
   name->signature = letter_of(type) == 'f' ? WIRE_SCALAR : WIRE_VECTOR;
   name->signature_is_certain = true;
   name->why_no_signature = NULL;
-  name->inputs = function->parameters->len - prototype_fits(function, ".*m.*");
-  name->lanes = lanes[1] ? g_ascii_strtoull(lanes[1], NULL, 10) : 0;
+  name->inputs = function->parameters->len - prototype_fits(function, ".*[mi].*");
+  name->lanes = number_in("vector_(?:size__|type)\\((\\d+)", type);
+  name->registers = prototype_registers(function);
   name->register_bytes = name->lanes * element->bytes;
 }

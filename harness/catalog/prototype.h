@@ -13,3 +13,6 @@ const element_type *prototype_element(const declaration *function);
 // Whether its parameters match a regular expression, in which each is a letter: `c` for a pointer
 // to const, `p` for another pointer, and `i` for an integer.
 bool prototype_fits(const declaration *function, const char *expression);
+
+// How many registers its first operand takes, if that is a RISC-V vector; else 0.
+unsigned prototype_registers(const declaration *function);

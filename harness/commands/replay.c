@@ -27,12 +27,11 @@ static void attach_files(parsed_case *parsed) {
   }
 }
 
-// A variant is read as a pattern, and may run at several vector lengths, so there may be others.
+// A variant is read as a pattern, so there may be others.
 static const struct kernel *kernel_of(const struct catalog *catalog, const parsed_case *parsed) {
   const struct kernel *found = catalog->kernels->pdata[0];
   EACH_POINTER(const struct kernel, k, catalog->kernels) {
-    if (k->row && strcmp(k->row->variant, parsed->variants[0]) == 0 &&
-        k->vector_bits == parsed->vector_bits) {
+    if (k->row && strcmp(k->row->variant, parsed->variants[0]) == 0) {
       found = k;
     }
   }
@@ -61,8 +60,8 @@ static struct options options_for(const struct options *given, const parsed_case
 // function's call what it need not pass.
 static struct catalog *select_case(const struct options *options, const parsed_case *parsed,
                                    GStrv claims, GStrv params) {
-  catalog_settings settings =
-      catalog_settings_of(options, parsed->vector_bits ? EACH_VECTOR_LENGTH : 0);
+  catalog_settings settings = catalog_settings_of(options, 0);
+  settings.vectors = parsed->vectors;
   settings.given.folder = parsed->folder;
   settings.given.claims = *claims ? claims : NULL;
   settings.given.wanted.params = *params ? params : NULL;
@@ -94,6 +93,24 @@ static void load_reference_of(const char *text) {
   }
 }
 
+// A pass with other vectors would say nothing of the case. A launcher has those that it has.
+static void check_vectors(const struct kernel *kernel, wire_vectors due) {
+  const architecture *arch = kernel->site->target->arch;
+  const uint32_t longest = arch->verified[MAX(architecture_verified_count(arch), 1) - 1].bits;
+  if (kernel->skip && longest && due.bits > longest && !kernel->site->target->users_launcher) {
+    die("the case is for %u bits, and %s has at most %u; give its --launcher", due.bits,
+        arch->emulator, longest);
+  }
+  due.agnostic_lanes = due.agnostic_lanes ? due.agnostic_lanes : kernel->vectors.agnostic_lanes;
+  if (!due.bits || !kernel->vectors.bits || vectors_equal(due, kernel->vectors)) {
+    return;
+  }
+  g_autofree char *wanted = vectors_text(due);
+  g_autofree char *had = vectors_text(kernel->vectors);
+  (kernel->site->target->users_launcher ? tell : die)("the case is for %s, but %s has %s", wanted,
+                                                      kernel->site->target->name, had);
+}
+
 static int replay(const struct options *given) {
   if (count_of(given->operands) != 1) {
     die("replay takes the one case that a failure printed");
@@ -117,6 +134,7 @@ static int replay(const struct options *given) {
   g_auto(GStrv) params = g_strsplit(parsed.params ? parsed.params : "", ",", -1);
   g_autoptr(owned_catalog) catalog = select_case(options, &parsed, claims, params);
   const struct kernel *kernel = kernel_of(catalog, &parsed);
+  check_vectors(kernel, parsed.vectors);
   if (kernel->skip) {
     die("%s", kernel->skip);
   }

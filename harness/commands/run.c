@@ -19,7 +19,7 @@ typedef struct {
 
 // Among our own backends: a native one, and of those the widest, which needs the most features.
 static size_t preference(const struct kernel *k) {
-  return site_is_emulated(k->site) ? 0 : 1 + strlen(k->row->features) + k->vector_bits;
+  return site_is_emulated(k->site) ? 0 : 1 + strlen(k->row->features) + k->vectors.bits;
 }
 
 static gboolean keeps_type(const void *assignment, const void *op) {

@@ -152,8 +152,6 @@ static void call_cmsis(const ulpb_call *call) {
 static void call_directly(const ulpb_call *call) { ((void (*)(const ulpb_call *))entry)(call); }
 
 #if !defined(__hexagon__)
-enum { MOST_VECTOR_BYTES = 256 };
-
 // Whole vectors of operands, and the lanes of each that count.
 typedef struct {
   const char *a, *b; // a function of one argument has no `b`
@@ -174,7 +172,8 @@ static void call_in_vectors(const ulpb_call *call, void (*loop)(vectors), size_t
                         .lane_bytes = lane_bytes};
   loop(body);
   if (tail) {
-    char copies[3][MOST_VECTOR_BYTES] = {0};
+    char copies[3][width];
+    __builtin_memset(copies, 0, sizeof copies);
     __builtin_memcpy(copies[0], body.a + body.bytes, tail);
     __builtin_memcpy(copies[1], (body.b ? body.b : body.a) + body.bytes, tail);
     loop((vectors){.a = copies[0],
@@ -233,16 +232,18 @@ static void call_wide(const ulpb_call *call) {
 }
 #endif
 
-#if defined(__aarch64__)
+#if defined(HAS_SCALABLE_VECTORS)
+static size_t scalable_width(void) { return cpu_scalable_bytes() * described->registers; }
+
 static void loop_scalable(vectors all) {
-  for (size_t at = 0, width = cpu_scalable_bytes(); at < all.bytes; at += width) {
+  for (size_t at = 0, width = scalable_width(); at < all.bytes; at += width) {
     cpu_call_scalable(all.a + at, (all.b ? all.b : all.a) + at, all.y + at, entry, all.lanes,
-                      all.lane_bytes, 1);
+                      all.lane_bytes, described->registers);
   }
 }
 
 static void call_scalable(const ulpb_call *call) {
-  call_in_vectors(call, loop_scalable, cpu_scalable_bytes());
+  call_in_vectors(call, loop_scalable, scalable_width());
 }
 #endif
 
@@ -269,7 +270,7 @@ static const struct {
     {WIRE_VECTOR, 32, call_wide},
     {WIRE_VECTOR, 64, call_wide},
 #endif
-#if defined(__aarch64__)
+#if defined(HAS_SCALABLE_VECTORS)
     {WIRE_VECTOR, 0, call_scalable},
 #endif
 };
@@ -292,14 +293,14 @@ static void run(const ulpb_call *call) {
 }
 
 static uint32_t checks_for(const wire_function *function, const void *address) {
-  if (function->signature == WIRE_VECTOR && !function->vector_bytes) {
-    return WATCH_SCALABLE;
+  const uint32_t marked =
+      function->is_marked || library_marks_variant_convention(address) ? WATCH_MARKED : 0;
+  if (function->registers) {
+    return marked | WATCH_SCALABLE;
   }
   // A function of pointers may be marked for another reason, such as SME's streaming mode.
   const bool by_value = function->signature == WIRE_VECTOR || function->signature == WIRE_SCALAR;
-  return function->vector_convention || (by_value && library_marks_variant_convention(address))
-             ? WATCH_VECTOR
-             : 0;
+  return marked | (function->vector_convention || (by_value && marked) ? WATCH_VECTOR : 0);
 }
 
 const ulpb_backend *bare_functions_begin(uint32_t count) {

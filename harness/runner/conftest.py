@@ -8,6 +8,7 @@ from testing import ROOT
 CLANG = {
     "x86_64": ["--target=x86_64-linux-gnu"],
     "aarch64": ["--target=aarch64-linux-gnu", "-march=armv8.2-a+sve"],
+    "riscv64": ["--target=riscv64-linux-gnu", "-march=rv64gcv"],
     "hexagon": ["--target=hexagon-unknown-linux-musl", "-mv68", "-mhvx", "-mhvx-length=128b"],
 }
 

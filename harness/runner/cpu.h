@@ -6,7 +6,7 @@
 #include "harness/runner/protocol.h"
 #include "harness/runner/watch.h"
 
-// Fills `features` and `vector_bits`, which start as zeros. The harness links it too.
+// Fills `features` and `vectors`, which start as zeros. The harness links it too.
 void cpu_describe(wire_hello *hello);
 
 // For cpu_describe.

@@ -20,7 +20,7 @@ void cpu_describe(wire_hello *hello) {
     }
   }
   const int length = prctl(PR_SVE_GET_VL);
-  hello->vector_bits = length < 0 ? 0 : 8 * (length & PR_SVE_VL_LEN_MASK);
+  hello->vectors.bits = length < 0 ? 0 : 8 * (length & PR_SVE_VL_LEN_MASK);
 }
 
 // Groups of the A64 encoding index that hold optional instructions.

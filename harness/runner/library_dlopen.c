@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "harness/runner/elf_image.h"
+#include "harness/runner/wire_load.h"
 
 const bool LIBRARY_OPENS_FILES = true;
 
@@ -74,9 +75,8 @@ bool library_holds_code(uintptr_t address) {
 }
 
 bool library_marks_variant_convention(const void *function) {
-  enum { VARIANT_PCS = 0x80 };
   Dl_info found;
   const ElfW(Sym) *symbol = NULL;
   return dladdr1(function, &found, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
-         found.dli_saddr == function && (symbol->st_other & VARIANT_PCS);
+         found.dli_saddr == function && (symbol->st_other & WIRE_VARIANT_MARK);
 }

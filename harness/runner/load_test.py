@@ -4,6 +4,7 @@ import platform
 import shutil
 
 import pytest
+from testing import RISCV_BOARD
 
 HOST = platform.machine()
 
@@ -120,6 +121,7 @@ static const ulpb_kernel rows[] = {%s};
 ULPB_EXPORT(rows);"""
 OLD_ARM = "--launcher=qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu cortex-a53"
 OLD_X86 = "--launcher=qemu-x86_64 -cpu Nehalem"
+FLOATS = "vsetivli zero, 1, e32, m2, ta, ma;"
 X86_TRAPS = {"ud2": "fail", "int3": "fail", ".byte 0xff, 0xff": "fail"}
 FMA4 = "vfmaddps %xmm0, %xmm0, %xmm0, %xmm0"
 
@@ -142,6 +144,21 @@ FMA4 = "vfmaddps %xmm0, %xmm0, %xmm0, %xmm0"
             | {".inst 0xffffffff": "fail", ".inst 0xdeadbeef": "fail"},
         ),
         (
+            "riscv64",
+            f"--launcher={RISCV_BOARD},zbb=false",
+            {"vsetvli t0, zero, e32, m1, ta, ma": "skip", "vle32.v v8, (sp)": "skip"}
+            | {"csrr t0, vlenb": "skip", "clz t0, t0": "skip", "fadd.h ft0, ft0, ft0": "skip"}
+            | {".4byte 0x0000000b": "skip", "unimp": "fail", "ebreak": "fail"}
+            | {".4byte 0xffffffff": "fail", "csrr t0, mstatus": "fail"},
+        ),
+        (
+            "riscv64",
+            f"--launcher={RISCV_BOARD},v=true",
+            {f"{FLOATS} vandn.vv v8, v8, v8": "skip", f"{FLOATS} vfadd.vv v8, v8, v8": "pass"}
+            | {f"{FLOATS} vfadd.vv v9, v8, v8": "fail"}  # a misaligned group
+            | {"li t0, -1; vsetvl t0, zero, t0; vfadd.vv v8, v8, v8": "fail"},  # no type
+        ),
+        (
             "hexagon",
             "--emulate",
             {"v0.qf32 = vadd(v0.sf, v1.sf)": "skip", "{ r0 = #0; v0.sf = v0.qf32 }": "skip"}
@@ -157,6 +174,7 @@ def test_a_lacking_instruction_is_a_skip_and_a_trap_is_a_crash(
     kernels = "".join(f'KERNEL(k{i}, "{text}")' for i, text in enumerate(verdicts))
     rows = "".join(f'{{"rmax", "f32", "k{i}", .run = k{i}}},' for i in range(len(verdicts)))
     flags = ["-mhvx-qfloat", "-mhvx-ieee-fp"] if architecture == "hexagon" else []
+    flags += ["-march=rv64gcv_zbb_zfh_zvbb"] if architecture == "riscv64" else []
     library = freestanding(architecture, ROWS % (kernels, rows), *flags)
     results = release("verify", "--backend", library, where, "--values=1", status=None).results
     assert dict(zip(verdicts, (r["verdict"] for r in results), strict=True)) == verdicts

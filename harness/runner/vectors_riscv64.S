@@ -10,7 +10,8 @@ cpu_scalable_bytes:
         csrr    a0, vlenb
         ret
 
-// The arguments are the groups of a6 registers from v8 on, and the result is the first of them.
+// The arguments are the groups of a6 registers from v8 on, and the result is the first of them. The
+// lanes that count go in a0, for a function that takes a vector length.
 .macro  call_with_groups size, second
         li      t0, \size
         bne     a6, t0, 1f
@@ -28,11 +29,13 @@ cpu_call_scalable:
         addi    sp, sp, -16
         sd      a2, 0(sp)
         sd      ra, 8(sp)
+        lla     t0, cpu_watch // which leaves these registers to us
+        bne     a3, t0, 1f
         li      t1, WATCH_POISON
         vsetvli t0, zero, e64, m8, ta, ma
         vmv.v.x v8, t1
         vmv.v.x v16, t1
-        call_with_groups 1, v9
+1:      call_with_groups 1, v9
         call_with_groups 2, v10
         call_with_groups 4, v12
         call_with_groups 8, v16

@@ -23,7 +23,7 @@ cpu_set_float_mode:
         .set    CHECKS, 240
         .set    SAVED_RA, 248
         .set    FRAME, 256
-// During the call, sN holds sp - (MARK + N), and fsN holds -(MARK + N).
+// During the call, sN holds sp - (MARK + N), and fsN holds MARK + N, which is no boxed float.
         .set    MARK, 0x700
 
 #define S_REGISTERS 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11
@@ -42,7 +42,7 @@ cpu_set_float_mode:
 
 // Lane i counts up from the mark.
 .macro  mark_v  register, n
-        li      t0, -(MARK + 64 * \n) / 2
+        li      t0, (MARK + \n) * 0x0001000100010001
         vid.v   \register
         vadd.vx \register, \register, t0
 .endm
@@ -69,7 +69,7 @@ watch:
         sd      s\n, SAVED_S + 8 * \n(sp)
         addi    s\n, sp, -(MARK + \n)
         fsd     fs\n, SAVED_FS + 8 * \n(sp)
-        li      t0, -(MARK + \n)
+        li      t0, MARK + \n
         fmv.d.x fs\n, t0
         .endr
 
@@ -83,14 +83,14 @@ watch:
         bnez    t0, 1f
         vmv.v.x v8, t1
         vmv.v.x v16, t1
-1:      andi    t0, t6, WATCH_VECTOR
+1:      andi    t0, t6, WATCH_MARKED
         beqz    t0, 2f
         vsetvli t0, zero, e64, m1, ta, ma
         .irp    n, V_REGISTERS
         mark_v  v\n, \n
         .endr
-        // A type and a length that no kernel wants. Not vill: compilers before Clang 20 and GCC 15
-        // move whole registers without setting a type first.
+        // A type and a length that no kernel wants. Not vill: Clang 19 moves whole registers without
+        // setting a type first, which is then illegal.
 2:      vsetivli zero, 1, e64, m1, ta, ma
         csrwi   vxrm, 2 // truncation; a process starts with 0, to nearest
         csrwi   vxsat, 1
@@ -119,7 +119,7 @@ watch:
         blame_unless_equal sp, t0, s\n
         ld      s\n, SAVED_S + 8 * \n(sp)
         fmv.x.d t0, fs\n
-        li      t1, -(MARK + \n)
+        li      t1, MARK + \n
         blame_unless_equal t0, t1, fs\n
         fld     fs\n, SAVED_FS + 8 * \n(sp)
         .endr
@@ -129,7 +129,7 @@ watch:
         csrrw   t0, vstart, zero
         blame_unless_equal t0, zero, vstart
         ld      t0, CHECKS(sp)
-        andi    t0, t0, WATCH_VECTOR
+        andi    t0, t0, WATCH_MARKED
         beqz    t0, 2f
         vsetvli t0, zero, e64, m1, ta, ma
         .irp    n, V_REGISTERS

@@ -3,8 +3,9 @@
 import platform
 
 import pytest
+from testing import RISCV_BOARD
 
-RETURN = {"x86_64": "ret", "aarch64": "ret", "hexagon": "jumpr r31"}
+RETURN = {"x86_64": "ret", "aarch64": "ret", "riscv64": "ret", "hexagon": "jumpr r31"}
 RESTORE = "did not restore the callee-saved register "
 
 # What a function does before it returns, and the words of its failure. The first is also planted
@@ -30,6 +31,18 @@ DEEDS = {
         ("str xzr, [sp, #8]", "caller's part of the stack"),
         ("fmov d8, d8; movi v16.2d, #0; pfalse p4.b; mov x18, #0", None),
     ],
+    "riscv64": [
+        ("li s0, 0", RESTORE + "s0"),
+        ("li s11, 0", RESTORE + "s11"),
+        ("fmv.s fs2, fs2", RESTORE + "fs2"),
+        ("li gp, 8", RESTORE + "gp"),
+        ("li tp, 0", RESTORE + "tp"),
+        ("addi sp, sp, -16", "stack pointer"),
+        ("sd zero, 8(sp)", "caller's part of the stack"),
+        ("fsrmi 3", "floating-point mode changed"),
+        ("csrwi vstart, 1", "vstart"),
+        ("fsflagsi 31; csrwi vxrm, 1; vmv.v.i v1, 0; vmv.v.i v24, 0; fmv.d.x ft8, zero", None),
+    ],
     "hexagon": [
         ("r16 = #0", RESTORE + "r16"),
         ("r26 = #0", RESTORE + "r26"),
@@ -42,6 +55,7 @@ DEEDS = {
 AROUND_CALL = {
     "x86_64": "push %rax; call copy; pop %rax",
     "aarch64": "str x30, [sp, #-16]!; bl copy; ldr x30, [sp], #16",
+    "riscv64": "addi sp, sp, -16; sd ra, 8(sp); call copy; ld ra, 8(sp); addi sp, sp, 16",
     "hexagon": "allocframe(#0); call copy; deallocframe",
 }
 BACKEND = """
@@ -87,6 +101,8 @@ def test_base_convention(release, freestanding, architecture, where):
     if architecture == "x86_64" and where:  # each failure boots Bochs again
         expected = {name: expected[name] for name in ("deed0", "deed8")}
         where = [*where, "--variant=deed[08]"]
+    if architecture == "riscv64":  # and QEMU, for each kind of vectors
+        where = [f"--launcher={RISCV_BOARD},v=true"]
     selection = ["--backend", freestanding(architecture, source), "--values=1", *where]
     assert_verdicts(release("verify", *selection, status=1).results, "variant", expected)
 
@@ -137,6 +153,33 @@ def test_vector_conventions_of_aarch64(release, freestanding):
     upper = [f"--backend={library}:_ZGVsMxv_my_expf", "--emulate", "--values=0"]
     results = release("verify", *upper, status=1).results
     assert {r["vector_bits"] for r in results if r["verdict"] == "fail"} == {256, 512, 2048}
+
+
+RVV_ONES = "vsetvli t0, zero, e32, m2, ta, ma; li t0, 0x3f800000; vmv.v.x v8, t0"
+
+
+def test_vector_convention_of_riscv_is_held_where_a_symbol_is_marked(release, freestanding):
+    functions = {
+        "marked_low": ("vmv.v.i v2, 0", RESTORE + "v3"),
+        "marked_one_lane": ("vmv.s.x v31, zero", RESTORE + "v31"),
+        "marked_right": ("vmv.v.i v16, 0; vmv.v.i v22, 0; vmclr.m v0; csrwi vxrm, 0", None),
+        "plain": ("vmv.v.i v2, 0; vmv.v.i v24, 0", None),
+    }
+    source = ""
+    for name, (text, _) in functions.items():
+        mark = f".variant_cc {name}; " if name.startswith("marked") else ""
+        source += assembled(name, f"{mark}{RVV_ONES}; {text}; ret", "globl")
+    expected = {name: words for name, (_, words) in functions.items()}
+    selection = ["--op=exp", "--signature=scalable_m2", f"--launcher={RISCV_BOARD},v=true"]
+    library = f"--backend={freestanding('riscv64', source)}:*"
+    results = release("verify", library, *selection, "--values=0", status=1).results
+    assert_verdicts(results, "variant", expected)
+
+    text = "".join(line.split('"')[1] + "\n" for line in source.splitlines()).replace("\\n", "\n")
+    (release.folder / "exp.s").write_text(text)
+    assembly = ["--backend=exp.s:*", "--isa=rvv"]
+    results = release("verify", *assembly, *selection, "--values=0", status=1).results
+    assert_verdicts(results, "variant", expected)
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="of x86-64")

@@ -9,12 +9,22 @@ enum { WIRE_NAME_BYTES = 64, WIRE_TEXT_BYTES = 256, WIRE_MAX_KERNELS = 16384 };
 
 #define WIRE_GREETING "\x01ulpbench-runner"
 
+// What becomes of the lanes that an instruction leaves to the CPU, as RISC-V's may in a tail or
+// under a mask.
+enum { WIRE_LANES_DEFINED, WIRE_LANES_ONES, WIRE_LANES_KEPT, WIRE_LANES_MIXED, WIRE_LANES_COUNT };
+
+// Of scalable vectors; all 0 if there are none.
+typedef struct {
+  uint32_t bits;
+  uint32_t agnostic_lanes; // WIRE_LANES_*
+} wire_vectors;
+
 typedef struct {
   char greeting[16];    // lets the harness skip a launcher's banner
   uint32_t translated;  // an emulator, not the CPU, executes the runner's code
   uint32_t opens_files; // takes WIRE_LOAD_PATH
   uint32_t has_threads;
-  uint32_t vector_bits;           // of scalable vectors, or 0
+  wire_vectors vectors;
   char features[WIRE_TEXT_BYTES]; // separated by spaces
 } wire_hello;
 
@@ -41,7 +51,9 @@ typedef struct {
   char symbol[WIRE_TEXT_BYTES];
   uint32_t is_pointer; // the symbol is a variable that points to the function
   uint32_t signature;
-  uint32_t vector_bytes;      // of WIRE_VECTOR; 0 if scalable
+  uint32_t vector_bytes; // of WIRE_VECTOR; 0 if scalable
+  uint32_t registers;    // in each of its scalable vectors
+  uint32_t is_marked; // its symbol, which the runner cannot see, is marked for a variant convention
   uint32_t vector_convention; // its name promises AArch64's, even if its symbol is not marked so
   uint32_t hides_params; // XNNPACK's `params` points at no memory, which shows whether it is read
   uint32_t has_constants;
@@ -54,11 +66,14 @@ typedef struct {
   } constants;
 } wire_function;
 
+// In a symbol's st_other: STO_AARCH64_VARIANT_PCS, and STO_RISCV_VARIANT_CC.
+enum { WIRE_VARIANT_MARK = 0x80 };
+
 // A string in a library that the harness built.
 #define WIRE_COMPILER_SYMBOL "ulpb_compiler"
 
 // wire_reply.clobbered names a promise of the calling convention that was broken: a register that
-// was not restored, such as "x19", or one of "sp", "stack", "df", "x87" and "task".
+// was not restored, such as "x19", or one of "sp", "stack", "df", "x87", "vstart" and "task".
 typedef union {
   uint64_t bits;
   char name[8];

@@ -16,6 +16,7 @@ static const instruction_set SETS[] = {
      .features = "avx512f avx512dq avx512bw avx512vl"},
     {.name = "neon", .architecture = "aarch64", .flags = "", .features = "neon"},
     {.name = "sve", .architecture = "aarch64", .flags = "-march=armv8.2-a+sve", .features = "sve"},
+    {.name = "rvv", .architecture = "riscv64", .flags = "-march=rv64gcv", .features = "rvv"},
     {.name = "hvx",
      .architecture = "hexagon",
      .flags = "-mhvx -mhvx-length=128b",

@@ -4,29 +4,10 @@
 
 #include "harness/errors.h"
 
-// A signed count of instructions, in `bits` bits from bit `low`, as bytes.
-static int64_t distance_in(uint32_t word, int low, int bits) {
-  const int64_t field = word >> low & ((1u << bits) - 1);
-  return 4 * (field - (field >> (bits - 1) << bits));
-}
-
-// By the A64 encoding index.
-static instruction decode_aarch64(uint32_t word) {
-  if ((word & 0x7c000000) == 0x14000000) { // b and bl
-    return (instruction){
-        .branch = distance_in(word, 0, 26), .is_call = word >> 31, .ends_path = !(word >> 31)};
-  }
-  if ((word & 0xff000000) == 0x54000000 || (word & 0x7e000000) == 0x34000000) { // b.cond and cbz
-    return (instruction){.branch = distance_in(word, 5, 19)};
-  }
-  if ((word & 0x7e000000) == 0x36000000) { // tbz
-    return (instruction){.branch = distance_in(word, 5, 14)};
-  }
-  const bool returns = (word & 0xffff0000) == 0xd65f0000;
-  return (instruction){.is_scalable = (word & 0x1e000000) == 0x04000000,
-                       .is_indirect = (word & 0xfe000000) == 0xd6000000 && !returns,
-                       .ends_path = returns || (word & 0xffe0001f) == 0xd4200000}; // or brk
-}
+const char *const AGNOSTIC_LANES_NAMES[] = {[WIRE_LANES_DEFINED] = "",
+                                            [WIRE_LANES_ONES] = "ones",
+                                            [WIRE_LANES_KEPT] = "kept",
+                                            [WIRE_LANES_MIXED] = "mixed"};
 
 static const architecture ARCHITECTURES[] = {
     {.name = "x86_64",
@@ -45,10 +26,11 @@ static const architecture ARCHITECTURES[] = {
      .cpu = "max,pauth-impdef=on,sve-default-vector-length={bytes}",
      .packages = "qemu-user libc6-arm64-cross",
      .scalable = "sve",
-     .vector_lengths = {128, 256, 512, 2048},
+     .verified = {{128}, {256}, {512}, {2048}},
      .count_unit = "instructions",
      .xnnpack_overread = 16,
-     .decode = decode_aarch64,
+     .decode = decode_arm64,
+     .most_registers = 1,
      .triple = "aarch64-linux-gnu",
      .c_packages = "gcc-aarch64-linux-gnu libc6-dev-arm64-cross",
      .cxx_packages = "g++-aarch64-linux-gnu",
@@ -57,14 +39,24 @@ static const architecture ARCHITECTURES[] = {
      .elf_machine = EM_RISCV,
      .emulator = "qemu-riscv64",
      .qemu = "qemu-riscv64 -L /usr/riscv64-linux-gnu",
-     .cpu = "max,vlen={bits},rvv_ta_all_1s=true,rvv_ma_all_1s=true",
+     .cpu = "max,vlen={bits},rvv_ta_all_1s={ones},rvv_ma_all_1s={ones}",
      .older_cpu = "rv64,v=true,vext_spec=v1.0,Zfh=true,"
-                  "vlen={bits},rvv_ta_all_1s=true,rvv_ma_all_1s=true",
+                  "vlen={bits},rvv_ta_all_1s={ones},rvv_ma_all_1s={ones}",
      .packages = "qemu-user libc6-riscv64-cross",
      .scalable = "rvv",
-     .vector_lengths = {128, 256, 1024},
+     .verified = {{128, WIRE_LANES_ONES},
+                  {128, WIRE_LANES_KEPT},
+                  {256, WIRE_LANES_ONES},
+                  {256, WIRE_LANES_KEPT},
+                  {1024, WIRE_LANES_ONES},
+                  {1024, WIRE_LANES_KEPT}},
+     .shares_problems = true,
      .count_unit = "instructions",
      .xnnpack_overread = 16,
+     .decode = decode_riscv64,
+     .most_registers = 8,
+     .vector_advice = "its symbol promises the vector convention, which Clang 19 keeps only with "
+                      "__attribute__((riscv_vector_cc))",
      .triple = "riscv64-linux-gnu",
      .c_packages = "gcc-riscv64-linux-gnu libc6-dev-riscv64-cross",
      .cxx_packages = "g++-riscv64-linux-gnu",
@@ -118,4 +110,25 @@ const architecture *architecture_of_host(void) { return architecture_named(HOST_
 bool architecture_is_scalable_with(const architecture *arch, const char *features) {
   g_autofree char *lower = g_ascii_strdown(features, -1);
   return arch->scalable && strstr(lower, arch->scalable);
+}
+
+size_t architecture_verified_count(const architecture *arch) {
+  size_t count = 0;
+  while (arch->verified[count].bits) {
+    count++;
+  }
+  return count;
+}
+
+const char *agnostic_lanes_text(uint32_t agnostic_lanes) {
+  static const char *const TEXTS[WIRE_LANES_COUNT] = {
+      [WIRE_LANES_ONES] = "with agnostic lanes set to ones",
+      [WIRE_LANES_KEPT] = "with agnostic lanes kept",
+      [WIRE_LANES_MIXED] = "with some agnostic lanes kept and others set to ones"};
+  return TEXTS[agnostic_lanes];
+}
+
+char *vectors_text(wire_vectors vectors) {
+  const char *lanes = agnostic_lanes_text(vectors.agnostic_lanes);
+  return g_strdup_printf("%u bits%s%s", vectors.bits, lanes ? " " : "", lanes ? lanes : "");
 }

@@ -5,28 +5,28 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// What the search for scalable code needs to know of one.
-typedef struct {
-  bool is_scalable;
-  bool is_indirect; // a branch or a call through a register
-  bool is_call;
-  bool ends_path; // the next one does not follow it
-  int64_t branch; // the distance in bytes to where it may go, or 0
-} instruction;
+#include "harness/runner/wire_load.h"
+#include "harness/targets/decode.h"
 
 typedef struct {
   const char *name; // of its runner
   uint16_t elf_machine;
   const char *emulator;
   const char *qemu; // the command
-  const char *cpu;  // its -cpu, with {bits} or {bytes} for the vector length; or NULL
+  const char *cpu;  // its -cpu, with {bits} or {bytes} for the vector length, and {ones} for "true"
+                    // or "false"; or NULL
   const char *packages;
-  const char *scalable;       // the feature whose vector length varies
-  unsigned vector_lengths[5]; // in bits, at which scalable kernels are verified; ends with 0
+  const char *scalable; // the feature whose vector length varies
   const char *count_unit;
-  const char *older_cpu;                // for a QEMU that does not know `cpu`, or the runner's own
-  uint32_t xnnpack_overread;            // XNN_EXTRA_BYTES
-  instruction (*decode)(uint32_t word); // if it is `scalable`
+  const char *older_cpu;     // for a QEMU that does not know `cpu`, or the runner's own
+  uint32_t xnnpack_overread; // XNN_EXTRA_BYTES
+
+  // If it is `scalable`.
+  wire_vectors verified[7]; // that kernels get, from the usual to the longest; zeros end them
+  bool shares_problems;     // these are so many that they share out most generated problems
+  decoder *decode;
+  unsigned most_registers;   // in the group that one vector argument is
+  const char *vector_advice; // for a function that clobbers a vector register; or NULL
 
   // For building sources.
   const char *triple, *cflags;
@@ -42,3 +42,19 @@ bool architecture_is_host(const architecture *arch);
 
 // Whether these features name its scalable vectors.
 bool architecture_is_scalable_with(const architecture *arch, const char *features);
+
+// How many of `verified` there are.
+size_t architecture_verified_count(const architecture *arch);
+
+static inline bool vectors_equal(wire_vectors a, wire_vectors b) {
+  return a.bits == b.bits && a.agnostic_lanes == b.agnostic_lanes;
+}
+
+// By WIRE_LANES_*, as results and cases spell them.
+extern const char *const AGNOSTIC_LANES_NAMES[WIRE_LANES_COUNT];
+
+// As in "256 bits with agnostic lanes kept".
+char *vectors_text(wire_vectors vectors);
+
+// As in "with agnostic lanes kept"; NULL for WIRE_LANES_DEFINED.
+const char *agnostic_lanes_text(uint32_t agnostic_lanes);

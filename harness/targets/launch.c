@@ -31,6 +31,7 @@ static channel *await_hello(channel *child, channel_status status, wire_hello *h
   }
   if (status == CHANNEL_OK) {
     hello->features[sizeof hello->features - 1] = '\0';
+    hello->vectors.agnostic_lanes %= WIRE_LANES_COUNT;
     return child;
   }
   g_autofree char *words = channel_last_words(child);

@@ -15,15 +15,28 @@ struct scalable_code {
   GHashTable *starts;    // the addresses of functions
   code_section stubs;    // through which it calls what it imports
   bool imports_unknown;  // a stub may lead elsewhere than to a standard library
+  bool is_within;        // the library itself
   bool is_anywhere;      // in the library, or perhaps in one that it needs
 };
 
-static bool read_word(const scalable_code *code, uint64_t address, uint32_t *word) {
+static size_t bytes_of(instruction each) { return each.is_short ? 2 : 4; }
+
+// False if the section does not hold all of it.
+static bool decode_in(const scalable_code *code, const code_section *section, uint64_t offset,
+                      instruction *decoded) {
+  if (offset >= section->count) {
+    return false;
+  }
+  uint32_t word = 0;
+  memcpy(&word, section->bytes + offset, MIN(sizeof word, section->count - offset));
+  *decoded = code->arch->decode(word);
+  return bytes_of(*decoded) <= section->count - offset;
+}
+
+static bool decode_at(const scalable_code *code, uint64_t address, instruction *decoded) {
   for (guint i = 0; i < code->sections->len; i++) {
     const code_section *section = &g_array_index(code->sections, code_section, i);
-    const uint64_t offset = address - section->address;
-    if (offset < section->count && section->count - offset >= sizeof *word) {
-      memcpy(word, section->bytes + offset, sizeof *word);
+    if (decode_in(code, section, address - section->address, decoded)) {
       return true;
     }
   }
@@ -70,11 +83,10 @@ static void read_section(scalable_code *code, Elf *elf, const GElf_Shdr *header,
       .address = header->sh_addr, .bytes = data->d_buf, .count = data->d_size};
   g_array_append_val(code->sections, section);
   code->stubs = is_named(elf, header, ".plt") ? section : code->stubs;
-  for (size_t at = 0; at + sizeof(uint32_t) <= section.count && !code->is_anywhere;
-       at += sizeof(uint32_t)) {
-    uint32_t word = 0;
-    memcpy(&word, section.bytes + at, sizeof word);
-    code->is_anywhere = code->arch->decode(word).is_scalable;
+  instruction each = {0};
+  for (size_t at = 0; !code->is_within && decode_in(code, &section, at, &each);
+       at += bytes_of(each)) {
+    code->is_within = each.is_scalable;
   }
 }
 
@@ -109,7 +121,7 @@ scalable_code *scalable_code_open(const architecture *arch, GBytes *image) {
     }
   }
   code->imports_unknown |= imports_itself;
-  code->is_anywhere |= arch->decode && !code->sections->len;
+  code->is_anywhere |= code->is_within || (arch->decode && !code->sections->len);
   if (elf && code->is_anywhere) {
     elf_each_function(elf, SHT_SYMTAB, note_address, code);
     elf_each_function(elf, SHT_DYNSYM, note_address, code);
@@ -124,6 +136,8 @@ void scalable_code_free(scalable_code *code) {
   g_free(code);
 }
 
+bool scalable_code_is_within(const scalable_code *code) { return code->is_within; }
+
 bool scalable_code_is_reached(const scalable_code *code, const char *symbol) {
   void *start = g_hash_table_lookup(code->addresses, symbol);
   if (!code->is_anywhere || !start) {
@@ -134,14 +148,12 @@ bool scalable_code_is_reached(const scalable_code *code, const char *symbol) {
   g_ptr_array_add(pending, start);
   while (pending->len) {
     uint64_t address = GPOINTER_TO_SIZE(g_ptr_array_steal_index(pending, pending->len - 1));
-    for (uint32_t word = 0; g_hash_table_add(seen, GSIZE_TO_POINTER(address));
-         address += sizeof word) {
+    for (instruction each = {0}; g_hash_table_add(seen, GSIZE_TO_POINTER(address));
+         address += bytes_of(each)) {
       if (address - code->stubs.address < code->stubs.count && !code->imports_unknown) {
         break;
       }
-      const bool is_read = read_word(code, address, &word);
-      const instruction each = code->arch->decode(word);
-      if (!is_read || each.is_scalable || each.is_indirect) {
+      if (!decode_at(code, address, &each) || each.is_scalable || each.is_indirect) {
         return true;
       }
       if (each.branch) {
@@ -150,7 +162,7 @@ bool scalable_code_is_reached(const scalable_code *code, const char *symbol) {
       // A call that ends a function, such as abort(), does not return.
       if (each.ends_path ||
           (each.is_call &&
-           g_hash_table_contains(code->starts, GSIZE_TO_POINTER(address + sizeof word)))) {
+           g_hash_table_contains(code->starts, GSIZE_TO_POINTER(address + bytes_of(each))))) {
         break;
       }
     }

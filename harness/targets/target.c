@@ -18,15 +18,16 @@ struct target *target_native(const architecture *arch) {
   return target;
 }
 
-static char *qemu_cpu(const char *pattern, unsigned vector_bits) {
+static char *qemu_cpu(const char *pattern, wire_vectors vectors) {
   if (!pattern) {
     return NULL;
   }
   GString *text = g_string_new(pattern);
-  g_autofree char *bits = g_strdup_printf("%u", MAX(vector_bits, 128));
-  g_autofree char *bytes = g_strdup_printf("%u", MAX(vector_bits, 128) / 8);
+  g_autofree char *bits = g_strdup_printf("%u", vectors.bits);
+  g_autofree char *bytes = g_strdup_printf("%u", vectors.bits / 8);
   g_string_replace(text, "{bits}", bits, 0);
   g_string_replace(text, "{bytes}", bytes, 0);
+  g_string_replace(text, "{ones}", vectors.agnostic_lanes == WIRE_LANES_ONES ? "true" : "false", 0);
   return g_string_free(text, FALSE);
 }
 
@@ -63,7 +64,7 @@ static GStrv qemu_environment(void) {
   return g_environ_setenv(environment, "QEMU_UNSET_ENV", "LD_PRELOAD", TRUE);
 }
 
-struct target *target_emulator(const architecture *arch, unsigned vector_bits, bool counting) {
+struct target *target_emulator(const architecture *arch, wire_vectors vectors, bool counting) {
   struct target *target = target_new(arch, arch->emulator);
   target->packages = arch->packages;
   target->emulated = true;
@@ -74,8 +75,8 @@ struct target *target_emulator(const architecture *arch, unsigned vector_bits, b
     target->shares_memory = true;
     target->counts = counting;
     target->count_unit = arch->count_unit;
-    target->cpu = qemu_cpu(arch->cpu, vector_bits);
-    target->older_cpu = qemu_cpu(arch->older_cpu, vector_bits);
+    target->cpu = qemu_cpu(arch->cpu, vectors);
+    target->older_cpu = qemu_cpu(arch->older_cpu, vectors);
   } else {
     target->launcher = g_new0(char *, 2);
     target->launcher[0] = own_file("runners", arch->emulator);

@@ -22,8 +22,8 @@ struct target {
 
 struct target *target_native(const architecture *arch);
 
-// `vector_bits` may be 0. If `counting`, and the emulator can, it counts instructions.
-struct target *target_emulator(const architecture *arch, unsigned vector_bits, bool counting);
+// If `counting`, and the emulator can, it counts instructions.
+struct target *target_emulator(const architecture *arch, wire_vectors vectors, bool counting);
 
 struct target *target_behind_launcher(const architecture *arch, const char *command, bool emulated,
                                       GError **error);

@@ -2,6 +2,7 @@
 
 #include "harness/verify/plan_large.h"
 #include "harness/verify/plan_threads.h"
+#include "reports/lists.h"
 
 // Two of the widest tiles (four 2048-bit vectors), and the start of a third.
 enum { EVERY_LENGTH_TO = 520, SHORT_LENGTH = 40 };
@@ -21,7 +22,11 @@ static void add(planner *p, depth least, shape extents, const pattern *source,
 static void add_every_length(planner *p) {
   const pattern *plain = p->base->op->patterns;
   for (size_t length = 1; length <= EVERY_LENGTH_TO; length++) {
-    add(p, DEPTH_CORE, matrix(1, length), plain, (struct placement){.contents = FILLER_NAN});
+    planned *row = add_problem(p, DEPTH_CORE, matrix(1, length), 1, plain,
+                               (struct placement){.contents = FILLER_NAN}, false);
+    if (row) {
+      row->tries_tail = true;
+    }
     const pattern *hard = any_pattern(p);
     add(p, DEPTH_CORE, matrix(2, length), hard, any_placement(p));
     for (const pattern *each = plain; each->name; each++) {
@@ -191,6 +196,15 @@ static void add_longest_lines(planner *p) {
   }
 }
 
+// In a row, so that the few problems of one pattern go to different sites.
+static void deal_turns(GArray *problems) {
+  size_t turn = 0;
+  EACH_STRUCT(planned, each, problems) {
+    turn += each->least == DEPTH_CORE && !each->tries_tail;
+    each->turn = MAX(turn, 1);
+  }
+}
+
 GArray *plan_generated(const struct problem *base, plan_scope scope) {
   planner p = planner_new(base, scope);
   add_every_length(&p);
@@ -209,6 +223,7 @@ GArray *plan_generated(const struct problem *base, plan_scope scope) {
   add_like_calls(&p);
   add_races(&p);
   add_large_tensors(&p);
+  deal_turns(p.problems);
   return p.problems;
 }
 

@@ -10,6 +10,8 @@ typedef struct {
   struct problem problem;
   depth least;        // the least depth that includes it
   bool is_huge;       // it is left to kernels that run on this very machine
+  bool tries_tail;    // it is the plain row of its length
+  size_t turn;        // from 1: its place among those that a row's sites may share out; or 0
   char *drawn_params; // which `problem` borrows; or NULL
 } planned;
 

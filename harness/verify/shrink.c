@@ -127,27 +127,22 @@ static const char *when_right(const struct ledger *ledger) {
   return ledger->kernel->client ? "at other times" : "in a fresh process";
 }
 
-static void restate(shrinker *s, GStrv needs) {
+// False if it no longer fails.
+static bool restate(shrinker *s) {
   struct ledger *ledger = s->ledger;
   site_rest(ledger->kernel->site);
   g_autoptr(dataset) data = problem_inputs(&s->best);
   outcome result = shrinker_run(s, &s->best, data);
   if (!is_fault(result.error)) {
     g_clear_error(&result.error);
-    return;
+    return false;
   }
   if (s->code == FAULT_HISTORY && result.error->code != FAULT_HISTORY) {
     result.error->code = FAULT_HISTORY;
     g_prefix_error(&result.error, "is right %s, but after another call it ", when_right(ledger));
   }
   ledger_restate_failure(ledger, &s->best, data, &result);
-  if (needs[0]) {
-    // A guess from one wrong number would blame the arithmetic, which is right elsewhere.
-    const char *guess = s->code == FAULT_SPECIAL_VALUE ? ledger->result->failure.cause : "";
-    g_autofree char *when = g_strjoinv(" and ", needs);
-    ledger->result->failure.cause =
-        intern_format("it goes wrong only %s%s%s", when, *guess ? "; " : "", guess);
-  }
+  return true;
 }
 
 // Each try would take the whole timeout, so the input is only written out.
@@ -161,25 +156,22 @@ static void show_hanging_input(struct ledger *ledger) {
   }
 }
 
-void shrink_failure(struct ledger *ledger) {
-  if (!ledger->failure || ledger->is_retrial) {
-    return;
-  }
+GStrv shrink_failure(struct ledger *ledger) {
   if (ledger->failure->code == FAULT_HANG) {
     show_hanging_input(ledger);
-    return;
+    return g_new0(char *, 1);
   }
   shrinker s = {ledger, ledger->failure->code, problem_copy(&ledger->failing), .tries = 0};
   if (s.code == FAULT_RACE || ledger->failure_may_vary) {
     s.best.rounds = MAX(s.best.rounds, SHRINKING_ROUNDS);
   }
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  bool is_restated = false;
   if (reproduce(&s)) {
     simplify_circumstances(&s, builder);
     shrink_inputs(&s, builder);
     drop_needless_rounds(&s);
-    g_auto(GStrv) needs = g_strv_builder_end(builder);
-    restate(&s, needs);
+    is_restated = restate(&s);
   } else if (s.code == FAULT_HISTORY && ledger->failure->code != FAULT_HISTORY && !interrupted()) {
     g_prefix_error(&ledger->failure, "is right %s, but after other calls it ", when_right(ledger));
     ledger->failure->code = FAULT_HISTORY;
@@ -187,4 +179,5 @@ void shrink_failure(struct ledger *ledger) {
   }
   ledger->symptom.code = (error_code)ledger->failure->code;
   problem_clear(&s.best);
+  return is_restated ? g_strv_builder_end(builder) : g_new0(char *, 1);
 }

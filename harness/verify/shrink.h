@@ -3,5 +3,5 @@
 
 #include "harness/attempts/ledger.h"
 
-// Nothing else may be using the kernel's site.
-void shrink_failure(struct ledger *ledger);
+// Returns what it needs, as in "in place". Nothing else may be using the kernel's site.
+GStrv shrink_failure(struct ledger *ledger);

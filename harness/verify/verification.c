@@ -94,7 +94,8 @@ static const char *name_of_sample(const struct workload *workload, const struct 
       [ALL_LARGE] = "", [FEW_LARGE] = ", few large tensors", [NO_LARGE] = ", no large tensors"};
   const size_t large =
       takes_huge_tensors(ledger->kernel) ? scope.large : MAX(scope.large, FEW_LARGE);
-  return intern_format("%s%s%s", DEPTHS[reached],
+  return intern_format("%s%s%s%s", DEPTHS[reached],
+                       workload_shares_out(workload, ledger) ? ", shared out" : "",
                        scope.one_in > 1 ? intern_format(", 1 in %zu", scope.one_in) : "",
                        reached > DEPTH_CORE ? LARGE[large] : "");
 }

@@ -3,7 +3,7 @@
 #include "harness/io/interrupt.h"
 #include "harness/io/progress.h"
 #include "harness/verify/search.h"
-#include "harness/verify/shrink.h"
+#include "harness/verify/siblings.h"
 #include "harness/verify/twins.h"
 #include "reference/sweep/sweep.h"
 
@@ -81,6 +81,10 @@ depth workload_depth(const struct workload *workload, const struct ledger *ledge
   return (depth)(!site_is_emulated(ledger->kernel->site) + workload->settings->thorough);
 }
 
+bool workload_shares_out(const struct workload *workload, const struct ledger *ledger) {
+  return shares_problems(ledger->kernel) && !workload->settings->thorough;
+}
+
 // An emulator would take hours over inputs that are not judged. The first run also checks the
 // seams.
 static bool is_idle_run(const job *next, const struct ledger *ledger) {
@@ -89,10 +93,21 @@ static bool is_idle_run(const job *next, const struct ledger *ledger) {
          is_outside_domain(&ledger->standard.claim, next->first_bits, SWEEP_CHUNK);
 }
 
+static bool is_left_to_sibling(const struct workload *workload, const job *next,
+                               const struct ledger *ledger) {
+  if (!workload_shares_out(workload, ledger)) {
+    return false;
+  }
+  if (next->searcher || next->task->problem.is_sweep) {
+    return !has_turn(ledger->kernel, next->first_bits / SWEEP_CHUNK);
+  }
+  return !has_share(ledger->kernel, next->task);
+}
+
 static bool takes_part(const struct workload *workload, guint order, const struct ledger *ledger) {
   const job *next = &g_array_index(workload->jobs, job, order);
   const bool ours = order % workload->settings->shard_count == workload->settings->shard_index;
-  return ours && !is_idle_run(next, ledger) &&
+  return ours && !is_idle_run(next, ledger) && !is_left_to_sibling(workload, next, ledger) &&
          (!next->task->is_huge || takes_huge_tensors(ledger->kernel)) &&
          (next->searcher ? next->searcher == ledger
                          : next->task->least <= workload_depth(workload, ledger));
@@ -230,9 +245,10 @@ void workload_run(struct workload *workload, GPtrArray *results) {
     if (workload->settings->shard_count == 1) {
       note_twins(ledgers);
     }
+    explain_failures(ledgers);
     for (guint i = 0; i < ledgers->len; i++) {
       struct ledger *ledger = ledgers->pdata[i];
-      shrink_failure(ledger);
+      note_untried_vectors(ledger);
       if (ledger->has_work) {
         g_ptr_array_add(results, ledger_finish(ledger));
       }

@@ -40,6 +40,9 @@ void workload_add_searches(struct workload *workload, GPtrArray *ledgers,
 // Of the generated problems that a kernel gets.
 depth workload_depth(const struct workload *workload, const struct ledger *ledger);
 
+// Whether it gets only a share of those, and its siblings the rest.
+bool workload_shares_out(const struct workload *workload, const struct ledger *ledger);
+
 static inline bool takes_huge_tensors(const struct kernel *kernel) {
   return kernel->site->target->shares_memory && !site_is_emulated(kernel->site);
 }

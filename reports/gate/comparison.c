@@ -52,7 +52,7 @@ static enum check check_of(const struct result *result) {
 static struct result *kernel_check(const struct result *base, const struct result *candidate,
                                    enum check check) {
   struct result *result = gate_result(base, candidate, check);
-  result->input = result->layout = result->params = "";
+  result->input = result->layout = result->params = result->agnostic_lanes = "";
   result->shape = (struct extents){0};
   result->axis = NO_INTEGER;
   result->offset = result->threads = result->vector_bits = 0;

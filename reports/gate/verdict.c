@@ -20,6 +20,7 @@ struct result *gate_result(const struct result *base, const struct result *candi
   result->execution = subject->execution;
   result->target = subject->target;
   result->vector_bits = subject->vector_bits;
+  result->agnostic_lanes = subject->agnostic_lanes;
   result->input = subject->input;
   result->shape = subject->shape;
   result->axis = subject->axis;

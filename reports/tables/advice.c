@@ -17,6 +17,7 @@ static char *time_text(const struct result *result) {
 static char *place_text(const struct result *result) {
   struct result anywhere = *result;
   anywhere.vector_bits = 0;
+  anywhere.agnostic_lanes = "";
   return unusual_execution(&anywhere);
 }
 
