@@ -2,24 +2,13 @@
 
 #include <float.h>
 #include <math.h>
-#include <sys/mman.h>
+
+#include "reference/arrays.h"
 
 enum { ELEMENTWISE_RUN = 512 };
 
 size_t dataset_longest_line(const dataset *data) {
   return data->op->along_axis ? data->length : ELEMENTWISE_RUN;
-}
-
-// On huge pages if it is large, since a fault for each small one costs more than filling it.
-static void *new_array(size_t count, size_t element_bytes) {
-  enum { HUGE_PAGE = 2 << 20 };
-  char *array = g_malloc_n(count, element_bytes);
-  const size_t bytes = count * element_bytes;
-  const size_t head = -(uintptr_t)array % HUGE_PAGE;
-  if (bytes >= (size_t)2 * HUGE_PAGE) {
-    madvise(array + head, (bytes - head) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-  }
-  return array;
 }
 
 dataset *dataset_new(const operation *op, type_pair types, const parameters *params,
@@ -39,8 +28,8 @@ dataset *dataset_new(const operation *op, type_pair types, const parameters *par
     input->type = input->role.type ? input->role.type : types.input;
     input->extents = operand_shape(&input->role, extents, data->axis, broadcast ? broadcast[i] : 0);
     input->count = shape_elements(&input->extents);
-    input->elements = new_array(input->count, input->type->bytes);
-    input->decoded = new_array(
+    input->elements = array_new(input->count, input->type->bytes);
+    input->decoded = array_new(
         input->role.extent == EXTENT_PER_LINE ? 1 : dataset_longest_line(data), sizeof(double));
   }
   data->memos = g_hash_table_new_full(NULL, NULL, NULL, op->free_memo);
@@ -49,7 +38,7 @@ dataset *dataset_new(const operation *op, type_pair types, const parameters *par
 
 void dataset_borrow_input(dataset *data, size_t input, const void *elements) {
   if (!data->input[input].is_borrowed) {
-    g_free(data->input[input].elements);
+    array_free(data->input[input].elements);
   }
   data->input[input].elements = (void *)elements;
   data->input[input].is_borrowed = true;
@@ -59,10 +48,10 @@ void dataset_borrow_input(dataset *data, size_t input, const void *elements) {
 void dataset_free(dataset *data) {
   for (size_t i = 0; i < data->input_count; i++) {
     dataset_borrow_input(data, i, NULL);
-    g_free(data->input[i].decoded);
+    array_free(data->input[i].decoded);
   }
   for (size_t i = 0; i < MAX_OUTPUTS; i++) {
-    g_free(data->estimate[i]);
+    array_free(data->estimate[i]);
     g_free(data->residual[i]);
   }
   g_hash_table_unref(data->memos);
@@ -101,7 +90,7 @@ static void fill_from_pattern(dataset *data, size_t which, const pattern *source
   draw at = {
       .type = input->type, .input = which, .length = shape_extent(&input->extents, data->axis)};
   at.lines = input->count ? input->count / at.length : 0;
-  g_autofree double *values = g_new(double, at.lines ? at.length : 0);
+  AUTO_ARRAY double *values = array_new(at.lines ? at.length : 0, sizeof(double));
   for (; at.line < at.lines; at.line++) {
     pattern_fill(source, seed, at, values);
     if (data->op->condition) {
@@ -263,7 +252,7 @@ void dataset_estimate(dataset *data) {
   data->decoded_start = SIZE_MAX;
   g_hash_table_remove_all(data->memos);
   for (size_t i = 0; i < data->op->output_count && !data->estimate[i]; i++) {
-    data->estimate[i] = new_array(dataset_output_count(data, i), sizeof(double));
+    data->estimate[i] = array_new(dataset_output_count(data, i), sizeof(double));
     data->residual[i] = is_long ? g_new(float, dataset_output_count(data, i)) : NULL;
   }
   for (size_t start = 0; start < data->lines * data->length;) {

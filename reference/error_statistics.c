@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "reference/arrays.h"
 #include "reference/exponentials.h"
 #include "reference/vectorised.h"
 
@@ -128,7 +129,7 @@ void statistics_figures(error_statistics *statistics, dataset *data, const void 
   const element_type *type = dataset_output_type(data, 0);
   for (size_t start = 0; data->op->measure && start < data->lines * data->length;) {
     line in = dataset_line(data, start);
-    g_autofree double *got = g_new(double, in.length);
+    AUTO_ARRAY double *got = array_new(in.length, sizeof(double));
     double measured[MAX_FIGURES] = {0};
     type->decode((const char *)output + start * type->bytes, got, in.length);
     in.got = got;

@@ -48,11 +48,20 @@ static void explain_violation(const dataset *data, const finding *wrong, GError 
   }
 }
 
+// A word at a time. The rotation brings the high bits down, where the product spreads them.
 static uint64_t digest_of(const dataset *data, const void *const outputs[]) {
   uint64_t digest = 0;
   for (size_t i = 0; i < data->op->output_count; i++) {
-    g_autoptr(GBytes) bytes = g_bytes_new_static(outputs[i], dataset_output_bytes(data, i));
-    digest = digest * 0x100000001b3u + g_bytes_hash(bytes);
+    const size_t bytes = dataset_output_bytes(data, i);
+    for (size_t at = 0; at < bytes; at += sizeof digest) {
+      uint64_t word = 0;
+      if (at + sizeof word <= bytes) {
+        memcpy(&word, (const char *)outputs[i] + at, sizeof word);
+      } else {
+        memcpy(&word, (const char *)outputs[i] + at, bytes - at);
+      }
+      digest = ((digest << 23 | digest >> 41) ^ word) * 0x9e3779b97f4a7c15u;
+    }
   }
   return digest;
 }

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "harness/errors.h"
+#include "reference/arrays.h"
 
 enum {
   MARGIN = 256, // bytes that are checked on each side of a region
@@ -25,6 +26,20 @@ static bool is_sparse(const stage *s, size_t slot) {
   return s->placement.far_apart && s->regions[slot].elements.span > FAR_STEP;
 }
 
+// Cheaper than a fault per page. Pages that are there already still cost a visit each, so a piece
+// is passed over if it has its first and its last.
+static void populate(uint8_t *first, size_t bytes) {
+  for (size_t at = 0; at < bytes; at += LEAST_POPULATED_BYTES) {
+    const size_t piece = MIN(LEAST_POPULATED_BYTES, bytes - at);
+    unsigned char resident[2] = {0};
+    mincore(first + at, 1, &resident[0]);
+    mincore(first + at + (piece - 1) / WIRE_PAGE * WIRE_PAGE, 1, &resident[1]);
+    if (!(resident[0] & resident[1] & 1)) {
+      madvise(first + at, piece, MADV_POPULATE_WRITE);
+    }
+  }
+}
+
 // Finds the region its place, and fills the window around it, and all that may be over-read.
 static void settle(stage *s, size_t slot, bool at_start, size_t gap, size_t alignment) {
   region *r = &s->regions[slot];
@@ -39,10 +54,9 @@ static void settle(stage *s, size_t slot, bool at_start, size_t gap, size_t alig
   window->send = window->fetch = true;
 
   uint8_t *first = s->session->slots[slot].memory + window->window_start;
-  if (window->window_bytes > LEAST_POPULATED_BYTES &&
-      !is_sparse(s, slot)) { // cheaper than a fault per page
+  if (window->window_bytes > LEAST_POPULATED_BYTES && !is_sparse(s, slot)) {
     const size_t lead = window->window_start % WIRE_PAGE;
-    madvise(first - lead, window->window_bytes + lead, MADV_POPULATE_WRITE);
+    populate(first - lead, window->window_bytes + lead);
   }
   const size_t before = r->offset - window->window_start;
   if (is_sparse(s, slot) || view_is_in_line_order(&r->elements, s->data->axis)) {
@@ -203,7 +217,7 @@ static const void *take_elements(stage *s, size_t slot) {
   if (view_is_in_line_order(&r->elements, s->data->axis)) {
     return start_of(s, slot);
   }
-  s->gathered[slot] = g_malloc(shape_elements(&r->elements.extents) * r->element_bytes + 1);
+  s->gathered[slot] = array_new(shape_elements(&r->elements.extents) + 1, r->element_bytes);
   view_read(&r->elements, s->data->axis, r->element_bytes, start_of(s, slot), s->gathered[slot]);
   fill_view(s, slot, &r->elements, r->filler);
   return s->gathered[slot];

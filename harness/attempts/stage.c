@@ -5,6 +5,7 @@
 #include "harness/attempts/conduct.h"
 #include "harness/attempts/regions.h"
 #include "harness/errors.h"
+#include "reference/arrays.h"
 
 // Far slower than any honest kernel, per element.
 #define NATIVE_SECONDS 1e-6
@@ -74,7 +75,7 @@ gboolean stage_set_again(stage *s, filler contents, GError **error) {
 
 void stage_clear(stage *s) {
   for (size_t i = 0; i < WIRE_OPERANDS; i++) {
-    g_clear_pointer(&s->gathered[i], g_free);
+    g_clear_pointer(&s->gathered[i], array_free);
   }
 }
 
@@ -94,11 +95,16 @@ bool stage_left_unwritten(const stage *s, size_t output, size_t index) {
 }
 
 GBytes *stage_copy_outputs(const stage *s) {
-  GByteArray *all = g_byte_array_new();
+  size_t bytes = 0;
   for (size_t i = 0; i < s->data->op->output_count; i++) {
-    g_byte_array_append(all, s->outputs[i], dataset_output_bytes(s->data, i));
+    bytes += dataset_output_bytes(s->data, i);
   }
-  return g_byte_array_free_to_bytes(all);
+  uint8_t *all = array_new(bytes, 1);
+  uint8_t *next = all;
+  for (size_t i = 0; all && i < s->data->op->output_count; i++) {
+    next = mempcpy(next, s->outputs[i], dataset_output_bytes(s->data, i));
+  }
+  return g_bytes_new_with_free_func(all, bytes, array_free, all);
 }
 
 bool stage_has_outputs(const stage *s, GBytes *copy) {

@@ -3,6 +3,7 @@
 // The two parts may cancel, so the bound applies at the size of |max| + ln(1 + rest).
 #include <math.h>
 
+#include "reference/arrays.h"
 #include "reference/exponentials.h"
 #include "reference/hypothesis.h"
 #include "reference/operations/softmax.h"
@@ -32,7 +33,7 @@ static double narrow_roundings(const line *in, double logarithm) {
 
 // The sum's relative error passes through the logarithm unscaled.
 static double textbook_error(const line *in, double peak, double truth) {
-  g_autofree double *p = g_new(double, in->length);
+  AUTO_ARRAY double *p = array_new(in->length, sizeof(double));
   normalise_line(in, p);
   const double u = type_roundoff(softmax_arithmetic(in));
   const double logarithm = -log(p[index_of_peak(in, peak)]);
@@ -64,7 +65,7 @@ static bool allow(const line *in, const line_bounds *bounds) {
 
 // The same sum shows in log_softmax, as x - y.
 static const char *diagnose_sum(const line *in, double peak, double got, double truth) {
-  g_autofree double *logarithms = g_new(double, in->length);
+  AUTO_ARRAY double *logarithms = array_new(in->length, sizeof(double));
   for (size_t i = 0; i < in->length; i++) {
     logarithms[i] = in->input[0][i] - got;
   }

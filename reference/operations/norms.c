@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "reference/arrays.h"
 #include "reference/parameters.h"
 #include "reference/sums.h"
 #include "reference/vectorised.h"
@@ -45,7 +46,7 @@ VECTORISED static void square(const double *values, double *squares, size_t leng
 norm_row norm_row_of(const line *in) {
   const size_t length = in->length;
   norm_row row = {.epsilon = in->params->value[ULPB_EPSILON],
-                  .deviations = g_new(double, 3 * length),
+                  .deviations = array_new(3 * length, sizeof(double)),
                   .gamma = in->input[NORM_GAMMA]};
   row.squares = row.deviations + length;
   row.beta = is_centred(in) ? in->input[NORM_BETA]
@@ -62,7 +63,7 @@ norm_row norm_row_of(const line *in) {
   return row;
 }
 
-void norm_row_clear(norm_row *row) { g_free(row->deviations); }
+void norm_row_clear(norm_row *row) { array_free(row->deviations); }
 
 VECTORISED static void apply_weights(norm_row row, size_t length, double *y) {
   for (size_t i = 0; i < length; i++) {
@@ -88,7 +89,7 @@ typedef struct {
 
 static void *new_memo(const line *in) {
   const unsigned long n = in->length;
-  g_autofree double *squares = g_new(double, n);
+  AUTO_ARRAY double *squares = array_new(n, sizeof(double));
   square(in->input[NORM_X], squares, n);
   moments *memo = g_new(moments, 1);
   mpfr_inits2(WIDE_BITS, memo->sum, memo->root, NULL);

@@ -7,6 +7,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "reference/arrays.h"
 #include "reference/exponentials.h"
 #include "reference/operations/epilogue.h"
 #include "reference/sums.h"
@@ -66,7 +67,7 @@ double estimate_terms(const line *in, double peak, double *terms) {
 
 double estimate_log_sum(const line *in) {
   const double peak = line_maximum(in->input[0], in->length);
-  g_autofree double *terms = g_new(double, in->length);
+  AUTO_ARRAY double *terms = array_new(in->length, sizeof(double));
   return isfinite(peak) ? peak + log1p(estimate_terms(in, peak, terms)) : peak;
 }
 

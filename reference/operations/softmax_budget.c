@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "reference/arrays.h"
 #include "reference/exponentials.h"
 #include "reference/operations/epilogue.h"
 #include "reference/operations/softmax.h"
@@ -125,7 +126,7 @@ interval textbook_sum_error(const line *in, const double *p, double seen) {
 }
 
 void add_textbook_errors(const line *in, const double *y, const double *got, double *errors) {
-  g_autofree double *p = is_log_form(in) ? g_new(double, in->length) : NULL;
+  AUTO_ARRAY double *p = is_log_form(in) ? array_new(in->length, sizeof(double)) : NULL;
   const row r = row_of(in, y, p ? p : y);
   if (!isfinite(r.peak)) {
     memset(errors, 0, in->length * sizeof *errors);
@@ -193,7 +194,7 @@ static void allow_through_epilogue(const line *in, const line_bounds *bounds) {
   const ulpb_claim *claim = bounds->claim;
   const bool textbook = is_textbook(claim);
   const bool narrow = output != arithmetic;
-  g_autofree double *y = g_new(double, in->length);
+  AUTO_ARRAY double *y = array_new(in->length, sizeof(double));
   normalise_line(in, y);
   double *errors = bounds->ulps;
   if (textbook) {
