@@ -8,24 +8,38 @@ from testing import BACKENDS, FLOAT_BACKENDS, TENSORS, Ulpbench
 LIKE_EXP = {"log", "tanh", "sigmoid", "silu", "gelu", "gelu_tanh"}
 
 
-def verify_all(ulpbench, on_two_shapes, *selection):
-    """Some operations get every kind of input on two shapes, and the others all the problems."""
-    others = {r["op"] for r in ulpbench("list", "--backend=scalar").results} - on_two_shapes
-    results = ulpbench("verify", *selection, *(f"--op={op}" for op in sorted(others))).results
-    if on_two_shapes:
-        selection = [w for w in selection if w not in ("--backend=hvx", "--variant=accurate")]
-        words = [*(f"--op={op}" for op in sorted(on_two_shapes)), "--shape=3x37", "--shape=2x300"]
-        results += ulpbench("verify", *selection, *words).results
+def options_for(**names):
+    return [f"--{option}={name}" for option, values in names.items() for name in values]
+
+
+def verify_all(ulpbench, on_two_shapes, *options, **names):
+    """Some operations get every kind of input on two shapes, and the others all the problems.
+
+    `names` has a list for `backend` or `variant`. A name that selects nothing is an error, so each
+    run is given only those that its operations have."""
+    rows = ulpbench("list", *options_for(**names)).results
+    results = []
+    for is_brief, shapes in ((False, []), (True, ["3x37", "2x300"])):
+        own = [row for row in rows if (row["op"] in on_two_shapes) == is_brief]
+        if own:
+            selection = {key: sorted({row[key] for row in own}) for key in ("op", *names)}
+            results += ulpbench("verify", *options, *options_for(**selection, shape=shapes)).results
     return results
 
 
-@pytest.mark.parametrize("backends", [BACKENDS[:2], BACKENDS[2:]], ids="-".join)
-def test_generated_inputs(release, backends):
+def native_backends(ulpbench):
+    rows = ulpbench("list", "--op=exp", "--types=f32").results
+    return {row["backend"] for row in rows if row["execution"] == "native"}
+
+
+@pytest.mark.parametrize("execution", ["native", "emulated"])
+def test_generated_inputs(release, execution):
     """These also put rows of every length, and lone elements, against guard pages.
 
     Backends in one run share the inputs and their references."""
-    on_two_shapes = set() if "scalar" in backends else LIKE_EXP
-    results = verify_all(release, on_two_shapes, *(f"--backend={name}" for name in backends))
+    native = native_backends(release)
+    backends = [name for name in BACKENDS if (name in native) == (execution == "native")]
+    results = verify_all(release, set() if execution == "native" else LIKE_EXP, backend=backends)
     for backend in backends:
         assert_claims_hold(backend, [r for r in results if r["backend"] == backend])
 
@@ -46,10 +60,12 @@ def assert_claims_hold(backend, results):
 
 
 def test_avx512_under_bochs(release):
-    """Where this CPU lacks AVX-512, test_generated_inputs has already run it all there."""
-    native = release("list", "--backend=avx512").results[0]["execution"] == "native"
-    selection = [] if native else ["--types=f32", "--op=exp", "--shape=100"]
-    results = release("verify", "--backend=avx512", "--emulate", *selection).results
+    """test_generated_inputs gives these kernels all the problems. If it has done so natively, it
+    remains to show that Bochs runs each of them."""
+    selection = [] if "avx512" in native_backends(release) else ["--types=f32", "--op=exp"]
+    results = release(
+        "verify", "--backend=avx512", "--emulate", "--shape=3x100", *selection
+    ).results
     assert {(r["verdict"], r["execution"], r["target"]) for r in results} == {
         ("pass", "emulated", "bochs")
     }
@@ -65,9 +81,7 @@ def test_real_tensors(release):
 
 def test_every_input_of_the_default_exp(release):
     selection = ["--op=exp", "--types=f32", "--variant=default"]
-    native = [
-        r["backend"] for r in release("list", *selection).results if r["execution"] == "native"
-    ]
+    native = native_backends(release)
     backend = next(name for name in ("avx2", "neon", "scalar") if name in native)
     [result] = release("verify", "--backend", backend, *selection, "--exhaustive").results
     assert result["elements"] == 2**32
@@ -77,7 +91,7 @@ def test_every_input_of_the_default_exp(release):
 def test_gcc_build(release):
     gcc = Ulpbench(release.program.parent.parent / "gcc" / "ulpbench", release.folder)
     on_two_shapes = LIKE_EXP | {"attention_softmax", "logsumexp", "rms_norm", "layer_norm"}
-    results = verify_all(gcc, on_two_shapes, "--quick", "--variant=default", "--variant=accurate")
+    results = verify_all(gcc, on_two_shapes, "--quick", variant=["default", "accurate"])
     assert len([r for r in results if r["verdict"] == "pass"]) >= 16
     assert not any("Clang" in r.get("compiler", "") for r in results)
 
