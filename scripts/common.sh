@@ -9,7 +9,7 @@ version=$(sed -n 's/^#define ULPBENCH_VERSION "\(.*\)"$/\1/p' "$root/harness/ver
 build_packages=(
   clang-19 g++ generate-ninja lld-19 ninja-build pkg-config python3
   libbenchmark-dev libcpuinfo-dev libelf-dev libglib2.0-dev libjansson-dev libmpfr-dev
-  librandom123-dev libpthreadpool-dev libsmartcols-dev libzip-dev
+  librandom123-dev libpthreadpool-dev libzip-dev
   bochs bochs-term qemu-user g++-riscv64-linux-gnu libc6-dev-riscv64-cross
 )
 # The C and C++ libraries of the architecture that this machine is not.
