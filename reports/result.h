@@ -34,8 +34,8 @@ enum check {
 // Why a result is a skip, or inconclusive.
 enum reason_code {
   REASON_NONE,
-  REASON_UNAVAILABLE, // it should have run, but an emulator, plugin or runner is missing or broke
-  REASON_UNSUPPORTED, // by design: this target lacks the instructions, or counts none
+  REASON_UNAVAILABLE,    // it should have run, but an emulator or a runner is missing or broke
+  REASON_UNSUPPORTED,    // by design: this target lacks the instructions, or counts none
   REASON_NOT_APPLICABLE, // to this problem: an empty tensor, another layout, too large to count
   REASON_NOT_ASKED,      // the command line left it out
   REASON_REFUSED,        // the kernel took none of the problems
@@ -122,10 +122,20 @@ struct timing {
   GArray *samples; // of double: nanoseconds per element
 };
 
+// An instruction of the hottest loop; on Hexagon, a packet.
+struct loop_line {
+  struct json_t *unknown;
+  const char *address; // its last three hexadecimal digits
+  uint64_t count;
+  const char *instruction;
+  bool after_gap; // it does not follow the line before it in memory
+};
+
 struct counting {
   const char *unit;
   int64_t count;
   double per_element;
+  GArray *hottest_loop; // of struct loop_line
 };
 
 struct gate_figures {

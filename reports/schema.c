@@ -246,6 +246,10 @@ static const struct record PART = {FIELDS(
     AS("sample", sample, FIELD_HASH)), read_part};
 #undef OWNER
 
+#define OWNER struct loop_line
+static const struct record LOOP_LINE = {FIELDS(F(address), F(count), F(instruction), F(after_gap))};
+#undef OWNER
+
 #define OWNER struct result
 const struct record RESULT_RECORD = {FIELDS(
     ENUM(kind, KIND_NAMES), AS("check", gate.check, FIELD_ENUM, .names = CHECK_NAMES),
@@ -270,6 +274,7 @@ const struct record RESULT_RECORD = {FIELDS(
     IN(timing, speedup_high),
     NAMED("count_unit", counting.unit), IN(counting, count),
     NAMED("count_per_element", counting.per_element),
+    AS("hottest_loop", counting.hottest_loop, FIELD_RECORDS, .record = &LOOP_LINE),
     IN(gate, part), IN(gate, ratio), IN(gate, ratio_low), IN(gate, ratio_high),
     IN(gate, threshold_percent), IN(gate, processes), IN(gate, base_max_ulp), IN(gate, base_count),
     IN(gate, accepted), IN(gate, acceptance)), read_result, write_result};

@@ -11,9 +11,10 @@
 
 // How kernels are tried.
 typedef struct {
-  double max_ulp; // replaces their bounds, unless it is negative
-  int timeout;    // seconds
-  int jobs;       // threads that may judge one large problem
+  double max_ulp;   // replaces their bounds, unless it is negative
+  int timeout;      // seconds
+  int jobs;         // threads that may judge one large problem
+  bool lists_loops; // a count comes with its hottest loop
 } trial_settings;
 
 // What a kernel, or a file of outputs, is held to. Threads may share one.

@@ -26,9 +26,14 @@ static size_t varied_axis(const dataset *data) {
   return axis;
 }
 
-// With `fetches`, the tensors come back as the last call left them.
-static gboolean send_calls(stage *s, uint64_t calls, uint32_t lap_calls, bool fetches,
-                           double *seconds, GError **error) {
+typedef struct {
+  uint64_t calls, variation;
+  uint32_t lap_calls; // 0 to count them
+  bool fetches;       // the tensors come back as the last call left them
+} call_order;
+
+// Sets *value to the reply's.
+static gboolean send_calls(stage *s, call_order order, uint64_t *value, GError **error) {
   if (!stage_prepare(s, error)) { // another kernel may have used the state since
     return FALSE;
   }
@@ -39,28 +44,38 @@ static gboolean send_calls(stage *s, uint64_t calls, uint32_t lap_calls, bool fe
     // Any bits are a possible integer result.
     request.marks_output = dataset_output_type(s->data, 0)->digits && !accumulates(s->data);
   }
-  request.repeat = calls;
-  request.lap_calls = lap_calls;
-  request.variation = lap_calls ? s->session->timed_calls : calls;
-  s->session->timed_calls += calls;
+  request.repeat = order.calls;
+  request.lap_calls = order.lap_calls;
+  request.variation = order.variation;
+  if (!order.lap_calls) { // a pool's threads would add their spinning to the count
+    request.schedule = WIRE_IN_TURN;
+  }
+  s->session->timed_calls += order.calls;
   for (size_t slot = 0; slot < WIRE_SLOTS; slot++) {
-    request.slots[slot].fetch &= fetches;
+    request.slots[slot].fetch &= order.fetches;
     s->request.slots[slot].send = false;
   }
   wire_reply reply;
   if (!stage_exchange(s, &request, &reply, error)) {
     return FALSE;
   }
-  *seconds = (double)MAX(reply.value, 1) * 1e-9;
+  *value = reply.value;
   return !reply.unwritten || fail(error, FAULT_UNWRITTEN, WHEN_TIMED "left an output unwritten");
 }
 
-static uint32_t lap_calls_of(batch calls) {
-  return calls.call_seconds > 0 ? (uint32_t)MAX(LAP_SECONDS / calls.call_seconds, 1) : 1;
+static call_order timed_order(const stage *s, batch calls, bool fetches) {
+  return (call_order){
+      .calls = calls.calls,
+      .variation = s->session->timed_calls,
+      .lap_calls = calls.call_seconds > 0 ? (uint32_t)MAX(LAP_SECONDS / calls.call_seconds, 1) : 1,
+      .fetches = fetches};
 }
 
 gboolean time_batch(stage *s, batch calls, double *seconds, GError **error) {
-  return send_calls(s, calls.calls, lap_calls_of(calls), false, seconds, error);
+  uint64_t nanoseconds = 0;
+  const gboolean timed = send_calls(s, timed_order(s, calls, false), &nanoseconds, error);
+  *seconds = (double)MAX(nanoseconds, 1) * 1e-9;
+  return timed;
 }
 
 static uint64_t sum_of_bytes(const dataset_input *input) {
@@ -103,12 +118,12 @@ static gboolean judge_last_call(stage *s, struct standard *standard, GError **er
 }
 
 gboolean judge_batch(stage *s, struct standard *standard, batch calls, GError **error) {
-  double unused = 0;
+  uint64_t unused = 0;
   if (accumulates(s->data)) {
     calls.calls = 1;
   }
   return stage_set_again(s, s->placement.contents, error) &&
-         send_calls(s, calls.calls, lap_calls_of(calls), true, &unused, error) &&
+         send_calls(s, timed_order(s, calls, true), &unused, error) &&
          judge_last_call(s, standard, error);
 }
 
@@ -122,19 +137,28 @@ gboolean judge_timed_calls(stage *s, struct standard *standard, const struct pro
   return TRUE;
 }
 
-// The difference between one call and none.
-gboolean count_call(stage *s, struct standard *standard, uint64_t *count, GError **error) {
-  static const uint64_t CALLS[] = {0, 0, 1};
-  uint64_t counts[G_N_ELEMENTS(CALLS)] = {0};
-  for (size_t i = 0; i < G_N_ELEMENTS(CALLS); i++) {
-    double unused = 0;
-    if (!send_calls(s, CALLS[i], 0, true, &unused, error)) {
-      return FALSE;
-    }
-    counts[i] = *s->session->counter;
+static call_profile *profile_calls(stage *s, struct counter *counter, uint64_t boundary,
+                                   uint64_t calls, GError **error) {
+  const call_order order = {.calls = calls, .variation = calls, .fetches = true};
+  counter_watch(counter, boundary);
+  return send_calls(s, order, &boundary, error) ? counter_take_profile(counter, error) : NULL;
+}
+
+// A first call takes what a kernel does only once. The counted call has other contents than that.
+call_profile *profile_call(stage *s, struct counter *counter, struct standard *standard,
+                           GError **error) {
+  uint64_t boundary = 0;
+  if (!send_calls(s, (call_order){.calls = 1}, &boundary, error) ||
+      !stage_set_again(s, s->placement.contents, error)) {
+    return NULL;
   }
-  *count = (counts[2] - counts[1]) - (counts[1] - counts[0]);
-  return judge_last_call(s, standard, error);
+  g_autoptr(call_profile) none = profile_calls(s, counter, boundary, 0, error);
+  g_autoptr(call_profile) one = none ? profile_calls(s, counter, boundary, 1, error) : NULL;
+  if (!one || !judge_last_call(s, standard, error)) {
+    return NULL;
+  }
+  one->count -= none->count - none->count_on_other_threads;
+  return g_steal_pointer(&one);
 }
 
 void stage_set_copy(stage *s, const struct kernel *beside, struct session *session, dataset *data,

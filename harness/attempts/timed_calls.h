@@ -21,9 +21,10 @@ gboolean judge_batch(stage *s, struct standard *standard, batch calls, GError **
 gboolean judge_timed_calls(stage *s, struct standard *standard, const struct problem *problem,
                            GError **error);
 
-// The instructions of one call, which is judged too. The kernel must have run in the session
-// before.
-gboolean count_call(stage *s, struct standard *standard, uint64_t *count, GError **error);
+// What runs in one call, which is judged too. The stage's session is the counter's. The total is
+// less what the runner takes to make no call.
+call_profile *profile_call(stage *s, struct counter *counter, struct standard *standard,
+                           GError **error);
 
 // For time_batch, a copy that moves as many bytes as a kernel does. It needs a session to itself.
 void stage_set_copy(stage *s, const struct kernel *beside, struct session *session, dataset *data,

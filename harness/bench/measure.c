@@ -2,35 +2,11 @@
 
 #include "harness/attempts/admission.h"
 #include "harness/attempts/description.h"
-#include "harness/attempts/timed_calls.h"
 #include "harness/bench/contest.h"
-#include "harness/errors.h"
+#include "harness/bench/count.h"
 #include "harness/io/interrupt.h"
 
 enum { MOST_COUNTED_ELEMENTS = 1 << 21 };
-
-static void count_instructions(struct ledger *ledger, const struct problem *problem,
-                               dataset *data) {
-  struct site *site = ledger->kernel->site;
-  GError *error = NULL;
-  uint64_t count = 0;
-  g_auto(stage) staged = {0};
-  struct session *session = site_borrow(site, &error);
-  if (session &&
-      stage_set(&staged, ledger->kernel, session, data, problem->placement,
-                ledger->standard.settings.timeout, &error) &&
-      count_call(&staged, &ledger->standard, &count, &error)) {
-    ledger->result->counting =
-        (struct counting){.unit = site->target->count_unit,
-                          .count = (int64_t)count,
-                          .per_element = (double)count / (double)shape_elements(&problem->extents)};
-  } else {
-    note_timed_failure(ledger, error, problem, 1);
-  }
-  if (session) {
-    site_give_back(site, session);
-  }
-}
 
 static void skip_if_unmeasurable(struct ledger *ledger, const struct problem *problem,
                                  const dataset *data) {
@@ -48,7 +24,7 @@ static void skip_if_unmeasurable(struct ledger *ledger, const struct problem *pr
   } else if (!site_is_emulated(site) && problem->placement.threads > 1 &&
              !site->hello.has_threads) {
     ledger_skip(ledger, REASON_UNAVAILABLE, "the target lacks libpthreadpool");
-  } else if (site_is_emulated(site) && !site->target->counts) {
+  } else if (site_is_emulated(site) && !site->target->count_unit) {
     ledger_skip(ledger, REASON_UNSUPPORTED,
                 "emulated time is no throughput, and this target counts no instructions");
   } else if (site_is_emulated(site) && elements > MOST_COUNTED_ELEMENTS) {

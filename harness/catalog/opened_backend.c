@@ -24,8 +24,7 @@ void backend_free(opened_backend *backend) {
 struct site *backend_emulator(opened_backend *backend, wire_vectors vectors) {
   void *key = GUINT_TO_POINTER(vectors.bits * WIRE_LANES_COUNT + vectors.agnostic_lanes);
   if (!g_hash_table_contains(backend->emulators, key)) {
-    const bool counting = backend->settings->flags & COUNT_INSTRUCTIONS;
-    struct target *emulator = target_emulator(backend->arch, vectors, counting);
+    struct target *emulator = target_emulator(backend->arch, vectors);
     g_hash_table_insert(backend->emulators, key, site_open(&backend->code, emulator));
   }
   return g_hash_table_lookup(backend->emulators, key);

@@ -6,13 +6,28 @@
 #include "harness/project/requests.h"
 #include "reports/google_benchmark.h"
 
+// So that they make one skip, not one for each problem.
+static void leave_out_unmeasurable(const struct catalog *catalog) {
+  EACH_POINTER(struct kernel, kernel, catalog->kernels) {
+    if (!kernel->skip && site_is_emulated(kernel->site) && !kernel->site->target->count_unit) {
+      kernel->skip =
+          g_strdup_printf("%s gives neither time nor counts", kernel->site->target->name);
+      kernel->skip_code = REASON_NOT_ASKED;
+    }
+  }
+}
+
 static int bench(const struct options *options) {
   if (options->suite && (options->inputs || options->values)) {
     die("--suite is for generated inputs, so it cannot go with --input");
   }
-  const bench_settings settings = bench_settings_of(options, "quick");
+  bench_settings settings = bench_settings_of(options, "quick");
+  settings.trials.lists_loops = options->verbose;
   g_autoptr(owned_assignments) assignments = read_inputs(options, false);
-  g_autoptr(owned_catalog) catalog = select_kernels(options, COUNT_INSTRUCTIONS | WITH_PEERS);
+  g_autoptr(owned_catalog) catalog = select_kernels(options, WITH_PEERS);
+  if (!options->backends) {
+    leave_out_unmeasurable(catalog);
+  }
   assign_kernels(options, catalog, assignments);
   struct document *document = document_begin(options);
   bench_kernels(&settings, assignments, document->results);

@@ -1,5 +1,6 @@
 // Feeds one of our parsers, chosen by the first byte, and uses what it accepts.
 #include "harness/batches/manifest.h"
+#include "harness/bench/hottest_loop.h"
 #include "harness/cases/case_text.h"
 #include "harness/catalog/function_name.h"
 #include "harness/claims/claims.h"
@@ -11,13 +12,14 @@
 #include "harness/sources/compiler.h"
 #include "harness/sources/declarations.h"
 #include "harness/sources/function_pattern.h"
+#include "harness/targets/qemu_log.h"
 #include "harness/tensors/npy.h"
 #include "harness/tensors/tensor_archive.h"
 #include "harness/tensors/typed_values.h"
 #include "reports/document.h"
 #include "reports/gate/policy.h"
 
-enum { MOST_USED_ELEMENTS = 4096, PARSER_COUNT = 12 };
+enum { MOST_USED_ELEMENTS = 4096, PARSER_COUNT = 13 };
 
 static void *loaded;
 
@@ -134,6 +136,17 @@ static void try_claims(const char *text) {
   }
 }
 
+static void try_qemu_log(const char *text, size_t bytes, const char *architecture_name) {
+  g_autoptr(qemu_log) log = qemu_log_new(architecture_named(architecture_name));
+  qemu_log_watch(log, 0x10);
+  qemu_log_read(log, text, bytes);
+  g_autoptr(call_profile) profile = qemu_log_take_profile(log, NULL);
+  if (profile) {
+    g_autoptr(GPtrArray) loop = hottest_loop(profile);
+    g_assert_cmpuint(loop->len, <=, profile->count);
+  }
+}
+
 // NOLINTNEXTLINE(misc-use-internal-linkage): libFuzzer calls it
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (!size) {
@@ -174,6 +187,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     break;
   case 11:
     try_claims(text);
+    break;
+  case 12:
+    try_qemu_log((const char *)data + 1, size - 1, "aarch64");
+    try_qemu_log((const char *)data + 1, size - 1, "riscv64");
+    try_qemu_log((const char *)data + 1, size - 1, "hexagon");
     break;
   default:
     library_from_image(data + 1, size - 1, "ulpbench_backend", &(const char *){0});

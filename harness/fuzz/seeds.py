@@ -56,6 +56,27 @@ FunctionDecl 0x1 </k.c:8:1, col:69> col:6 exp_u4 'void (size_t)' static
 |-ParmVarDecl 0x2 <col:40, col:47> col:47 used n 'size_t':'unsigned long'
 `-CompoundStmt 0x3 <col:50, col:69>
 """
+QEMU_LOG = """IN: boundary
+0x10:  d503e01f  nop
+
+Trace 0: 0x1 [0/10/0/200]
+IN:
+0x20:\x20
+OBJD-T: 1fe003d51fe003d5
+
+Trace 0: 0x2 [0/20/0/200]
+7 futex(0x8)Trace 1: 0x2 [0/20/0/200]
+Stopped execution of TB chain before 0x2
+Trace 0: 0x2 [0/20/0/200]
+--- SIGSEGV {} ---
+Trace 0: 0x2 [0/20/0/200]
+IN:
+0x24:  0xd503e01f
+
+Trace 0: 0x3 [0/24/0/601]
+Trace 0: 0x1 [0/10/0/200]
+Trace 0: 0x2 [0/20/0/200]
+"""
 FUNCTIONS = [
     "_ZGVeM16vv___powf_finite",
     "Sleef_finz_expd4_u10avx2",
@@ -97,6 +118,7 @@ def main() -> None:
         (10, SYNTAX_TREE.encode()),
         (10, b"k.o: my\\ k.c $$a.h \\\n b\\#.h"),
         (11, b"max_ulp=3.5\ndomain=-87:0x1p6\nflushes\nin_place=off\nalignment=32"),
+        (12, QEMU_LOG.encode()),
         (9, PROJECT.encode()),
         *((8, name.encode()) for name in FUNCTIONS),
         (3, f"{CASE},pattern=wide,seed=7,layout=blocked8:padded,gap=3,in_place=1".encode()),

@@ -236,7 +236,7 @@ def test_two_stored_files(ulpbench, after, status):
 
 
 VERIFIED = {"kind": "verify", "count": None}
-NO_PLUGINS = {"op": "", "types": "", "variant": "", "shape": None} | {"reason": "no plugins"}
+NO_LOG = {"op": "", "types": "", "variant": "", "shape": None} | {"reason": "no log"}
 
 
 def skip(code, **fields):
@@ -246,8 +246,8 @@ def skip(code, **fields):
 @pytest.mark.parametrize(
     ("before", "after", "status"),
     [
-        ([skip("unavailable", **NO_PLUGINS)], None, 3),
-        ([skip("unavailable", **NO_PLUGINS)], [{}], 3),
+        ([skip("unavailable", **NO_LOG)], None, 3),
+        ([skip("unavailable", **NO_LOG)], [{}], 3),
         ([skip("unavailable", shape=None)], [{}], 3),
         ([skip("unavailable"), {"shape": "9"}], None, 3),
         ([skip("unavailable", variant="other")], [{"variant": "other"}], 3),
@@ -269,11 +269,11 @@ def test_a_check_that_could_not_run_is_no_pass(ulpbench, before, after, status):
     assert verdicts >= {"pass", {0: "skip", 1: "fail", 3: "inconclusive"}[status]}
 
 
-def test_an_emulator_without_plugins(ulpbench):
+def test_an_emulator_that_logs_nothing(ulpbench):
     name = "qemu-aarch64" if FOREIGN == "neon" else "qemu-hexagon"
     wrapper = ulpbench.folder / name
-    refusal = 'case "$*" in *-plugin*) echo "unknown option plugin" >&2; exit 1;; esac'
-    wrapper.write_text(f'#!/bin/sh\n{refusal}\nexec {shutil.which(name)} "$@"\n')
+    hides_log = 'for word; do shift; set -- "$@" "${word/#\\/proc\\/*//dev/null}"; done'
+    wrapper.write_text(f'#!/bin/bash\n{hides_log}\nexec {shutil.which(name)} "$@"\n')
     wrapper.chmod(0o755)
     environment = os.environ | {"PATH": f"{ulpbench.folder}:{os.environ['PATH']}"}
     selection = "--op=rmax", "--types=f32", "--variant=default", "--shape=8"

@@ -135,8 +135,7 @@ gboolean gate_sides(const gate_settings *settings, const sides *both,
   }
   g_autoptr(GPtrArray) timed = results_new();
   if (has_costs(&both->base) && has_costs(&both->candidate) && !interrupted()) {
-    g_autoptr(owned_lineup) lineup =
-        open_with(settings, COUNT_INSTRUCTIONS, both, assignments, error);
+    g_autoptr(owned_lineup) lineup = open_with(settings, 0, both, assignments, error);
     if (!lineup) {
       return FALSE;
     }

@@ -69,8 +69,9 @@ typedef struct {
   uint32_t round; // in lockstep: chooses which tasks meet, and how
 
   // For WIRE_TIME; see timed_calls.h. If slot 0 is fetched, it stays as the last call saw it.
-  uint32_t
-      lap_calls; // 0 to count instructions: one change, the same for any `repeat`, and no clock
+  // To count instructions, `lap_calls` is 0. The input then changes once, unless `variation` is 0,
+  // and the reply's `value` is the address of a function that ran before and after the calls.
+  uint32_t lap_calls;
   uint16_t varied_axis;
   uint16_t marks_output; // the first element is marked before each lap, and must be written
   uint64_t variation;    // counts the calls so far

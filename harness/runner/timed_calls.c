@@ -192,6 +192,9 @@ static int64_t time_lap(kernel_function *run, const ulpb_call *call, const varie
 
 static const uint8_t MARK[] = {0xfe, 0xfe, 0xfe, 0xfe, 0xfe, 0xfe, 0xfe, 0xfe};
 
+// The harness finds its address in QEMU's log, on each side of the counted calls.
+__attribute__((noinline)) static void count_boundary(void) { __asm__ volatile("" : : : "memory"); }
+
 void time_calls(kernel_function *run, const ulpb_call *call, const wire_request *request,
                 wire_reply *reply) {
   static uint8_t *path[MOST_LAP_CALLS];
@@ -200,10 +203,15 @@ void time_calls(kernel_function *run, const ulpb_call *call, const wire_request 
   uint8_t *marked = request->marks_output ? call->outputs[0]->data : NULL;
   const size_t mark_bytes = marked ? width_of(call->outputs[0]) : 0;
   if (!lap) {
-    swap_throughout(&input, request->variation);
+    if (request->variation) {
+      swap_throughout(&input, request->variation);
+    }
+    count_boundary();
     for (uint64_t done = 0; done < request->repeat; done++) {
       run(call);
     }
+    count_boundary();
+    reply->value = (uintptr_t)count_boundary;
     return;
   }
   lay_path(&input, path, lap);

@@ -3,11 +3,30 @@
 #include <elf.h>
 
 #include "harness/errors.h"
+#include "harness/runner/riscv_encoding.h"
 
 const char *const AGNOSTIC_LANES_NAMES[] = {[WIRE_LANES_DEFINED] = "",
                                             [WIRE_LANES_ONES] = "ones",
                                             [WIRE_LANES_KEPT] = "kept",
                                             [WIRE_LANES_MIXED] = "mixed"};
+
+static size_t aarch64_instruction_bytes(const uint8_t code[]) {
+  (void)code;
+  return 4;
+}
+
+static size_t riscv_instruction_bytes(const uint8_t code[]) {
+  return riscv_is_compressed(code[0]) ? 2 : 4;
+}
+
+// Bits 14 and 15 of a word are 3 at the end of a packet, and 0 in a duplex, which ends it too.
+static size_t hexagon_packet_bytes(const uint8_t code[]) {
+  size_t bytes = 4;
+  while (bytes < MOST_INSTRUCTION_BYTES && (code[bytes - 3] >> 6) % 3) {
+    bytes += 4;
+  }
+  return bytes;
+}
 
 static const architecture ARCHITECTURES[] = {
     {.name = "x86_64",
@@ -31,6 +50,8 @@ static const architecture ARCHITECTURES[] = {
      .xnnpack_overread = 16,
      .decode = decode_arm64,
      .most_registers = 1,
+     .instruction_bytes = aarch64_instruction_bytes,
+     .mc_flags = "-mattr=+all",
      .triple = "aarch64-linux-gnu",
      .c_packages = "gcc-aarch64-linux-gnu libc6-dev-arm64-cross",
      .cxx_packages = "g++-aarch64-linux-gnu",
@@ -57,6 +78,9 @@ static const architecture ARCHITECTURES[] = {
      .most_registers = 8,
      .vector_advice = "its symbol promises the vector convention, which Clang 19 keeps only with "
                       "__attribute__((riscv_vector_cc))",
+     .instruction_bytes = riscv_instruction_bytes,
+     .mc_flags = "-mattr=+m,+a,+f,+d,+c,+v,+zba,+zbb,+zbc,+zbs,+zcb,+zfa,+zfh,+zfbfmin,+zicond,"
+                 "+zvbb,+zvfh,+zvfbfwma",
      .triple = "riscv64-linux-gnu",
      .c_packages = "gcc-riscv64-linux-gnu libc6-dev-riscv64-cross",
      .cxx_packages = "g++-riscv64-linux-gnu",
@@ -69,6 +93,8 @@ static const architecture ARCHITECTURES[] = {
      .count_unit = "packets",
      .older_cpu = "v67",
      .xnnpack_overread = 128,
+     .instruction_bytes = hexagon_packet_bytes,
+     .mc_flags = "-mcpu=hexagonv73 -mattr=+hvxv73,+hvx-length128b,+hvx-qfloat,+hvx-ieee-fp",
      .triple = "hexagon-unknown-linux-musl",
      .cflags = "-mv67"},
 };

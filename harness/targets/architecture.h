@@ -8,6 +8,8 @@
 #include "harness/runner/wire_load.h"
 #include "harness/targets/decode.h"
 
+enum { MOST_INSTRUCTION_BYTES = 16 };
+
 typedef struct {
   const char *name; // of its runner
   uint16_t elf_machine;
@@ -27,6 +29,10 @@ typedef struct {
   decoder *decode;
   unsigned most_registers;   // in the group that one vector argument is
   const char *vector_advice; // for a function that clobbers a vector register; or NULL
+
+  // For counting. The first reads the size of an instruction, or a packet, from its start.
+  size_t (*instruction_bytes)(const uint8_t code[MOST_INSTRUCTION_BYTES]);
+  const char *mc_flags; // with which llvm-mc disassembles its extensions
 
   // For building sources.
   const char *triple, *cflags;

@@ -112,11 +112,7 @@ channel *launch(const struct target *target, int shared_fd, bool small, wire_hel
                 GError **error) {
   g_autoptr(GError) cause = NULL;
   channel *child = start(target, shared_fd, small, hello, &cause);
-  if (!child && target->counts && strstr(cause->message, "plugin")) {
-    fail(error, ERROR_UNAVAILABLE,
-         "this %s takes no plugins, so it cannot count instructions (%s); use one built with them",
-         target->name, cause->message);
-  } else if (!child && target->packages) {
+  if (!child && target->packages) {
     fail(error, ERROR_UNAVAILABLE, "%s is missing or broken (%s); install Debian's %s",
          target->name, cause->message, target->packages);
   } else if (!child) {

@@ -226,7 +226,6 @@ struct session *session_reopen(struct session *session, const struct target *tar
 struct session *session_open(const struct target *target, const library *code, GError **error) {
   struct session *session = g_new0(struct session, 1);
   session->memory = memfd_create("ulpbench", MFD_CLOEXEC);
-  session->counter = (const uint64_t *)append_memory(session, WIRE_PAGE);
   return session_reopen(session, target, code, error);
 }
 
@@ -237,7 +236,6 @@ void session_close(struct session *session) {
       munmap(session->slots[i].memory, session->slots[i].bytes);
     }
   }
-  munmap((void *)session->counter, WIRE_PAGE);
   close(session->memory);
   g_array_unref(session->rows);
   g_free(session);

@@ -29,7 +29,6 @@ struct session {
 
   int memory; // backs the slots; the runner maps it too if the target shares memory
   uint64_t memory_bytes;
-  const volatile uint64_t *counter;
   struct {
     uint8_t *memory;
     uint64_t bytes, offset;

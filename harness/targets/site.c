@@ -4,8 +4,8 @@
 
 struct site *site_open(const library *code, struct target *target) {
   struct site *site = g_new0(struct site, 1);
-  *site =
-      (struct site){code, target, .idle = g_async_queue_new(), .idle_large = g_async_queue_new()};
+  *site = (struct site){code, target, .idle = g_async_queue_new(),
+                        .idle_large = g_async_queue_new(), .idle_counters = g_async_queue_new()};
   struct session *first = site_borrow(site, &site->unavailable);
   if (first) {
     site->hello = first->hello;
@@ -22,6 +22,7 @@ void site_free(struct site *site) {
   site_rest(site);
   g_async_queue_unref(site->idle);
   g_async_queue_unref(site->idle_large);
+  g_async_queue_unref(site->idle_counters);
   g_clear_error(&site->unavailable);
   g_clear_pointer(&site->rows, g_array_unref);
   g_free(site->compiler);
@@ -37,13 +38,17 @@ enum reason_code site_reason_code(const GError *error) {
   return g_str_has_prefix(error->message, WIRE_LACKS) ? REASON_UNSUPPORTED : REASON_UNAVAILABLE;
 }
 
+static bool has_same_build(const struct site *site, const struct session *session, GError **error) {
+  return !site->rows || session->build == site->build ||
+         fail(error, ERROR_UNAVAILABLE, "%s was replaced by another build during the run",
+              site->code->path);
+}
+
 struct session *site_borrow(struct site *site, GError **error) {
   struct session *session = g_async_queue_try_pop(site->idle);
   session = session ? session : session_open(site->target, site->code, error);
-  if (session && site->rows && session->build != site->build) {
+  if (session && !has_same_build(site, session, error)) {
     g_clear_pointer(&session, session_close);
-    fail(error, ERROR_UNAVAILABLE, "%s was replaced by another build during the run",
-         site->code->path);
   }
   return session;
 }
@@ -67,7 +72,27 @@ void site_give_back_large(struct site *site, struct session *session) {
   give_back(site->idle_large, session);
 }
 
+struct counter *site_borrow_counter(struct site *site, bool steps, GError **error) {
+  struct counter *counter = steps ? NULL : g_async_queue_try_pop(site->idle_counters);
+  counter = counter ? counter : counter_open(site->target, site->code, steps, error);
+  if (counter && !has_same_build(site, counter_session(counter), error)) {
+    g_clear_pointer(&counter, counter_close);
+  }
+  return counter;
+}
+
+void site_give_back_counter(struct site *site, struct counter *counter) {
+  if (counter_session(counter)->has_own_threads) { // which may spin, and fill the log
+    counter_close(counter);
+  } else {
+    g_async_queue_push_front(site->idle_counters, counter);
+  }
+}
+
 void site_rest(struct site *site) {
+  for (struct counter *counter = NULL; (counter = g_async_queue_try_pop(site->idle_counters));) {
+    counter_close(counter);
+  }
   for (struct session *session = NULL; (session = g_async_queue_try_pop(site->idle)) ||
                                        (session = g_async_queue_try_pop(site->idle_large));) {
     session_close(session);

@@ -1,6 +1,7 @@
 // One backend on one target, with a pool of idle sessions that threads share.
 #pragma once
 
+#include "harness/targets/counter.h"
 #include "harness/targets/session.h"
 #include "reports/result.h"
 
@@ -9,6 +10,7 @@ struct site {
   struct target *target;
   GAsyncQueue *idle;
   GAsyncQueue *idle_large; // kept for large problems, since a small one would free their memory
+  GAsyncQueue *idle_counters;
 
   // From the first session. If there could be none, `unavailable` says why.
   GError *unavailable;
@@ -34,6 +36,10 @@ void site_give_back(struct site *site, struct session *session);
 
 struct session *site_borrow_large(struct site *site, GError **error);
 void site_give_back_large(struct site *site, struct session *session);
+
+// As counter_open. One that `steps` is closed, not given back.
+struct counter *site_borrow_counter(struct site *site, bool steps, GError **error);
+void site_give_back_counter(struct site *site, struct counter *counter);
 
 // Ends the idle sessions, and with them their processes and memory.
 void site_rest(struct site *site);

@@ -31,19 +31,6 @@ static char *qemu_cpu(const char *pattern, wire_vectors vectors) {
   return g_string_free(text, FALSE);
 }
 
-static GStrv qemu_command(const architecture *arch, bool counting) {
-  g_auto(GStrv) words = g_strsplit(arch->qemu, " ", -1);
-  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  g_strv_builder_addv(builder, (const char **)words);
-  if (counting) {
-    g_autofree char *path = own_file("runners", "qemu-counter.so");
-    g_autoptr(GString) option = g_string_new(path);
-    g_string_replace(option, ",", ",,", 0);
-    g_strv_builder_add_many(builder, "-plugin", g_string_prepend(option, "file=")->str, NULL);
-  }
-  return g_strv_builder_end(builder);
-}
-
 // Named by a descriptor that stays open, since LD_PRELOAD cannot hold a space or a colon.
 static void *open_fma_library(void *unused) {
   (void)unused;
@@ -64,16 +51,15 @@ static GStrv qemu_environment(void) {
   return g_environ_setenv(environment, "QEMU_UNSET_ENV", "LD_PRELOAD", TRUE);
 }
 
-struct target *target_emulator(const architecture *arch, wire_vectors vectors, bool counting) {
+struct target *target_emulator(const architecture *arch, wire_vectors vectors) {
   struct target *target = target_new(arch, arch->emulator);
   target->packages = arch->packages;
   target->emulated = true;
   if (arch->qemu) {
-    target->launcher = qemu_command(arch, counting);
+    target->launcher = g_strsplit(arch->qemu, " ", -1);
     target->environment = arch->scalable ? qemu_environment() : NULL;
     target->runner = own_file("runners", arch->name);
     target->shares_memory = true;
-    target->counts = counting;
     target->count_unit = arch->count_unit;
     target->cpu = qemu_cpu(arch->cpu, vectors);
     target->older_cpu = qemu_cpu(arch->older_cpu, vectors);

@@ -13,17 +13,15 @@ struct target {
   bool emulated;
   bool shares_memory;
   bool users_launcher;
-  bool counts; // publishes an instruction count at the start of the shared memory
-  const char *count_unit;
-  char *cpu, *older_cpu; // QEMU's -cpu, and that for a second try; or NULL
-  bool starts_small;     // the launcher takes --small, and then starts sooner with less memory
-  bool has_no_runner;    // its sessions only hold memory: see harness/client
+  const char *count_unit; // NULL unless a counter can be opened on it
+  char *cpu, *older_cpu;  // QEMU's -cpu, and that for a second try; or NULL
+  bool starts_small;      // the launcher takes --small, and then starts sooner with less memory
+  bool has_no_runner;     // its sessions only hold memory: see harness/client
 };
 
 struct target *target_native(const architecture *arch);
 
-// If `counting`, and the emulator can, it counts instructions.
-struct target *target_emulator(const architecture *arch, wire_vectors vectors, bool counting);
+struct target *target_emulator(const architecture *arch, wire_vectors vectors);
 
 struct target *target_behind_launcher(const architecture *arch, const char *command, bool emulated,
                                       GError **error);

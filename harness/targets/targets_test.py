@@ -72,36 +72,6 @@ def test_missing_or_broken_emulator(ulpbench, backend, program, package, script)
     assert "missing or broken" in result["reason"] and package in result["reason"]
 
 
-def test_counts_repeat_and_are_never_time(ulpbench):
-    selection = [
-        "--backend=neon",
-        "--backend=hvx",
-        "--emulate",
-        *SMALL[:3],
-    ]
-    first, second = (ulpbench("bench", *selection, "--shape=64x1024").results for _ in range(2))
-    assert [r["count"] for r in first] == [r["count"] for r in second]
-    assert [r["count_unit"] for r in first] == ["instructions", "packets"]
-    assert not any("ns_per_element" in r or "gb_per_second" in r for r in first)
-
-
-def test_count_is_exact(ulpbench):
-    source = """
-        #include <ulpbench/backend.h>
-        #define KERNEL(name, nops) static void name(const ulpb_call *c) { \\
-          __asm__ volatile(".rept " #nops "\\nnop\\n.endr"); \\
-          *(float *)c->outputs[0]->data = *(float *)c->inputs[0]->data; }
-        KERNEL(few, 10)
-        KERNEL(many, 1010)
-        static const ulpb_kernel rows[] = {{"rmax", "f32", "few", .run = few},
-                                           {"rmax", "f32", "many", .run = many}};
-        ULPB_EXPORT(rows);"""
-    library = ulpbench.compile("nops", source, compiler="aarch64-linux-gnu-gcc")
-    few, many = ulpbench("bench", "--backend", library, "--emulate", "--shape=1").results
-    assert many["count"] - few["count"] == 1000
-    assert 10 < few["count"] < 30
-
-
 def test_bochs_is_neither_timed_nor_counted(ulpbench):
     [result] = ulpbench("bench", "--backend=avx512", "--emulate", *SMALL, status=2).results
     assert result["verdict"] == "skip" and "ns_per_element" not in result

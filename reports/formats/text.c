@@ -2,6 +2,7 @@
 
 #include "reports/formats/colour.h"
 #include "reports/formats/headline.h"
+#include "reports/formats/loops.h"
 #include "reports/formats/presentable.h"
 #include "reports/formats/text_table.h"
 #include "reports/formats/wrapping.h"
@@ -132,6 +133,9 @@ void print_document(FILE *stream, const struct document *document, bool verbose)
   fputc('\n', stream);
   EACH_RESULT(result, complaints) { print_complaint(&out, result); }
   show_tables(&out, results);
+  if (verbose) {
+    print_loops(stream, results);
+  }
   print_remarks(&out, (standing){"", "note"}, notes, MOST_NOTES);
   print_remarks(&out, (standing){"skip", "skip"}, skips, SIZE_MAX);
   if (out.hidden) {
