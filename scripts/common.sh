@@ -6,10 +6,14 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034
 version=$(sed -n 's/^#define ULPBENCH_VERSION "\(.*\)"$/\1/p' "$root/harness/version.h")
 
-build_packages=(
+# Enough for this machine alone; the rest are for the emulated targets.
+native_packages=(
   clang-19 g++ generate-ninja lld-19 ninja-build pkg-config python3
   libbenchmark-dev libcpuinfo-dev libelf-dev libglib2.0-dev libjansson-dev libmpfr-dev
   librandom123-dev libpthreadpool-dev libzip-dev
+)
+build_packages=(
+  "${native_packages[@]}"
   bochs bochs-term qemu-user g++-riscv64-linux-gnu libc6-dev-riscv64-cross
 )
 # The C and C++ libraries of the architecture that this machine is not.
@@ -26,7 +30,8 @@ as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
 
-install_packages() {
+# Prints those that are not installed. Away from Debian, it can only tell if the tools are there.
+missing_packages() {
   if ! command -v dpkg-query >/dev/null; then
     command -v gn >/dev/null && command -v clang-19 >/dev/null && return
     echo "This is not Debian, so install the equivalents of: $*" >&2
@@ -37,7 +42,14 @@ install_packages() {
   for package; do
     grep -qxF "$package installed" <<<"$installed" || missing+=("$package")
   done
-  [ ${#missing[@]} = 0 ] && return
+  echo "${missing[*]}"
+}
+
+install_packages() {
+  local names missing
+  names=$(missing_packages "$@") || exit 2
+  [ -n "$names" ] || return 0
+  read -ra missing <<<"$names"
   echo "Installing ${missing[*]}" >&2
   if ! { as_root apt-get update -qq &&
     as_root env DEBIAN_FRONTEND=noninteractive \
@@ -45,6 +57,18 @@ install_packages() {
     echo "Cannot install these Debian packages; install them and try again: ${missing[*]}" >&2
     exit 2
   fi
+}
+
+venv=$root/out/venv
+install_python_packages() {
+  local wanted=$root/scripts/requirements.txt
+  ! cmp -s "$wanted" "$venv/requirements.txt" || return 0
+  /usr/bin/python3 -m venv "$venv"
+  if ! "$venv/bin/pip" install -q -r "$wanted" >&2; then
+    echo "Cannot install these from PyPI: $(xargs <"$wanted")" >&2
+    exit 2
+  fi
+  cp "$wanted" "$venv"
 }
 
 # build FOLDER GN_ARGUMENTS [TARGET...] builds in out/FOLDER, and writes only to stderr.

@@ -5,12 +5,9 @@
 #include "harness/sources/call_text.h"
 #include "reports/lists.h"
 
-static gboolean add_function(GArray *functions, const operation *op, type_pair types, GStrv params,
-                             const char *names, GError **error) {
+static void add_function(GArray *functions, const operation *op, type_pair types, GStrv params,
+                         const char *names) {
   g_autofree char *text = type_pair_text(types);
-  if (!op->takes(types)) {
-    return fail(error, ERROR_BAD_INPUT, "%s does not take the types %s", op->name, text);
-  }
   client_function function = {.row.variant = "default",
                               .terms = call_terms_of(op, types, params, names),
                               .takes_axis = call_uses(names, "axis"),
@@ -18,14 +15,15 @@ static gboolean add_function(GArray *functions, const operation *op, type_pair t
   g_strlcpy(function.row.op, op->name, sizeof function.row.op);
   g_strlcpy(function.row.types, text, sizeof function.row.types);
   g_array_append_val(functions, function);
-  return TRUE;
 }
 
-// The output is like the input, or else a comparison's.
-static type_pair types_for_input(const operation *op, const element_type *input) {
-  const type_pair alike = {.input = input, .output = input};
-  const type_pair compared = {.input = input, .output = type_named("u8")};
-  return !op->takes(alike) && op->takes(compared) ? compared : alike;
+// Unless the user has named them, the output is like the input, or else a comparison's.
+static bool find_types(const operation *op, const char *text, bool are_named, type_pair *types) {
+  if (!type_pair_parse(text, types)) {
+    return false;
+  }
+  types->output = are_named || op->takes(*types) ? types->output : type_named("u8");
+  return op->takes(*types);
 }
 
 GArray *client_functions(const selection *wanted, GError **error) {
@@ -33,20 +31,21 @@ GArray *client_functions(const selection *wanted, GError **error) {
   if (!greeting) {
     return NULL;
   }
-  const char *names = greeting + strcspn(greeting, " ");
-  g_autofree char *type = g_strndup(greeting, names - greeting);
-  if (count_of(wanted->ops) != 1 || !type_named(type)) {
-    fail(error, ERROR_BAD_INPUT, "a Python function needs one operation, and a type of ours");
+  if (count_of(wanted->ops) != 1) {
+    fail(error, ERROR_BAD_INPUT, "a Python function needs one operation, as in op='softmax'");
     return NULL;
   }
   const operation *op = operation_named(wanted->ops[0]);
+  const char *names = greeting + strcspn(greeting, " ");
+  g_autofree char *first_word = g_strndup(greeting, names - greeting);
+  g_auto(GStrv) offered = g_strsplit(first_word, ",", -1);
   g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(client_function));
-  for (guint i = 0; i < MAX(count_of(wanted->types), 1); i++) {
-    type_pair types = types_for_input(op, type_named(type));
-    if (wanted->types) {
-      type_pair_parse(wanted->types[i], &types);
-    }
-    if (!add_function(functions, op, types, wanted->params, names, error)) {
+  for (GStrv text = wanted->types ? wanted->types : offered; *text; text++) {
+    type_pair types;
+    if (find_types(op, *text, wanted->types, &types)) {
+      add_function(functions, op, types, wanted->params, names);
+    } else if (wanted->types || count_of(offered) == 1) {
+      fail(error, ERROR_BAD_INPUT, "%s does not take the types %s", op->name, *text);
       return NULL;
     }
   }

@@ -11,7 +11,8 @@
 // Starts the --backend that stands for its function; a name for results follows.
 #define CLIENT_PREFIX "python:"
 
-// A new string of words: the type of the inputs, and the names that the function takes as keywords.
+// A new string, such as "f32,f16 x axis": the input types to offer unless --types is given, and the
+// names that the function takes as keywords.
 char *client_greeting(GError **error);
 
 // Waits for as long as the function takes; calls from several threads take turns. Returns false if
