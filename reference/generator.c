@@ -9,6 +9,11 @@ double signed_power(double low, double high, double fraction) {
   return copysign(exp2(between(low, high, fabs(2 * fraction - 1))), fraction - 0.5);
 }
 
+double position_in_line(const draw *at) {
+  const double steps = (double)MIN(at->length, NOISE_PERIOD);
+  return (double)(int64_t)((double)at->index * (steps / (double)at->length)) / steps;
+}
+
 size_t pattern_count(const pattern *list) {
   size_t count = 0;
   while (list[count].name) {
@@ -36,7 +41,6 @@ void pattern_fill(const pattern *source, uint64_t seed, draw at, double *values)
   at.a = random_uniform(&random);
   at.b = random_uniform(&random);
   const size_t period = MIN(length, NOISE_PERIOD);
-  const double per_index = (double)period / (double)length;
   g_autofree random_pair *noise = g_new(random_pair, period);
   random_pairs(&random, noise, period);
   for (size_t i = 0; source->is_coarse && i < period; i++) {
@@ -47,7 +51,6 @@ void pattern_fill(const pattern *source, uint64_t seed, draw at, double *values)
        at.index++, phase = phase + 1 < period ? phase + 1 : 0) {
     at.uniform = noise[phase].uniform;
     at.normal = noise[phase].normal;
-    at.position = (double)(int64_t)((double)at.index * per_index) / (double)period;
     values[at.index] = source->value(&at);
   }
 }

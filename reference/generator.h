@@ -16,7 +16,6 @@ typedef struct {
   size_t spot;            // a random index, the same along the line
   double a, b;            // uniform in (0, 1), the same along the line
   double uniform, normal; // this element's own
-  double position;        // index / length, in at most NOISE_PERIOD steps
   void *context;          // the pattern's
 } draw;
 
@@ -54,6 +53,9 @@ const pattern *pattern_named(const pattern *list, const char *name);
 
 // `at` gives the type, input, line, lines and length.
 void pattern_fill(const pattern *source, uint64_t seed, draw at, double *values);
+
+// index / length, in at most NOISE_PERIOD steps.
+double position_in_line(const draw *at);
 
 static inline double between(double low, double high, double fraction) {
   return low + (high - low) * fraction;

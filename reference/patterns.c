@@ -40,7 +40,7 @@ static double subnormal(const draw *at) {
 static double flat(const draw *at) {
   return at->b < 0.2 ? 0 : signed_power(-4, MIN(40, top_octave(at->type)), at->a);
 }
-static double rising(const draw *at) { return 200 * at->a * (at->position - at->b); }
+static double rising(const draw *at) { return 200 * at->a * (position_in_line(at) - at->b); }
 static double falling(const draw *at) { return -rising(at); }
 static double lines_apart(const draw *at) { return normal(at) + (at->line % 2 ? 100 : -100); }
 static double ties(const draw *at) { return round(at->normal) * between(0.1, 9, at->a); }

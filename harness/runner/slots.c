@@ -21,6 +21,14 @@ static void set_end_readable(slot *s, bool readable) {
   }
 }
 
+// Linux maps 64 KiB of shared pages when one is read, but only that one when it is written. A
+// window of a gigabyte has strides through memory that is never touched.
+static void map_pages_by_reading(const uint8_t *window, uint64_t bytes) {
+  for (size_t at = 0; bytes < 1 << 30 && at < bytes; at += WIRE_PAGE) {
+    (void)*(const volatile uint8_t *)(window + at);
+  }
+}
+
 void slots_receive(const wire_request *request) {
   for (int i = 0; i < WIRE_SLOTS; i++) {
     const wire_slot *wanted = &request->slots[i];
@@ -37,6 +45,8 @@ void slots_receive(const wire_request *request) {
     set_end_readable(&slots[i], wanted->end_is_readable);
     if (wanted->send && !request->shared) {
       platform_read(slots[i].memory + wanted->window_start, (size_t)wanted->window_bytes);
+    } else if (wanted->send && request->command == WIRE_RUN) {
+      map_pages_by_reading(slots[i].memory + wanted->window_start, wanted->window_bytes);
     }
   }
 }

@@ -140,6 +140,16 @@ static void hold_memory(struct workload *workload, struct site *site) {
   workload->holder = site;
 }
 
+// To start with the backend that holds it saves handing it over once.
+static guint first_of_holder(const struct workload *workload, const GPtrArray *ledgers) {
+  EACH_POINTER(const struct ledger, ledger, ledgers) {
+    if (ledger->kernel->site == workload->holder) {
+      return ledger_index;
+    }
+  }
+  return 0;
+}
+
 // A sweep fits the truth to samples of it, unless the truth is there already.
 static dataset *inputs_of(const struct workload *workload, const struct problem *problem) {
   dataset *data = problem_inputs(problem);
@@ -154,8 +164,9 @@ static void run_job(struct workload *workload, guint order, bool alone) {
   struct problem problem = next->task->problem;
   problem.first_bits = next->first_bits;
   g_autoptr(dataset) data = NULL;
+  const guint first = alone ? first_of_holder(workload, next->ledgers) : 0;
   for (guint i = 0; i < next->ledgers->len && !interrupted(); i++) {
-    struct ledger *ledger = next->ledgers->pdata[i];
+    struct ledger *ledger = next->ledgers->pdata[(first + i) % next->ledgers->len];
     if (!takes_part(workload, order, ledger) || runs_alone(next, ledger) != alone) {
       continue;
     }

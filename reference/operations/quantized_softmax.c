@@ -146,7 +146,7 @@ static double narrow(const draw *at) { return level(at, at->a) + any_gap(at) * a
 static double flat(const draw *at) { return level(at, 1.5 * at->a - 0.25); }
 static double nearly_flat(const draw *at) { return level(at, at->a) - (at->uniform < at->b); }
 static double extreme(const draw *at) { return level(at, at->uniform < at->a); }
-static double rising(const draw *at) { return level(at, at->position); }
+static double rising(const draw *at) { return level(at, position_in_line(at)); }
 
 // Passes through diff_min, whatever that is.
 static double every_gap(const draw *at) {
