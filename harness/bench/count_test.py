@@ -164,12 +164,15 @@ def test_a_users_source_with_calls(release):
     (release.folder / "k.c").write_text(
         """#include <math.h>
         #include <stddef.h>
-        void my_exp(const float *x, float *y, size_t n) { while (n--) *y++ = expf(*x++); }"""
+        void my_exp(const float *x, float *y, size_t n) {
+          for (size_t i = 0; i < n / 2; i++) y[i] = expf(x[i]), y[n - 1 - i] = expf(x[n - 1 - i]);
+        }"""
     )
     selection = ["--backend=k.c:my_exp", "--isa=neon", "--emulate", "--shape=500", "--verbose"]
     [result] = release("bench", *selection).results
-    mnemonics = {line["instruction"].split()[0] for line in result["hottest_loop"]}
-    assert mnemonics >= {"bl", "ret"} and set(loop_counts(result)) == {500}
+    mnemonics = [line["instruction"].split()[0] for line in result["hottest_loop"]]
+    assert (mnemonics.count("bl"), mnemonics.count("ret")) == (2, 1)
+    assert set(loop_counts(result)) == {250, 500}
     assert sum(loop_counts(result)) > 0.95 * result["count"]
     (release.folder / "outcome.json").rename(release.folder / "kept.json")
     assert "Hottest loop of" in release("report", "kept.json", "--verbose").stdout

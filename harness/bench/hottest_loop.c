@@ -1,5 +1,6 @@
 // Instructions are numbered in the order in which they first ran. The loop that instruction h heads
 // is the strongly connected component of h among those from h up. It holds the loops inside it.
+// A function with two callers also heads such a component, which the next loop out takes over.
 #include "harness/bench/hottest_loop.h"
 
 #include "reports/lists.h"
@@ -12,10 +13,40 @@ typedef struct {
   guint reaches;      // the last head, plus 1, that it was seen to reach
   guint reached_from; // the same, of those that also reach it
   guint innermost;    // the head, plus 1, of the smallest loop that holds it
+  bool starts_function;
 } node;
 
 static const profiled_instruction *instruction_at(const call_profile *profile, guint index) {
   return profile->instructions->pdata[index];
+}
+
+// It never went on to the instruction after it, which yet ran as often.
+static bool acts_as_call(const profiled_instruction *each, guint index, GHashTable *by_address) {
+  const profiled_instruction *after =
+      g_hash_table_lookup(by_address, &(uint64_t){each->code.address + each->code.size});
+  bool returns = after && after->count >= each->count;
+  for (guint i = 0; returns && i < after->predecessors->len; i++) {
+    returns = g_array_index(after->predecessors, guint, i) != index;
+  }
+  return returns;
+}
+
+static node *nodes_of(const call_profile *profile) {
+  node *nodes = g_new(node, profile->instructions->len);
+  g_autoptr(GHashTable) by_address = g_hash_table_new(g_int64_hash, g_int64_equal);
+  EACH_POINTER(profiled_instruction, each, profile->instructions) {
+    nodes[each_index] =
+        (node){.successors = g_array_new(FALSE, FALSE, sizeof(guint)), .starts_function = true};
+    g_hash_table_insert(by_address, &each->code.address, each);
+  }
+  EACH_POINTER(const profiled_instruction, each, profile->instructions) {
+    EACH_STRUCT(const guint, before, each->predecessors) {
+      g_array_append_val(nodes[*before].successors, each_index);
+      nodes[each_index].starts_function &=
+          acts_as_call(instruction_at(profile, *before), *before, by_address);
+    }
+  }
+  return nodes;
 }
 
 static void mark_those_that_reach(const call_profile *profile, node *nodes, guint head) {
@@ -45,8 +76,9 @@ static uint64_t claim_loop(const call_profile *profile, node *nodes, guint head)
       node *next = &nodes[*after];
       if (next->reaches == head + 1 && next->reached_from != head + 1) {
         next->reached_from = head + 1;
-        count += next->innermost ? 0 : instruction_at(profile, *after)->count;
-        next->innermost = next->innermost ? next->innermost : head + 1;
+        const bool is_free = !next->innermost || nodes[next->innermost - 1].starts_function;
+        count += is_free ? instruction_at(profile, *after)->count : 0;
+        next->innermost = is_free ? head + 1 : next->innermost;
         g_array_append_val(found, *after);
       }
     }
@@ -86,15 +118,7 @@ static GPtrArray *in_stretches(GPtrArray *by_first_run) {
 
 GPtrArray *hottest_loop(const call_profile *profile) {
   const guint count = profile->instructions->len;
-  g_autofree node *nodes = g_new0(node, count);
-  for (guint i = 0; i < count; i++) {
-    nodes[i].successors = g_array_new(FALSE, FALSE, sizeof(guint));
-  }
-  for (guint i = 0; i < count; i++) {
-    EACH_STRUCT(const guint, before, instruction_at(profile, i)->predecessors) {
-      g_array_append_val(nodes[*before].successors, i);
-    }
-  }
+  g_autofree node *nodes = nodes_of(profile);
   guint hottest = 0;
   uint64_t most = 0;
   for (guint head = count; head-- > 0;) {

@@ -9,8 +9,7 @@ typedef enum {
   EACH_VECTOR_LENGTH =
       1 << 0, // a scalable kernel appears once per length and treatment of agnostic lanes
   WITH_PEERS = 1 << 1,
-  ONLY_LISTED = 1 << 2,   // no kernel will be called, so one value of an option may select nothing
-  COUNT_INSTRUCTIONS = 0, // any emulator that can count now does
+  ONLY_LISTED = 1 << 2, // no kernel will be called, so one value of an option may select nothing
 } catalog_flags;
 
 typedef struct {

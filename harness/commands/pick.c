@@ -30,7 +30,7 @@ static int pick(const struct options *given) {
   const bench_settings timing = bench_settings_of(&options, "quick");
   const verify_settings verifying = verify_settings_of(&options);
   g_autoptr(owned_assignments) assignments = read_inputs(&options, false);
-  g_autoptr(owned_catalog) catalog = select_kernels(&options, COUNT_INSTRUCTIONS);
+  g_autoptr(owned_catalog) catalog = select_kernels(&options, 0);
   EACH_POINTER(struct kernel, k, catalog->kernels) {
     if (!options.backends && !k->skip && site_is_emulated(k->site)) {
       k->skip = g_strdup("emulated");
