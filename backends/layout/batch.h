@@ -14,7 +14,7 @@
 enum {
   BATCH_LINES = 256,
   BATCH_ELEMENTS = 4096, // half of a small first-level cache
-  BATCH_STATE_BYTES = 48 * (BATCH_LINES + V_MAX_LANES) + 128,
+  BATCH_STATE_BYTES = 52 * (BATCH_LINES + V_MAX_LANES) + 128,
 };
 
 // Element i of line j is at data[i * along + j * across].
@@ -40,6 +40,7 @@ typedef struct {
   grid x, x2, y; // x2 is the second input, if there is one
   grid kept;     // a float per element, from the reduction to the output; it may be y
   size_t length, count;
+  size_t lines_before, lines_after; // of the panel; the next batch has the same state
   size_t first_line, first_element; // what lies before these is not part of the batch
   size_t segment; // how far down some columns a strip goes, before those beside them get a turn
   float fill;     // as in a strip

@@ -11,6 +11,8 @@ INLINE batch batch_of(const panel *p, void *state, guess_record *guesses) {
                  .kept = p->y,
                  .length = p->length,
                  .count = p->count,
+                 .lines_before = 0,
+                 .lines_after = 0,
                  .first_line = 0,
                  .first_element = 0,
                  .segment = p->length,
@@ -21,6 +23,15 @@ INLINE batch batch_of(const panel *p, void *state, guess_record *guesses) {
                  .shares = NULL};
 }
 
+// A batch that is emitted while the next is read shares the first-level cache with it. But one that
+// keeps nothing is as quick from the second level, and a larger batch spreads its fixed costs.
+INLINE uint32_t batch_room(const row_operation *op, strip_kind kind, uint32_t line_elements) {
+  if (kind != ROW || !op->emits_earlier || line_elements > BATCH_ELEMENTS / 2) {
+    return BATCH_ELEMENTS;
+  }
+  return op->keeps_values ? BATCH_ELEMENTS / 2 : 2 * BATCH_ELEMENTS;
+}
+
 // How many lines of `length` fit the cache: whole vectors of them, unless they are a few rows.
 INLINE size_t lines_that_fit(const row_operation *op, strip_kind kind, size_t length,
                              size_t count) {
@@ -28,11 +39,7 @@ INLINE size_t lines_that_fit(const row_operation *op, strip_kind kind, size_t le
   if (is_row(kind) && count == 1) { // spares a division
     return elements <= BATCH_ELEMENTS;
   }
-  // While it emits a batch it reads the next, so both must fit.
-  const uint32_t room = kind == ROW && op->emits_earlier && elements <= BATCH_ELEMENTS / 2
-                            ? BATCH_ELEMENTS / 2
-                            : BATCH_ELEMENTS;
-  const size_t lines = at_most(room / elements, BATCH_LINES);
+  const size_t lines = at_most(batch_room(op, kind, elements) / elements, BATCH_LINES);
   return is_row(kind) && lines < v_lanes() ? lines : lines & -v_lanes();
 }
 
@@ -68,10 +75,13 @@ void walk_batches(const row_operation *op, strip_kind kind, const panel *p) {
   batch b = batch_of(p, state, &guesses);
   const size_t lines = plan_batches(op, kind, &b, buffer);
   b.count = at_most(p->count, lines);
+  b.lines_after = p->count - b.count;
   steps.reduce(&b, NULL);
   for (size_t line = lines; line < p->count; line += lines) {
     const batch earlier = b;
     b.count = at_most(p->count - line, lines);
+    b.lines_before = line;
+    b.lines_after -= b.count;
     b.x.data = grid_at(p->x, 0, line);
     b.x2.data = op->inputs > 1 ? grid_at(p->x2, 0, line) : NULL;
     b.y.data = grid_at(p->y, 0, line);

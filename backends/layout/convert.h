@@ -28,16 +28,21 @@ INLINE vf32 round_to_bf16(vf32 v) {
 
 // Two vectors of bf16 as their even and odd elements, which need no shuffle.
 INLINE void load_bf16_pairs(const void *p, vf32 *even, vf32 *odd) {
-  *even = v_bits_shift_left(v_load(p), 16);
-  *odd = v_bits_and(v_load(p), v_bits_set(0xffff0000));
+  *even = v_bits_shift_left(v_load_unaligned(p), 16);
+  *odd = v_bits_and(v_load_unaligned(p), v_bits_set(0xffff0000));
 }
 
 // Cheaper than round_to_bf16: ties round away from zero, and NaN gets no test. That suits an
 // inexact result of bf16 inputs, whose NaN has no low bits that could carry into the exponent.
 INLINE void store_bf16_pairs(void *p, vf32 even, vf32 odd) {
   const vf32 half = v_bits_set(0x8000);
-  v_store(p, v_bits_or(v_bits_shift_right(v_bits_add(even, half), 16),
-                       v_bits_and(v_bits_add(odd, half), v_bits_set(0xffff0000))));
+  v_store_unaligned(p, v_bits_or(v_bits_shift_right(v_bits_add(even, half), 16),
+                                 v_bits_and(v_bits_add(odd, half), v_bits_set(0xffff0000))));
+}
+
+// One vector in order, rounded in the same way.
+INLINE void store_bf16_quickly(void *p, vf32 v) {
+  v_store_u16(p, v_bits_shift_right(v_bits_add(v, v_bits_set(0x8000)), 16));
 }
 
 // Adding 1.5 * 2^23 rounds, and leaves the integer in the low bits. NaN becomes 0.

@@ -21,8 +21,9 @@ typedef struct {
   ptrdiff_t x_stride, y_stride; // along the line; a ROW ignores them
   size_t length;
   size_t width;
-  bool streams; // y is a ROW of f32, whose whole vectors are aligned and bypass the caches
-  float fill;   // what the lanes past FEW_COLUMNS read
+  bool streams;  // y is a ROW of f32, whose whole vectors are aligned and bypass the caches
+  bool in_order; // see strip_load4
+  float fill;    // what the lanes past FEW_COLUMNS read
 } strip;
 
 INLINE strip row_strip(const float *x, float *y, size_t length) {
@@ -85,6 +86,21 @@ INLINE vf32 strip_load(strip s, size_t at, bool tail) {
   return strip_load_or(s, at, tail, -V_INFINITY);
 }
 
+// The first `count` lanes.
+INLINE vmask lanes_before(size_t count) {
+  static const float EDGE[2 * V_MAX_LANES] = {[V_MAX_LANES... 2 * V_MAX_LANES - 1] = 1};
+  return v_equal(v_load(EDGE + V_MAX_LANES - count), v_set(0));
+}
+
+// The tail, or else -inf, in any lanes. That spares a narrow type the way through memory.
+INLINE vf32 strip_load_tail_unordered(strip s) {
+  if (s.x_type == ULPB_F32) {
+    return strip_load(s, s.length - strip_tail(s), true);
+  }
+  return v_select(lanes_before(v_lanes() - strip_tail(s)), v_set(-V_INFINITY),
+                  strip_load(s, s.length - v_lanes(), false));
+}
+
 INLINE void strip_store(strip s, size_t at, bool tail, vf32 v) {
   void *p = strip_output(s, at);
   if (s.y_type != ULPB_F32 && tail) {
@@ -133,9 +149,10 @@ INLINE void strip_store4_in_order(strip s, size_t at, vf32 a, vf32 b, vf32 c, vf
   strip_store(s, at + 3 * strip_advance(s), false, d);
 }
 
-// The same, but quicker for bf16, which comes as even and odd elements: see store_bf16_pairs.
+// The same, but quicker for bf16, which comes as even and odd elements unless `in_order`: see
+// store_bf16_pairs.
 INLINE void strip_load4(strip s, size_t at, vf32 *a, vf32 *b, vf32 *c, vf32 *d) {
-  if (s.x_type == ULPB_BF16) {
+  if (s.x_type == ULPB_BF16 && !s.in_order) {
     load_bf16_pairs(strip_input(s, at), a, b);
     load_bf16_pairs(strip_input(s, at + 2 * v_lanes()), c, d);
   } else {
@@ -144,7 +161,12 @@ INLINE void strip_load4(strip s, size_t at, vf32 *a, vf32 *b, vf32 *c, vf32 *d) 
 }
 
 INLINE void strip_store4(strip s, size_t at, vf32 a, vf32 b, vf32 c, vf32 d) {
-  if (s.y_type == ULPB_BF16) {
+  if (s.y_type == ULPB_BF16 && s.in_order) {
+    store_bf16_quickly(strip_output(s, at), a);
+    store_bf16_quickly(strip_output(s, at + v_lanes()), b);
+    store_bf16_quickly(strip_output(s, at + 2 * v_lanes()), c);
+    store_bf16_quickly(strip_output(s, at + 3 * v_lanes()), d);
+  } else if (s.y_type == ULPB_BF16) {
     store_bf16_pairs(strip_output(s, at), a, b);
     store_bf16_pairs(strip_output(s, at + 2 * v_lanes()), c, d);
   } else {
@@ -152,10 +174,15 @@ INLINE void strip_store4(strip s, size_t at, vf32 a, vf32 b, vf32 c, vf32 d) {
   }
 }
 
+// A NaN may be passed over.
+INLINE vf32 max_of_four(vf32 a, vf32 b, vf32 c, vf32 d) {
+  return v_max_number(v_max_number(a, b), v_max_number(c, d));
+}
+
 // The largest value in each lane. If `saw_nan` is given, it tells where NaN was met.
 INLINE vf32 strip_max(strip s, vmask *saw_nan) {
   const size_t advance = strip_advance(s);
-  vf32 even = strip_tail(s) ? strip_load(s, s.length - strip_tail(s), true) : v_set(-V_INFINITY);
+  vf32 even = strip_tail(s) ? strip_load_tail_unordered(s) : v_set(-V_INFINITY);
   vf32 odd = even;
   vmask nan = v_unordered(even, even);
   size_t at = 0;
@@ -164,16 +191,16 @@ INLINE vf32 strip_max(strip s, vmask *saw_nan) {
     vf32 a, b, c, d;
     strip_load4(s, at, &a, &b, &c, &d);
     nan = v_either(nan, v_either(v_unordered(a, b), v_unordered(c, d)));
-    even = v_max(even, v_max(a, b));
-    odd = v_max(odd, v_max(c, d));
+    even = v_max_number(even, v_max_number(a, b));
+    odd = v_max_number(odd, v_max_number(c, d));
   }
   for (; at + advance <= s.length; at += advance) {
     const vf32 a = strip_load(s, at, false);
     nan = v_either(nan, v_unordered(a, a));
-    even = v_max(even, a);
+    even = v_max_number(even, a);
   }
   if (saw_nan) {
     *saw_nan = nan;
   }
-  return v_max(even, odd);
+  return v_max_number(even, odd);
 }

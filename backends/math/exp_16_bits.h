@@ -11,10 +11,3 @@ INLINE vf32 excess_p3_whole(vf32 r, vf32 t) {
 
 static const exp_method EXP_16_BITS = {
     .entries = 1, .power = whole_power, .excess = excess_p3_whole};
-
-// As exp_scaled, with ln 2 as one float.
-INLINE vf32 exp_16_bits(vf32 x, vf32 anchor) {
-  const vf32 t = exp_round(x, anchor);
-  const vf32 r = exp_reduce_roughly(x, v_sub(t, anchor));
-  return v_fma(whole_power(t), excess_p3_whole(r, t), whole_power(t));
-}

@@ -1,8 +1,8 @@
-// attention_softmax: the plan, and the way from a call to batches of rows. The row driver's lines
+// attention_softmax: the plan, and the way from a call to its rows. The row driver's lines
 // are all alike, where these each have a length, a mask and a sink of their own.
 #include "backends/layout/rows.h"
 #include "backends/layout/subnormals.h"
-#include "backends/ops/attention/batch.h"
+#include "backends/ops/attention/staging.h"
 #include "backends/ops/attention/table.h"
 
 _Static_assert(sizeof(attention_plan) <= ULPB_STATE_BYTES, "it is the call's state");
@@ -29,15 +29,6 @@ static bool open_rows(const ulpb_call *call, attention_plan *plan) {
   return nest_open(&plan->nest, &all, call->axis, Y, 1);
 }
 
-static void choose_staging(attention_plan *plan) {
-  const ptrdiff_t *strides = plan->nest.along.stride;
-  const bool is_short = plan->type != ULPB_F32 && plan->length < v_lanes();
-  plan->stages_x = strides[X] != 1 || is_short || (plan->cap.applies && plan->type != ULPB_F32);
-  plan->stages_y = strides[Y] != 1 || is_short;
-  plan->stages_mask = plan->mask_type != NO_MASK &&
-                      (strides[MASK] != 1 || (plan->stages_x && plan->mask_type != ULPB_F32));
-}
-
 // An output of 8 MiB will have left the caches before it is read, so it need not enter them.
 static bool may_stream(const ulpb_call *call, const attention_plan *plan) {
   ptrdiff_t strides = 0;
@@ -48,11 +39,16 @@ static bool may_stream(const ulpb_call *call, const attention_plan *plan) {
          element_count(call->outputs[0]) >= 1 << 21 && (size_t)strides % v_lanes() == 0;
 }
 
-// A long row's scores would compete with its output for the first-level cache.
-static bool works_in_y(const attention_plan *plan) {
-  return plan->type == ULPB_F32 && plan->length > BATCH_SCORES && plan->length % v_lanes() == 0 &&
-         !(plan->stages_x || plan->stages_mask || plan->stages_y || plan->cap.applies ||
-           plan->may_stream);
+// The scores of long rows would compete with their output for the first-level cache, and so take
+// its place. A staged row needs its room in the scratch while it waits too.
+static size_t plan_scratch(attention_plan *plan) {
+  plan->lag = plan->length <= 256 ? LONGEST_LAG : plan->length <= 512 ? 2 : 1;
+  plan->works_in_y = plan->type == ULPB_F32 && plan->length > 1024 &&
+                     plan->length % v_lanes() == 0 && !is_staged(plan) && !plan->may_stream;
+  plan->pitch = (padded(plan->length) + v_lanes()) * (plan->stages_mask ? 2 : 1);
+  plan->waiting = is_staged(plan) ? at_most(1024 / plan->length + 1, MOST_WAITING) : MOST_WAITING;
+  plan->slots = 2 * plan->lag + (is_staged(plan) ? plan->waiting : 1);
+  return piece_size((plan->works_in_y ? 1 : plan->slots * plan->pitch) * sizeof(float), 1, 128);
 }
 
 // Causal rows grow, so the tasks take turns at them, in about eight rounds to a matrix.
@@ -83,20 +79,36 @@ const char *attention_prepare(const ulpb_call *call, size_t *scratch_bytes) {
   choose_staging(plan);
   choose_tasks(call, plan);
   plan->may_stream = may_stream(call, plan);
-  plan->works_in_y = works_in_y(plan);
-  plan->pitch = (plan->length + 2 * v_lanes() - 1) & -v_lanes();
-  const size_t fit = at_most(BATCH_SCORES / plan->length, BATCH_ROWS);
-  plan->batch_rows = fit + !fit;
-  const size_t floats = 2 * plan->batch_rows * plan->pitch;
-  plan->scratch_per_task = piece_size(floats * sizeof(float), 1, 128);
+  plan->scratch_per_task = plan_scratch(plan);
   *scratch_bytes = plan->tasks * plan->scratch_per_task;
   return NULL;
 }
 
-// Adds `count` rows of the nest's current panel to batches, and runs those that fill.
+// The scores of the rows under way take turns at the scratch.
+typedef struct {
+  row_queue queue;
+  float *scratch;
+  size_t turn;
+} attention_task;
+
+static void run_queue(row_queue *queue) {
+  const attention_plan *plan = queue->plan;
+  const size_t done = queue->count - 2 * plan->lag;
+  advance_queue(queue);
+  for (size_t i = 0; plan->stages_y && i < done; i++) {
+    unstage_row(plan, &queue->rows[i]);
+  }
+  queue->count -= done;
+  for (size_t i = 0; i < queue->count; i++) {
+    queue->rows[i] = queue->rows[done + i];
+  }
+}
+
+// Queues `count` rows of the nest's current panel.
 static void take_rows(const ulpb_call *call, const loop_nest *nest, size_t line, size_t count,
-                      attention_batch *b) {
-  const attention_plan *plan = b->plan;
+                      attention_task *task) {
+  row_queue *queue = &task->queue;
+  const attention_plan *plan = queue->plan;
   const ptrdiff_t *strides = nest->around[0].stride;
   const char *data[Y + 1] = {0};
   ptrdiff_t steps[Y + 1] = {0};
@@ -108,65 +120,78 @@ static void take_rows(const ulpb_call *call, const loop_nest *nest, size_t line,
     steps[i] = strides[i] * (ptrdiff_t)type_bytes(tensor->type);
   }
   ptrdiff_t kept = plan->first_kept + nest->offset[QUERY] + (ptrdiff_t)line * strides[QUERY];
+  const size_t full = 2 * plan->lag + plan->waiting;
+  const bool stages = is_staged(plan);
   float sink = -V_INFINITY;
   for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++, kept += strides[QUERY]) {
     if (plan->sink_type && (!i || steps[SINK])) {
       sink = read_float(plan->sink_type, data[SINK] + i * steps[SINK]);
     }
-    attention_row *row = &b->rows[b->count];
+    attention_row *row = &queue->rows[queue->count];
     row->x = data[X] + i * steps[X];
     row->mask = data[MASK] + i * steps[MASK];
     row->y = (char *)data[Y] + i * steps[Y];
-    row->w = plan->works_in_y ? row->y : row->w;
+    row->w = plan->works_in_y ? row->y : task->scratch + task->turn * plan->pitch;
     row->kept = kept > 0 ? (size_t)kept : 0;
-    b->sink[b->count] = sink;
-    if (++b->count == plan->batch_rows) {
-      run_batch(b);
+    row->sink = sink;
+    row->length = plan->length;
+    if (stages) {
+      stage_row(plan, row);
+    }
+    task->turn = task->turn + 1 == plan->slots ? 0 : task->turn + 1;
+    if (++queue->count == full) {
+      run_queue(queue);
     }
   }
 }
 
-// A subnormal x may be taken as 0 unless the scale or the cap brings it into view.
-static bool may_flush(const ulpb_call *call, const attention_plan *plan) {
-  const float size = __builtin_fabsf(plan->scale);
-  return !plan->cap.applies && size > 0x1p-60f && size < 0x1p60f &&
-         is_worth_flushing(element_count(call->outputs[0]));
+// Absent rows come before the first, and after the last.
+static void queue_absent_rows(row_queue *queue) {
+  for (size_t i = 0; i < 2 * queue->plan->lag; i++) {
+    queue->rows[queue->count++] = (attention_row){0};
+  }
 }
 
-static void run_task(void *context, size_t task) {
+// A subnormal x may be taken as 0 unless the scale or the cap brings it into view.
+static bool may_flush(const ulpb_call *call) {
+  const double size = __builtin_fabs(call->params[ULPB_ATTENTION_SCALE]);
+  const double cap = call->params[ULPB_SOFTCAP];
+  return size > 0x1p-60 && size < 0x1p60 && (cap == 0 || cap > 0x1p-60);
+}
+
+static void run_task(void *context, size_t index) {
   const ulpb_call *call = context;
   const attention_plan *plan = call->state;
-  float *scratch = (float *)((char *)call->scratch + task * plan->scratch_per_task);
-  const uint32_t mode = flush_begin(may_flush(call, plan));
-  attention_batch b;
-  b.plan = plan;
-  b.count = 0;
-  b.streams =
+  const uint32_t mode = flush_begin(may_flush(call));
+  attention_task task;
+  row_queue *queue = &task.queue;
+  task.scratch = (float *)((char *)call->scratch + index * plan->scratch_per_task);
+  task.turn = 0;
+  queue->plan = plan;
+  queue->count = 0;
+  queue->turn = 0;
+  w_store(queue->lane_sums[0], w_set(1), w_set(1));
+  w_store(queue->lane_sums[1], w_set(1), w_set(1));
+  queue->streams =
       plan->may_stream && (uintptr_t)call->outputs[0]->data % (v_lanes() * sizeof(float)) == 0;
-  b.fours = scratch + plan->batch_rows * plan->pitch;
-  for (size_t i = 0; i < plan->batch_rows; i += v_lanes()) { // for the lanes past the last row
-    v_store(b.peak + i, v_set(0));
-    v_store(b.sink + i, v_set(0));
-  }
-  for (size_t i = 0; i < plan->batch_rows; i++) {
-    b.rows[i].w = scratch + i * plan->pitch;
-  }
+  queue_absent_rows(queue);
   loop_nest nest = plan->nest;
   const size_t lines = nest.around[0].count;
-  size_t line = task * plan->piece; // of the next row to take, from the current panel's first
+  size_t line = index * plan->piece; // of the next row to take, from the current panel's first
   size_t left = plan->piece;
   do {
     while (line < lines) {
       const size_t count = at_most(lines - line, left);
-      take_rows(call, &nest, line, count, &b);
+      take_rows(call, &nest, line, count, &task);
       left -= count;
       line += count + (left ? 0 : (plan->tasks - 1) * plan->piece);
       left = left ? left : plan->piece;
     }
     line -= lines;
   } while (nest_next(&nest));
-  run_batch(&b);
-  if (b.streams) {
+  queue_absent_rows(queue);
+  run_queue(queue);
+  if (queue->streams) {
     v_stream_end();
   }
   flush_end(mode);

@@ -66,7 +66,7 @@ INLINE vf32 quick_term(term_sum sum, vf32 x) {
 INLINE void add_quickly(term_sum sum, strip s) {
   const size_t advance = strip_advance(s);
   const size_t whole = s.length - strip_tail(s);
-  vf32 pending = strip_tail(s) ? quick_term(sum, strip_load(s, whole, true)) : v_set(0);
+  vf32 pending = strip_tail(s) ? quick_term(sum, strip_load_tail_unordered(s)) : v_set(0);
   size_t at = whole % (4 * advance);
 #pragma GCC unroll 1
   for (size_t first = 0; first < at; first += advance) {
@@ -93,7 +93,7 @@ INLINE vf32 precise_term(term_sum sum, vf32 x) {
 
 INLINE void add_precisely(term_sum sum, strip s) {
   const size_t whole = s.length - strip_tail(s);
-  vf32 pending = strip_tail(s) ? precise_term(sum, strip_load(s, whole, true)) : v_set(0);
+  vf32 pending = strip_tail(s) ? precise_term(sum, strip_load_tail_unordered(s)) : v_set(0);
 #pragma GCC unroll 1
   for (size_t at = 0; at < whole; at += strip_advance(s)) {
     sum_add(sum.total, pending);
@@ -129,7 +129,8 @@ INLINE void sum_strip(logsumexp_state *state, const batch *b, window w) {
                         .anchor = &anchor,
                         .total = {.low = &low, .high = &high},
                         .ties = &ties};
-  if (v_any(v_less(v_abs(peak), v_set(2)))) {
+  const bool is_precise = v_any(v_less(v_abs(peak), v_set(2)));
+  if (is_precise) {
     anchor = peak_anchor(&EXP_PRECISE, v_sub(peak, shift));
     add_precisely(sum, s);
   } else {
@@ -137,7 +138,11 @@ INLINE void sum_strip(logsumexp_state *state, const batch *b, window w) {
   }
   ties = v_bits_to_float(ties);
   add_to_lines(state->sum, w, low, high);
-  add_to_lines(state->ties, w, v_widen_low(ties), v_widen_high(ties));
+  if (is_row(w.kind) && !is_precise) {
+    state->ties[w.line] = 0;
+  } else {
+    add_to_lines(state->ties, w, v_widen_low(ties), v_widen_high(ties));
+  }
 }
 
 INLINE vf64 half_of(bool high, vf32 v) { return high ? v_widen_high(v) : v_widen_low(v); }

@@ -6,7 +6,10 @@
 #include "backends/ops/softmax/shares.h"
 #include "backends/ops/softmax/sum.h"
 
-enum { SHARE_GRAIN = 4 * V_MAX_LANES }; // a block
+enum {
+  SHARE_GRAIN = 4 * V_MAX_LANES, // a block
+  LONGEST_SCANNED = 8192,        // a longer row would leave the cache between its scan and its sum
+};
 
 // `lifts` makes a softmax's results without subnormal products; precise ones always are.
 INLINE summed_strip summed_strip_of(const softmax_variant *variant, bool lifts, const batch *b,
@@ -18,7 +21,6 @@ INLINE summed_strip summed_strip_of(const softmax_variant *variant, bool lifts, 
   *normaliser = v_mul(load_per_line(w, state->normaliser), v_set(lifts ? LIFT : 1));
   *normaliser_low = variant->precise ? load_per_line(w, state->normaliser_low) : v_set(0);
   return (summed_strip){
-      .exists = true,
       .lifted = lifts || variant->precise,
       .s = strip_of(b, keeps_terms(variant) ? b->kept : b->x, b->y, w),
       .peak = peak,
@@ -44,7 +46,7 @@ INLINE size_t hold_one(accumulator sum, strip *s, bool is_new) {
     const size_t tail = strip_tail(*s);
     const size_t last = s->length - (tail ? tail : v_lanes());
     if (is_new) {
-      *sum.held = tail ? strip_load(*s, last, true) : strip_load(*s, last, false);
+      *sum.held = tail ? strip_load_tail_unordered(*s) : strip_load(*s, last, false);
     }
     s->length = last;
     return 0;
@@ -66,9 +68,29 @@ INLINE void load_sum(const softmax_variant *variant, const line_state *state, wi
   }
 }
 
+// A row's lanes are added up after the next row's sum. Right after its own, that long chain of
+// steps would hold up all that follows.
+typedef struct {
+  _Alignas(64) double lanes[V_MAX_LANES];
+  double *total; // NULL if no row waits
+} late_total;
+
+INLINE void settle_total(const late_total *late) {
+  if (late->total) {
+    vf64 low, high;
+    w_load(late->lanes, &low, &high);
+    *late->total = w_reduce_add(low, high);
+  }
+}
+
+// `late` may be NULL.
 INLINE void store_sum(const softmax_variant *variant, line_state *state, window w, accumulator sum,
-                      int at_peak) {
-  if (is_row(w.kind)) {
+                      int at_peak, late_total *late) {
+  if (V_OVERLAPS_BLOCKS && late && w.kind == ROW && !w.start) {
+    settle_total(late);
+    w_store(late->lanes, *sum.total.low, *sum.total.high);
+    late->total = state->sum + w.line;
+  } else if (is_row(w.kind)) {
     const double total = w_reduce_add(*sum.total.low, *sum.total.high);
     state->sum[w.line] = __builtin_expect(w.start != 0, 0) ? state->sum[w.line] + total : total;
   } else {
@@ -84,59 +106,66 @@ INLINE void store_sum(const softmax_variant *variant, line_state *state, window 
 
 // What the strips of a sum pass have in common.
 typedef struct {
-  const softmax_variant *variant;
   bool may_be_far;
   bool guessed; // the centres may be less than the maxima
   bool emits;   // it also writes the output of the same row of `earlier`
   const batch *earlier;
+  size_t later; // rows of the next batch whose maxima it finds
+  late_total *late;
   term_range range;
 } sum_pass;
 
 // `part` is what is left of the window. Returns false if it stopped.
-INLINE bool sum_part(sum_pass pass, vf32 centre, const batch *b, window w, window part) {
-  const softmax_variant *variant = pass.variant;
+INLINE bool sum_part(const softmax_variant *variant, sum_pass pass, vf32 centre, const batch *b,
+                     window w, window part) {
   line_state *state = b->state;
   DECLARE_FRAME(f, variant, pass.may_be_far, pass.range, centre);
+  f.is_guess = !pass.may_be_far && (pass.guessed || !V_OVERLAPS_BLOCKS);
   strip s = strip_of(b, b->x, b->kept, part);
-  vf64 low = w_set(0), high = low;
-  vf32 held = v_set(-V_INFINITY), peak = held, normaliser = held, normaliser_low = held;
-  _Alignas(64) float pending[V_MAX_LANES];
-  v_store(pending, v_set(0));
-  const accumulator sum = {.total = {.low = &low, .high = &high},
-                           .held = &held,
-                           .blocks = &(unsigned){0},
-                           .pending = pending};
+  DECLARE_ACCUMULATOR(sum);
+  vf32 peak, normaliser, normaliser_low;
   load_sum(variant, state, part, sum);
   const size_t start = part.start + (variant->logarithm ? hold_one(sum, &s, !part.start) : 0);
   const size_t end = start + s.length;
   summed_strip output = summed_strip_of(variant, always_lifts(b->y.type), pass.earlier, w, &peak,
                                         &normaliser, &normaliser_low);
-  output.exists = pass.emits;
   output.s.length = pass.emits ? output.s.length : 0;
-  sum_blocks(variant, f, sum, &s, output);
+  output_edges(variant, &output);
+  vf32 largest = v_set(-V_INFINITY);
+  const bool scans = w.line < pass.later;
+  const window later_window =
+      row_window(ROW, w.line + (scans ? b->count : 0), scans ? b->length : 0);
+  later_row later = {.s = strip_of(b, b->x, b->x, later_window), .largest = &largest};
+  sum_blocks(variant, f, sum, &s,
+             (neighbours){.earlier = w.kind == ROW ? &output : NULL,
+                          .later = V_OVERLAPS_BLOCKS && w.kind == ROW ? &later : NULL});
+  output_forward(variant, output);
+  if (scans) {
+    state->later_centre[w.line] = finish_scan(later);
+  }
 
   int at_peak = 1;
   if (__builtin_expect(is_stopped(variant, f, s, pass.guessed && !is_row(w.kind)), 0)) {
     if (variant->logarithm && is_row(w.kind)) { // a greater element is to come
-      sum_add(sum.total, term_of(variant, f, sum, held));
+      sum_add(sum.total, term_of(variant, f, sum, *sum.held));
     }
-    store_sum(variant, state, part, sum, at_peak);
+    store_sum(variant, state, part, sum, at_peak, NULL);
     state->summed[w.line] = end - s.length;
     __atomic_store_n(&state->stopped, true, __ATOMIC_RELAXED); // shares have a thread each
     return false;
   }
   sum_rest(variant, f, sum, s, &at_peak);
-  store_sum(variant, state, part, sum, at_peak);
+  store_sum(variant, state, part, sum, at_peak, pass.late);
   state->summed[w.line] = w.start + w.length;
   return true;
 }
 
 // Goes on from where the window's lines stand, unless they stopped before it.
-INLINE void sum_strip(sum_pass pass, const batch *b, window w) {
+INLINE void sum_strip(const softmax_variant *variant, sum_pass pass, const batch *b, window w) {
   const line_state *state = b->state;
   const window part = unsummed_part(state, w);
   if (part.length && part.start == state->summed[w.line]) {
-    sum_part(pass, load_per_line(w, state->centre), b, w, part);
+    sum_part(variant, pass, load_per_line(w, state->centre), b, w, part);
   }
 }
 
@@ -171,6 +200,17 @@ INLINE bool is_worth_guessing(const softmax_passes *passes, const batch *b) {
          b->length > LONGEST_UNGUESSED * (is_row(passes->format.kind) ? v_lanes() : 1);
 }
 
+// Whether the sum pass finds the maxima of the next batch, which then needs no guess. With fewer
+// registers, that costs more than a guess.
+INLINE bool looks_ahead(const softmax_variant *variant, pass_format format, const batch *b) {
+  return V_OVERLAPS_BLOCKS && format.kind == ROW && !variant->precise &&
+         b->length >= 4 * v_lanes() && b->length <= LONGEST_SCANNED;
+}
+
+INLINE bool has_maxima(const softmax_variant *variant, pass_format format, const batch *b) {
+  return looks_ahead(variant, format, b) && b->lines_before;
+}
+
 // Returns false if the guesses are of no use, as when the samples are masked.
 INLINE bool guess_centres(const softmax_passes *passes, const batch *b) {
   if (!is_worth_guessing(passes, b) || !may_guess(b->guesses)) {
@@ -186,11 +226,14 @@ static __attribute__((noinline)) void sum_exactly(const softmax_passes *passes, 
   line_state *state = b->state;
   const bool rises = state->stopped;
   state->guessed = false;
+  state->range.above = V_INFINITY; // a NaN may hide a line's maximum, and must still be reached
   if (rises) {
     keep_guesses(state, b->count);
   }
-  run_pass(b, passes->find_maxima);
-  share_centres(b);
+  if (!has_maxima(passes->variant, passes->format, b)) {
+    run_pass(b, passes->find_maxima);
+    share_centres(b);
+  }
   if (rises) {
     scale_sums(state, b->count);
   }
@@ -205,16 +248,24 @@ INLINE void begin_batch(const softmax_variant *variant, const batch *b, const ba
   line_state *state = b->state;
   state->range = range_for(variant, b->shares ? b->shares->length : b->length);
   state->earlier = earlier;
+  state->later = 0;
   state->stopped = false;
 }
 
 INLINE void reduce_batch(const softmax_passes *passes, const batch *b, const batch *earlier) {
   line_state *state = b->state;
   begin_batch(passes->variant, b, earlier);
-  state->guessed = guess_centres(passes, b);
+  state->later = looks_ahead(passes->variant, passes->format, b) ? b->lines_after : 0;
+  const bool known = has_maxima(passes->variant, passes->format, b);
+  for (size_t line = 0; known && line < b->count; line++) {
+    state->centre[line] = state->later_centre[line];
+    state->summed[line] = 0;
+  }
+  state->guessed = !known && guess_centres(passes, b);
   if (state->guessed) {
     run_pass(b, passes->sum_near);
     state->earlier = NULL;
+    state->later = 0;
   }
   if (state->stopped) {
     note_miss(b->guesses);
@@ -234,13 +285,17 @@ INLINE void reduce_batch(const softmax_passes *passes, const batch *b, const bat
   const line_state *state = (b)->state;                                                            \
   const bool emits = (format).kind == ROW && !(of).precise && state->earlier;                      \
   const batch earlier = batch_in(format, emits ? state->earlier : (b));                            \
-  const sum_pass pass = {.variant = &(of),                                                         \
+  late_total late;                                                                                 \
+  late.total = NULL;                                                                               \
+  const sum_pass pass = {.late = &late,                                                            \
                          .may_be_far = (far),                                                      \
                          .guessed = state->guessed,                                                \
                          .emits = emits,                                                           \
+                         .later = looks_ahead(&(of), format, b) ? state->later : 0,                \
                          .earlier = &earlier,                                                      \
                          .range = state->range};                                                   \
-  FOR_EACH_STRIP(format, b, sum_strip, pass)
+  FOR_EACH_STRIP(format, b, sum_strip, &(of), pass);                                               \
+  settle_total(&late)
 
 // Defines ROW_STEPS(name) for a variant. The last arguments are the fields of a pass_format.
 #define DEFINE_STEPS(name, of, ...)                                                                \
@@ -268,7 +323,8 @@ INLINE void reduce_batch(const softmax_passes *passes, const batch *b, const bat
     }                                                                                              \
   }                                                                                                \
   static void name##_sum_far(const batch *b) {                                                     \
-    if (type_bytes(name##_format.type) > 1) { /* bytes are never far */                            \
+    if (name##_format.type != ULPB_S8 &&                                                           \
+        name##_format.type != ULPB_U8) { /* bytes are never far */                                 \
       SUM_BATCH(of, name##_format, true, b);                                                       \
     }                                                                                              \
   }                                                                                                \

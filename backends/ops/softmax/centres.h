@@ -3,10 +3,13 @@
 // match, and the sum goes on. So no exponential is computed twice.
 #pragma once
 
+#include "backends/ops/softmax/neighbours.h"
 #include "backends/ops/softmax/state.h"
 
-// A line of at most this many vectors is not worth a guess.
-enum { LONGEST_UNGUESSED = 16 };
+enum {
+  LONGEST_UNGUESSED = 16, // a line of so many vectors is not worth a guess
+  MOST_SAMPLED = 4096,    // elements, which are then in the cache for the sum
+};
 
 // The part of a window that has not been summed, or that has. It may be empty.
 INLINE window unsummed_part(const line_state *state, window w) {
@@ -30,26 +33,46 @@ INLINE vf32 short_max(strip x) {
   size_t at = advance;
 #pragma GCC unroll 1
   for (; at + 2 * advance < x.length; at += 2 * advance) {
-    largest = v_max(largest, strip_load(x, at, false));
-    other = v_max(other, strip_load(x, at + advance, false));
+    largest = v_max_number(largest, strip_load(x, at, false));
+    other = v_max_number(other, strip_load(x, at + advance, false));
   }
   if (at + advance < x.length) {
-    other = v_max(other, strip_load(x, at, false));
+    other = v_max_number(other, strip_load(x, at, false));
   }
-  return v_max(largest, other);
+  return v_max_number(largest, other);
 }
 
 INLINE bool is_short(strip s) { return s.length <= LONGEST_UNGUESSED * strip_advance(s); }
 
 // The largest in each lane: of all a short strip, and else of a sample. A row's sample takes in all
-// that follows its last whole block, which gets no other test.
+// that follows its last whole block, which gets no other test, and a sixteenth from its start.
 INLINE vf32 sample_max(strip s) {
   if (is_short(s)) {
     return s.length < strip_advance(s) ? strip_load(s, 0, true) : short_max(s);
   }
+  const size_t block = 4 * v_lanes();
   vf32 a, b, c, d;
-  strip_load4(s, is_row(s.kind) ? s.length - 4 * v_lanes() : 1, &a, &b, &c, &d);
-  return v_max(v_max(v_max(a, b), v_max(c, d)), strip_load(s, 0, false));
+  strip_load4(s, is_row(s.kind) ? s.length - block : 1, &a, &b, &c, &d);
+  vf32 largest = v_max_number(max_of_four(a, b, c, d), strip_load(s, 0, false));
+#pragma GCC unroll 1
+  for (size_t at = 0; s.kind == ROW && at + block <= at_most(s.length / 16, MOST_SAMPLED);
+       at += block) {
+    strip_load4(s, at, &a, &b, &c, &d);
+    largest = v_max_number(largest, max_of_four(a, b, c, d));
+  }
+  return largest;
+}
+
+// The maximum of a row of at least a block, of which some blocks have been scanned.
+INLINE float finish_scan(later_row row) {
+  while (row.s.length > 4 * v_lanes()) {
+    scan_block(&row);
+  }
+  if (row.s.length) {
+    strip_skip(&row.s, row.s.length - 4 * v_lanes());
+    scan_block(&row);
+  }
+  return v_reduce_max(*row.largest);
 }
 
 INLINE void raise_centre(line_state *state, window w, bool is_first, vf32 largest) {

@@ -9,7 +9,7 @@ from testing import FLOAT_BACKENDS, safetensors
 OPERATIONS = ["--op=softmax", "--op=log_softmax"]
 # Along axis 1: lone, batched and long rows; packed rows; packed narrow and wide slabs; columns,
 # in several segments; and folded columns.
-SHAPES = [(1, 300), (9, 333), (2, 4500), (90, 19), (20, 11, 3), (3, 17, 21), (1, 300, 19)]
+SHAPES = [(1, 300), (35, 333), (2, 4500), (90, 19), (20, 11, 3), (3, 17, 21), (1, 300, 19)]
 SHAPES += [(1, 1403, 3)]
 # Around the ceiling, around the rise that leaves nothing, and around the far ones.
 GAPS = [30, 45, 52, 58, 61, 64, 70, 100, 170, 180, 700, 1020, 1030, 1e4, np.inf, np.nan]
@@ -52,6 +52,18 @@ def test_a_nan_hides_nothing_of_another_line(release):
         tensors.append(x)
     selection = ["--types=f32", "--variant=default", "--backend=scalar", "--backend=avx2"]
     assert verdicts(release, tensors, *selection) == {"pass"}
+
+
+def test_a_nan_after_a_rise_is_kept(release):
+    """It hides the peak from the search for the maximum, if they share a lane."""
+    tensors = []
+    for shape, gap in itertools.product([(1, 1600), (1, 5000), (1, 300, 19)], [16, 64, 128]):
+        x = np.zeros(shape)
+        x[:, 160 if len(shape) == 3 else 640] = 100
+        x[:, (160 if len(shape) == 3 else 640) + gap] = np.nan
+        tensors.append(x)
+    backends = [f"--backend={backend}" for backend in ("scalar", "avx2", "neon")]
+    assert verdicts(release, tensors, "--types=f32", *backends) == {"pass"}
 
 
 def test_centres_that_rise_in_narrow_rows_and_shares(release):

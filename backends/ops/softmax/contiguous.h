@@ -34,15 +34,17 @@ static void lone_row(const float *x, float *y, size_t length) {
   const window w = row_window(ROW, 0, length);
   begin_batch(&VARIANT, &b, NULL);
   const float centre = state.centre[0] = v_reduce_max(sample_max(row_strip(x, NULL, length)));
-  const sum_pass pass = {.variant = &VARIANT, .earlier = &b, .range = state.range};
+  const sum_pass pass = {.guessed = true, .earlier = &b, .range = state.range};
   const bool summed =
-      __builtin_fabsf(centre) < FARTHEST_GUESS && sum_part(pass, v_set(centre), &b, w, w);
+      __builtin_fabsf(centre) < FARTHEST_GUESS && sum_part(&VARIANT, pass, v_set(centre), &b, w, w);
   if (__builtin_expect(!summed, 0)) {
     end_lone_row(x, y, terms, length, &state);
     return;
   }
   finish_lines(&VARIANT, true, &state, 1);
-  if (!LOGARITHM && SUBNORMALS_MAY_STALL && (!is_worth_flushing(length) || subnormals_stall())) {
+  // With 16 lanes, lifting costs less than reading the mode.
+  if (!LOGARITHM && SUBNORMALS_MAY_STALL &&
+      (v_lanes() >= 16 || !is_worth_flushing(length) || subnormals_stall())) {
     output_strip(&VARIANT, true, &b, w);
   } else {
     output_strip(&VARIANT, false, &b, w);
@@ -51,8 +53,11 @@ static void lone_row(const float *x, float *y, size_t length) {
 
 #if V_STREAMS
 DEFINE_STEPS(streamed, VARIANT, .kind = ROW, .type = ULPB_F32, .streams = true)
-const row_operation UPPER_NAMED(STREAMED) = {
-    .inputs = 1, .rows = ROW_STEPS(streamed), .emits_earlier = true, .streams = true};
+const row_operation UPPER_NAMED(STREAMED) = {.inputs = 1,
+                                             .rows = ROW_STEPS(streamed),
+                                             .keeps_values = !LOGARITHM,
+                                             .emits_earlier = true,
+                                             .streams = true};
 #else
 const row_operation UPPER_NAMED(STREAMED) = {0};
 #endif

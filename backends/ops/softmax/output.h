@@ -8,7 +8,6 @@
 // A strip that awaits its output. The normaliser is the reciprocal or the logarithm of its sum;
 // if precise, it has a low part too.
 typedef struct {
-  bool exists;
   bool lifted; // softmax: the normaliser is LIFT times too large, so that no product underflows
   strip s;
   vf32 *peak, *normaliser, *normaliser_low;
@@ -41,7 +40,8 @@ INLINE vf32 normalised(const softmax_variant *variant, summed_strip by, vf32 v) 
 
 INLINE vf32 output_of(const softmax_variant *variant, summed_strip by, vf32 v) {
   const bool to_bytes = by.s.y_type == ULPB_S8 || by.s.y_type == ULPB_U8;
-  return to_bytes ? v_mul(normalised(variant, by, v), v_set(by.scale)) : normalised(variant, by, v);
+  const vf32 result = normalised(variant, by, v);
+  return to_bytes ? v_mul(result, v_set(by.scale)) : result;
 }
 
 INLINE void output_four(const softmax_variant *variant, summed_strip by) {
@@ -63,15 +63,21 @@ INLINE void output_rest(const softmax_variant *variant, summed_strip by) {
   }
 }
 
-// Streaming needs whole aligned vectors, so the elements before the first of them go on their own.
-INLINE void align_output(const softmax_variant *variant, summed_strip *by) {
-  if (by->s.streams) {
-    summed_strip head = *by;
-    head.s.length = -(uintptr_t)by->s.y / sizeof(float) % v_lanes();
-    output_rest(variant, head);
-    strip_skip(&by->s, head.s.length);
-    by->s.length -= head.s.length;
+// Streaming needs whole aligned vectors. Writes what lies before and after the blocks of those.
+INLINE void output_edges(const softmax_variant *variant, summed_strip *by) {
+  if (!by->s.streams || !by->s.length) {
+    return;
   }
+  summed_strip edge = *by;
+  edge.s.length = -(uintptr_t)by->s.y / sizeof(float) % v_lanes();
+  output_rest(variant, edge);
+  strip_skip(&by->s, edge.s.length);
+  by->s.length -= edge.s.length;
+  edge.s = by->s;
+  edge.s.length %= 4 * v_lanes();
+  by->s.length -= edge.s.length;
+  strip_skip(&edge.s, by->s.length);
+  output_rest(variant, edge);
 }
 
 // From the end, which the sum has just left in the cache.
@@ -101,7 +107,7 @@ INLINE void output_pass(const softmax_variant *variant, summed_strip by) {
   if (by.s.kind == ROW && !by.s.streams) {
     output_backward(variant, by);
   } else {
-    align_output(variant, &by);
+    output_edges(variant, &by);
     output_forward(variant, by);
   }
 }

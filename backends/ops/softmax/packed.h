@@ -125,7 +125,7 @@ static bool make_common_terms(const softmax_variant *variant, term_range range, 
   for (size_t run = 0; run < (gapless ? 1 : b->length); run++) {
     strip s = row_strip(b->x + (ptrdiff_t)run * b->x_stride, terms + run * b->width,
                         gapless ? b->slabs * b->length * b->width : b->width);
-    sum_blocks(&plain, f, sum, &s, (summed_strip){0});
+    sum_blocks(&plain, f, sum, &s, (neighbours){0});
     if (is_stopped(&plain, f, s, true)) {
       return false;
     }

@@ -10,8 +10,9 @@ typedef float line_entries[LINE_ENTRIES];
 
 typedef struct {
   _Alignas(64) line_entries centre;
-  line_entries peak; // the maximum, as log_softmax finds it
-  line_entries ties; // log_softmax: how many more elements equal the peak
+  line_entries later_centre; // the maximum of the same row in the next batch
+  line_entries peak;         // the maximum, as log_softmax finds it
+  line_entries ties;         // log_softmax: how many more elements equal the peak
   line_entries normaliser, normaliser_low;
   line_entries power, excess; // of the peak's term, on the way to the logarithm
   line_entries octaves;       // by which a centre has risen; later, of the sum over the peak's term
@@ -19,6 +20,7 @@ typedef struct {
   size_t summed[LINE_ENTRIES]; // elements so far; of columns, at the first line of each vector
   term_range range;
   const batch *earlier; // to be emitted during the next sum pass, or NULL
+  size_t later;         // rows of the next batch whose maxima that pass is to find
   bool guessed;         // the centres may be less than the maxima
   bool stopped;         // some line has exceeded its ceiling
 } line_state;

@@ -2,7 +2,7 @@
 // does the same work whatever they hold, unless they are wholly masked.
 #pragma once
 
-#include "backends/ops/softmax/output.h"
+#include "backends/ops/softmax/neighbours.h"
 
 // Leaves the lesser in *low and the greater in *high. A NaN stays in one of them.
 INLINE void order(vf32 *low, vf32 *high) {
@@ -36,10 +36,10 @@ INLINE vf32 release_held(const softmax_variant *variant, frame f, accumulator su
   return term_join(variant, sum, v_select(largest, v_set(0), power), excess);
 }
 
-// On x86, widening to double costs half as much from memory. So a sum of four is stored, and added
-// in the next iteration, which also shortens the dependency chain.
+// A sum of four is widened in the next iteration, which shortens the dependency chain. With AVX2
+// that costs half as much from memory.
 INLINE bool accumulates_late(const softmax_variant *variant) {
-  return variant->adds_runs || (V_MAX_LANES >= 8 && !variant->adds_pairs);
+  return variant->adds_runs || ((V_MAX_LANES == 8 || V_MAX_LANES == 16) && !variant->adds_pairs);
 }
 
 // `ends_run` moves what is pending to the total first.
@@ -49,7 +49,7 @@ INLINE void add_block(const softmax_variant *variant, accumulator sum, bool ends
     sum_add_pairs(sum.total, variant->adds_pairs, pair, other_pair);
     return;
   }
-  if (V_MAX_LANES >= 8) {
+  if (V_MAX_LANES == 8) {
     __asm__("" : "+m"(*(float(*)[V_MAX_LANES])sum.pending)); // keeps them in memory
   }
   if (ends_run) {
@@ -69,37 +69,36 @@ INLINE void compute_now(vf32 a, vf32 b, vf32 c, vf32 d) {
 #endif
 }
 
-// Comes before a block's terms are stored, since they may go where the earlier ones lie.
-INLINE void output_block(const softmax_variant *variant, summed_strip *earlier) {
-  const size_t block = 4 * v_lanes();
-  if (earlier->s.streams && earlier->s.length < block) { // align_output left it no whole block
-    output_rest(variant, *earlier);
-    earlier->s.length = 0;
-  } else if (earlier->exists) {
-    output_four(variant, *earlier);
-    strip_skip(&earlier->s, block);
-    earlier->s.length -= earlier->s.streams ? block : 0; // if not, once after the loop
-  }
-}
-
 INLINE vf32 term_finish(const softmax_variant *variant, accumulator sum, vf32 r, vf32 t) {
   return term_join(variant, sum, variant->method->power(t), variant->method->excess(r, t));
 }
 
-// The earlier output fills the time that the exponentials spend waiting for their first halves.
-INLINE void sum_block(const softmax_variant *variant, frame f, accumulator sum, strip s,
-                      summed_strip *earlier, vf32 a, vf32 b, vf32 c, vf32 d) {
-  vf32 ta, tb, tc, td;
-  a = term_reduce(variant, f, a, &ta);
-  b = term_reduce(variant, f, b, &tb);
-  c = term_reduce(variant, f, c, &tc);
-  d = term_reduce(variant, f, d, &td);
-  compute_now(a, b, c, d);
-  output_block(variant, earlier);
-  a = term_finish(variant, sum, a, ta);
-  b = term_finish(variant, sum, b, tb);
-  c = term_finish(variant, sum, c, tc);
-  d = term_finish(variant, sum, d, td);
+// Four vectors. These point to locals, since vectors may be sizeless.
+typedef struct {
+  vf32 *a, *b, *c, *d;
+} vector_block;
+
+#define DECLARE_BLOCK(name)                                                                        \
+  vf32 name##_a, name##_b, name##_c, name##_d;                                                     \
+  const vector_block name = {.a = &name##_a, .b = &name##_b, .c = &name##_c, .d = &name##_d}
+
+// The first half of the terms: x becomes exp's r. The t are no block, since Clang would leave a
+// sizeless vector in memory if it is read only as bits.
+INLINE void reduce_block(const softmax_variant *variant, frame f, vector_block x, vf32 *ta,
+                         vf32 *tb, vf32 *tc, vf32 *td) {
+  *x.a = term_reduce(variant, f, *x.a, ta);
+  *x.b = term_reduce(variant, f, *x.b, tb);
+  *x.c = term_reduce(variant, f, *x.c, tc);
+  *x.d = term_reduce(variant, f, *x.d, td);
+  compute_now(*x.a, *x.b, *x.c, *x.d);
+}
+
+INLINE void finish_block(const softmax_variant *variant, accumulator sum, strip s, vector_block r,
+                         vf32 ta, vf32 tb, vf32 tc, vf32 td) {
+  const vf32 a = term_finish(variant, sum, *r.a, ta);
+  const vf32 b = term_finish(variant, sum, *r.b, tb);
+  const vf32 c = term_finish(variant, sum, *r.c, tc);
+  const vf32 d = term_finish(variant, sum, *r.d, td);
   if (keeps_terms(variant)) {
     strip_store4(s, 0, a, b, c, d);
   }
@@ -110,70 +109,105 @@ INLINE void sum_block(const softmax_variant *variant, frame f, accumulator sum, 
 // Of these, a NaN hides no other, unless the result is NaN.
 INLINE vf32 max_in_turn(vf32 a, vf32 b, vf32 c, vf32 d) { return v_max(a, v_max(b, v_max(c, d))); }
 
-// A far line's centre is its maximum, so there is nothing to test. A NaN may hide a larger element,
-// which matters only if that is of another line.
+// A NaN may hide a larger element, which matters only if that is of another line.
 INLINE bool exceeds_ceiling(const softmax_variant *variant, frame f, vf32 x) {
   return variant->mixes_lines ? v_count(v_less(x, *f.ceiling)) != (int)v_lanes()
-                              : !f.shifts && v_any(v_less(*f.ceiling, x));
+                              : f.is_guess && v_any(v_less(*f.ceiling, x));
 }
 
-INLINE bool has_nan(frame f, vf32 a, vf32 b, vf32 c, vf32 d) {
-  return v_any(v_either(v_unordered(frame_shift(f, a), frame_shift(f, b)),
-                        v_unordered(frame_shift(f, c), frame_shift(f, d))));
+INLINE bool has_nan(frame f, vector_block x) {
+  return v_any(v_either(v_unordered(frame_shift(f, *x.a), frame_shift(f, *x.b)),
+                        v_unordered(frame_shift(f, *x.c), frame_shift(f, *x.d))));
 }
 
-// Returns false, having done nothing, if the block exceeds the ceiling.
-INLINE bool take_block(const softmax_variant *variant, frame f, accumulator sum, strip s,
-                       summed_strip *earlier) {
-  vf32 a, b, c, d;
-  strip_load4(s, 0, &a, &b, &c, &d);
-  if (variant->logarithm) { // only the largest, d, may have to be held
-    order(&a, &b);
-    order(&c, &d);
-    order(&b, &d);
+typedef enum { BLOCK_COUNTS, BLOCK_MASKED, BLOCK_TOO_HIGH } block_kind;
+
+// In a row all lanes have one frame. If the maximum keeps NaN, one number then tells the kind.
+INLINE block_kind kind_by_maximum(frame f, vf32 largest) {
+  const float most = v_reduce_max(frame_shift(f, largest));
+  const float floor = v_reduce_max(*f.floor);
+  if (__builtin_expect(f.is_guess && most > v_reduce_max(*f.ceiling), 0)) {
+    return BLOCK_TOO_HIGH;
   }
-  const vf32 largest = variant->logarithm     ? d
-                       : variant->mixes_lines ? max_in_turn(a, b, c, d)
-                                              : v_max(v_max(a, b), v_max(c, d));
+  return __builtin_expect(most <= floor, 0) ? BLOCK_MASKED : BLOCK_COUNTS;
+}
+
+INLINE block_kind kind_of(const softmax_variant *variant, frame f, bool one_frame, vector_block x) {
+  const vf32 largest = variant->logarithm     ? *x.d
+                       : variant->mixes_lines ? max_in_turn(*x.a, *x.b, *x.c, *x.d)
+                                              : max_of_four(*x.a, *x.b, *x.c, *x.d);
+  if (V_MAX_KEEPS_NAN && V_MAX_LANES == 4 && one_frame && !variant->mixes_lines) {
+    return kind_by_maximum(f, largest);
+  }
   if (__builtin_expect(exceeds_ceiling(variant, f, largest), 0)) {
-    return false;
+    return BLOCK_TOO_HIGH;
   }
-  if (__builtin_expect(!v_any(v_less(*f.floor, frame_shift(f, largest))), 0) &&
-      !has_nan(f, a, b, c, d)) {
-    output_block(variant, earlier);
-    if (keeps_terms(variant)) {
-      strip_store4(s, 0, v_set(0), v_set(0), v_set(0), v_set(0));
-    }
-    return true;
+  if (__builtin_expect(v_any(v_less(*f.floor, frame_shift(f, largest))), 1)) {
+    return BLOCK_COUNTS;
   }
-  if (variant->logarithm) {
-    order(&d, sum.held);
-  }
-  sum_block(variant, f, sum, s, earlier, a, b, c, d);
-  return true;
+  __asm__ volatile(""); // or the compiler would look for NaN in every block
+  return has_nan(f, x) ? BLOCK_COUNTS : BLOCK_MASKED;
 }
 
-// Sums whole blocks up to one that exceeds the ceiling, and leaves the strip with what remains.
-// Also writes all the output of an `earlier` row of the same length, if it exists.
-INLINE void sum_blocks(const softmax_variant *variant, frame f, accumulator sum, strip *s,
-                       summed_strip earlier) {
-  const size_t block = 4 * strip_advance(*s);
-  if (earlier.exists) {
-    align_output(variant, &earlier);
+// Loads the strip's first block.
+INLINE block_kind load_block(const softmax_variant *variant, frame f, accumulator sum, strip s,
+                             vector_block x) {
+  strip_load4(s, 0, x.a, x.b, x.c, x.d);
+  if (variant->logarithm) { // only the largest, d, may have to be held
+    order(x.a, x.b);
+    order(x.c, x.d);
+    order(x.b, x.d);
   }
+  const block_kind kind = kind_of(variant, f, is_row(s.kind), x);
+  if (variant->logarithm && kind == BLOCK_COUNTS) {
+    order(x.d, sum.held);
+  }
+  return kind;
+}
+
+// Sums whole blocks up to one that exceeds the ceiling, and leaves the strip with what remains. A
+// term is a long chain of steps, so where registers allow, a block is begun before the last ends.
+INLINE void sum_blocks(const softmax_variant *variant, frame f, accumulator sum, strip *s,
+                       neighbours rows) {
+  const size_t block = 4 * strip_advance(*s);
   size_t left = s->length / block;
-  for (; left && take_block(variant, f, sum, *s, &earlier); left--) {
-    strip_skip(s, block);
+  for (; left; left--, strip_skip(s, block)) {
+    DECLARE_BLOCK(x);
+    const block_kind kind = load_block(variant, f, sum, *s, x);
+    if (kind == BLOCK_TOO_HIGH) {
+      break;
+    }
+    if (kind == BLOCK_MASKED) {
+      serve_neighbours(variant, rows);
+#pragma GCC unroll 4
+      for (size_t i = 0; keeps_terms(variant) && i < 4; i++) {
+        strip_store(*s, i * strip_advance(*s), false, v_set(0));
+      }
+      continue;
+    }
+    vf32 ta, tb, tc, td;
+    reduce_block(variant, f, x, &ta, &tb, &tc, &td);
+    for (; V_OVERLAPS_BLOCKS && s->kind == ROW && left > 1; left--, strip_skip(s, block)) {
+      DECLARE_BLOCK(next);
+      strip after = *s;
+      strip_skip(&after, block);
+      if (load_block(variant, f, sum, after, next) != BLOCK_COUNTS) {
+        break;
+      }
+      vf32 ua, ub, uc, ud;
+      reduce_block(variant, f, next, &ua, &ub, &uc, &ud);
+      serve_neighbours(variant, rows);
+      finish_block(variant, sum, *s, x, ta, tb, tc, td);
+      *x.a = *next.a, *x.b = *next.b, *x.c = *next.c, *x.d = *next.d;
+      ta = ua, tb = ub, tc = uc, td = ud;
+    }
+    serve_neighbours(variant, rows);
+    finish_block(variant, sum, *s, x, ta, tb, tc, td);
   }
   if (accumulates_late(variant) && s->length >= block) {
     sum_add(sum.total, v_load(sum.pending));
   }
-  const size_t remaining = left * block + s->length % block;
-  if (earlier.exists) {
-    earlier.s.length -= earlier.s.streams ? 0 : s->length - remaining;
-    output_forward(variant, earlier);
-  }
-  s->length = remaining;
+  s->length = left * block + s->length % block;
 }
 
 // Of what sum_blocks left: whether it has a block that exceeds the ceiling, or if the caller

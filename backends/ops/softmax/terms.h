@@ -26,6 +26,10 @@ typedef struct {
 
 enum { RUN_BLOCKS = 4 };
 
+#ifndef V_OVERLAPS_BLOCKS
+#define V_OVERLAPS_BLOCKS 0
+#endif
+
 // The fields of the variants. FEXPA's table costs 1 ULP more; adding in pairs gives it back.
 #if V_HAS_FEXPA
 #define TERM_METHOD EXP_FEXPA
@@ -62,8 +66,9 @@ INLINE term_range range_for(const softmax_variant *variant, size_t length) {
 // A frame fixes the scale of a line's terms: term = e^(x - shift) 2^k, with k in the anchor.
 // These point to locals, since vectors may be sizeless.
 typedef struct {
-  bool shifts; // false if no lane can be far
-  vf32 *shift; // the maximum in far lanes, else 0
+  bool shifts;   // false if no lane can be far
+  bool is_guess; // an element may exceed the ceiling
+  vf32 *shift;   // the maximum in far lanes, else 0
   vf32 *anchor;
   vf32 *floor, *ceiling; // less `shift`
 } frame;
@@ -82,11 +87,11 @@ INLINE void frame_set(frame f, const exp_method *method, term_range range, vf32 
 
 #define DECLARE_FRAME(name, variant, may_be_far, range, centre)                                    \
   vf32 name##_shift, name##_anchor, name##_floor, name##_ceiling;                                  \
-  const frame name = {.shifts = (may_be_far),                                                      \
-                      .shift = &name##_shift,                                                      \
-                      .anchor = &name##_anchor,                                                    \
-                      .floor = &name##_floor,                                                      \
-                      .ceiling = &name##_ceiling};                                                 \
+  frame name = {.shifts = (may_be_far),                                                            \
+                .shift = &name##_shift,                                                            \
+                .anchor = &name##_anchor,                                                          \
+                .floor = &name##_floor,                                                            \
+                .ceiling = &name##_ceiling};                                                       \
   frame_set(name, (variant)->method, range, centre)
 
 INLINE vf32 frame_shift(frame f, vf32 x) { return f.shifts ? v_sub(x, *f.shift) : x; }
@@ -119,6 +124,16 @@ typedef struct {
   float *pending;   // a sum in f32 on its way to the total
   unsigned *blocks; // how many have been added, if it adds_runs
 } accumulator;
+
+#define DECLARE_ACCUMULATOR(name)                                                                  \
+  vf64 name##_low = w_set(0), name##_high = name##_low;                                            \
+  vf32 name##_held = v_set(-V_INFINITY);                                                           \
+  _Alignas(64) float name##_pending[V_MAX_LANES];                                                  \
+  v_store(name##_pending, v_set(0));                                                               \
+  const accumulator name = {.total = {.low = &name##_low, .high = &name##_high},                   \
+                            .held = &name##_held,                                                  \
+                            .blocks = &(unsigned){0},                                              \
+                            .pending = name##_pending}
 
 // If precise, the term's large part goes straight to the accumulator and only the small one is
 // returned.

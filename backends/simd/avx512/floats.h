@@ -6,6 +6,7 @@
 #define V_MAX_LANES 16
 #define V_REGISTER "v"
 #define V_MAX_KEEPS_NAN 0
+#define V_OVERLAPS_BLOCKS 1
 
 #include "backends/simd/portable/floats.h"
 

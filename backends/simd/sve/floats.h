@@ -20,6 +20,23 @@ static inline vf32 v_set(float x) { return svdup_f32(x); }
 static inline vf32 v_load(const float *p) { return svld1(all_lanes(), p); }
 static inline void v_store(float *p, vf32 v) { svst1(all_lanes(), p, v); }
 
+// Hides where p came from, or Clang would keep a pointer for each vector.
+#define v_load4 v_load4
+static inline void v_load4(const float *p, vf32 *a, vf32 *b, vf32 *c, vf32 *d) {
+  __asm__("" : "+r"(p));
+  *a = svld1_vnum(all_lanes(), p, 0);
+  *b = svld1_vnum(all_lanes(), p, 1);
+  *c = svld1_vnum(all_lanes(), p, 2);
+  *d = svld1_vnum(all_lanes(), p, 3);
+}
+static inline void v_store4(float *p, vf32 a, vf32 b, vf32 c, vf32 d) {
+  __asm__("" : "+r"(p));
+  svst1_vnum(all_lanes(), p, 0, a);
+  svst1_vnum(all_lanes(), p, 1, b);
+  svst1_vnum(all_lanes(), p, 2, c);
+  svst1_vnum(all_lanes(), p, 3, d);
+}
+
 static inline vf32 v_load_first(const float *p, size_t n, float fill) {
   return svsel(first_lanes(n), svld1(first_lanes(n), p), v_set(fill));
 }
