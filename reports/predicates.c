@@ -46,6 +46,7 @@ bool is_counted_failure(const struct result *result) {
 }
 
 double error_of(const struct result *result) { return result->max_ulp; }
+double largest_error_first(const struct result *result) { return -result->max_ulp; }
 
 double cost_of(const struct result *result) {
   return is_timed(result) ? result->timing.ns_per_element : result->counting.per_element;

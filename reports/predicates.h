@@ -24,7 +24,8 @@ result_test is_excused;
 result_test is_counted_failure; // any other
 
 result_score error_of; // the largest
-result_score cost_of;  // nanoseconds or instructions per element, or NaN
+result_score largest_error_first;
+result_score cost_of; // nanoseconds or instructions per element, or NaN
 
 // Whether both met the same problems. Of files with no `sample`, only their number can tell.
 bool same_sample(const struct result *a, const struct result *b);

@@ -51,8 +51,6 @@ static void append_fastest(GString *text, const GPtrArray *timed, bool is_alone)
   }
 }
 
-static double largest_error_first(const struct result *result) { return -result->max_ulp; }
-
 // The figure that the command was run for, where one figure can stand for all.
 static void append_figure(GString *text, const GPtrArray *checked) {
   g_autoptr(GPtrArray) timed = results_where(checked, is_timed_pass);

@@ -17,8 +17,6 @@ typedef struct {
   char *(*figure)(const GPtrArray *passed);
 } grid_rules;
 
-static double largest_error_first(const struct result *result) { return -result->max_ulp; }
-
 static char *largest_error(const GPtrArray *passed) {
   return number_text("%.3g", lowest(passed, largest_error_first, NULL)->max_ulp);
 }

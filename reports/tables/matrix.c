@@ -1,6 +1,7 @@
 #include "reports/tables/tables.h"
 
 #include "reports/predicates.h"
+#include "reports/tables/importance.h"
 
 enum { MOST_MATRIX_CELLS = 10000 };
 
@@ -16,23 +17,10 @@ static char *samples_text(const GPtrArray *results) {
 
 // The gravest thing that can be said of these results.
 static void add_cell(struct table *table, const GPtrArray *results) {
-  const verdict_counts counts = count_verdicts(results);
-  const struct {
-    size_t count;
-    const char *words, *style;
-  } states[] = {{counts.failed + counts.excused - counts.accepted, " failed", "fail"},
-                {counts.inconclusive, " inconclusive", "inconclusive"},
-                {counts.accepted, " accepted", "accepted"},
-                {counts.passed, " passed", "pass"},
-                {counts.listed, "", ""},
-                {counts.skipped, " skipped", "skip"}};
-  size_t i = 0;
-  while (i + 1 < G_N_ELEMENTS(states) && !states[i].count) {
-    i++;
-  }
+  g_autoptr(GArray) tallies = tallies_of(results);
+  const struct tally *gravest = &g_array_index(tallies, struct tally, 0);
   g_autofree char *samples = samples_text(results);
-  table_add(table, g_strdup_printf("%zu%s%s", states[i].count, states[i].words, samples),
-            states[i].style);
+  table_add(table, g_strconcat(gravest->text, samples, NULL), gravest->style);
 }
 
 struct table *matrix_of(const GPtrArray *results) {

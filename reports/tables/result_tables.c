@@ -18,7 +18,6 @@ typedef struct {
 static double default_first(const struct result *result) {
   return strcmp(result->variant, "default") != 0;
 }
-static double largest_error_first(const struct result *result) { return -result->max_ulp; }
 
 static double largest_change_first(const struct result *result) {
   return -fmax(result->gate.ratio, result->max_ulp / result->gate.base_max_ulp);

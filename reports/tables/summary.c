@@ -70,39 +70,25 @@ static bool is_checked(const struct result *result) {
   return result->kind != KIND_LIST && !is_of_unknown_kind(result) && !is_listed(result);
 }
 
+static double failed_passed_skipped(const struct result *result) {
+  return is_failure(result) ? 0 : 1 + is_skipped(result);
+}
+
 // Each kernel counts once, by its gravest result.
 static struct finding verdict_finding(const GPtrArray *results) {
   g_autoptr(grouping) kernels = group_by(results, BY_KERNEL);
   g_autoptr(GPtrArray) gravest = g_ptr_array_new();
   EACH_GROUP(kernel, kernels) {
-    struct result *urgent = lowest(kernel, urgency_of, NULL);
-    struct result *failed = first_where(kernel, is_failure);
-    struct result *tried = failed ? failed : first_where(kernel, is_unskipped);
-    g_ptr_array_add(gravest,
-                    is_inconclusive(urgent) || is_failure(urgent) || !tried ? urgent : tried);
+    g_ptr_array_add(gravest, lowest(kernel, urgency_of, failed_passed_skipped));
   }
-  const verdict_counts counts = count_verdicts(gravest);
-  const struct {
-    size_t count;
-    const char *words, *style;
-  } states[] = {{counts.failed + counts.excused - counts.accepted, "failed", "fail"},
-                {counts.inconclusive, "inconclusive", "inconclusive"},
-                {counts.accepted, "failed, as accepted", "accepted"},
-                {counts.passed, "passed", "pass"},
-                {counts.skipped, "skipped", "skip"}};
-  struct finding finding = {.qualifier = ""};
+  g_autoptr(GArray) tallies = tallies_of(gravest);
   g_autoptr(GString) others = g_string_new(NULL);
-  for (size_t i = 0; i < G_N_ELEMENTS(states); i++) {
-    const char *text = intern_format("%zu %s", states[i].count, states[i].words);
-    if (states[i].count && finding.figure) {
-      append_piece(others, ", ", text);
-    } else if (states[i].count) {
-      finding.figure = text;
-      finding.style = states[i].style;
-    }
+  EACH_STRUCT(struct tally, tally, tallies) {
+    append_piece(others, ", ", tally_index ? tally->text : "");
   }
-  finding.source = intern(others->str);
-  return finding;
+  const struct tally *first = &g_array_index(tallies, struct tally, 0);
+  return (struct finding){
+      .figure = first->text, .qualifier = "", .source = intern(others->str), .style = first->style};
 }
 
 static bool is_default(const struct result *result) {
@@ -155,7 +141,6 @@ static const char *bound_phrase(const struct result *result) {
 }
 
 static bool has_error(const struct result *result) { return !isnan(result->max_ulp); }
-static double largest_error_first(const struct result *result) { return -result->max_ulp; }
 
 // A kernel may also fail for its conduct, with an error that is in order.
 static bool failed_by_error(const struct result *result) {
@@ -253,11 +238,11 @@ static struct finding count_finding(const GPtrArray *counted) {
 static bool has_change(const struct result *result) {
   return is_gated(result) && result->gate.ratio > 0;
 }
-static double largest_change_first(const struct result *result) { return -result->gate.ratio; }
+static double largest_ratio_first(const struct result *result) { return -result->gate.ratio; }
 
 static struct finding change_finding(const GPtrArray *results) {
   g_autoptr(GPtrArray) compared = results_where(results, has_change);
-  const struct result *worst = lowest(compared, urgency_of, largest_change_first);
+  const struct result *worst = lowest(compared, urgency_of, largest_ratio_first);
   if (!worst) {
     return (struct finding){0};
   }
