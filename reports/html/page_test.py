@@ -171,6 +171,14 @@ def test_past_sixteen_kernels_the_front_keeps_its_names(show, reporter):
     assert named == [f"avx2 v{i}" for i in [*range(15), 29]]
 
 
+def test_no_tick_is_cut_off(show, reporter):
+    page = show([reporter.timed("a", 7, 0.5), reporter.timed("b", 7.5, 2e7)])
+    page.wait_for_selector("#tradeoff .dot")
+    [plot] = boxes(page, "#tradeoff svg[role]")
+    assert all(box["x"] >= plot["x"] - 1 for box in boxes(page, "#tradeoff text"))
+    assert {"6", "7", "8", "1e5"} <= set(page.locator("#tradeoff text").all_text_contents())
+
+
 def test_pareto_front(show, reporter):
     kernels = {"quick": (1, 4), "beaten": (2, 4), "close": (3, 1), "broken": (0.5, 0.5)}
     results = [reporter.timed(name, *figures) for name, figures in kernels.items()]

@@ -7,7 +7,7 @@ const range = (count) => Array.from({ length: count }, (_, i) => i);
 function figure(value) {
   const size = Math.abs(value);
   if (size === Infinity) return "∞";
-  return size && (size >= 1e6 || size < 1e-3)
+  return size && (size >= 1e5 || size < 1e-3)
     ? Number(value.toPrecision(2)).toExponential().replace("+", "")
     : String(Number(value.toPrecision(size < 1000 ? 3 : 6)));
 }
@@ -24,6 +24,7 @@ function linearScale(values) {
 
 function logScale(values, base = 10) {
   const [low, high] = [least(values) / 1.25, most(values) * 1.25];
+  if (base === 10 && high / low < 3) return { ...linearScale([low, high]), low, high };
   const [first, last] = [low, high].map((x) => Math.floor(Math.log(x) / Math.log(base)));
   const few = high / low < 6 ? [1, 1.5, 2, 3, 4, 5, 7] : [1, 2, 5];
   const factors = base === 10 && high / low < 2000 ? few : [1];

@@ -129,6 +129,9 @@ static const char *bound_phrase(const struct result *result) {
   if (is_gated(result) && !isnan(result->gate.base_max_ulp)) {
     return intern_format("(base: %s)", intern_taken(error_text(result, result->gate.base_max_ulp)));
   }
+  if (isinf(result->max_ulp)) {
+    return "(a wrong NaN, infinity or zero)";
+  }
   if (is_held_to_textbook(result)) {
     const double share = result->budget_used;
     return isfinite(share)
