@@ -130,7 +130,7 @@ static const char *bound_phrase(const struct result *result) {
     return intern_format("(base: %s)", intern_taken(error_text(result, result->gate.base_max_ulp)));
   }
   if (isinf(result->max_ulp)) {
-    return "(a wrong NaN, infinity or zero)";
+    return "(such as a wrong NaN)";
   }
   if (is_held_to_textbook(result)) {
     const double share = result->budget_used;

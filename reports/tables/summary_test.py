@@ -69,7 +69,7 @@ def test_no_figure_flatters(summary, reporter):
         ({"bound_ulp": 1, "worst": {"allowed_ulp": 65}}, ["1.500 ULP of 65 allowed avx2 default"]),
         (
             {"max_ulp": None, "elements": 1},
-            ["inf ULP (a wrong NaN, infinity or zero) avx2 default"],
+            ["inf ULP (such as a wrong NaN) avx2 default"],
         ),
         (
             {"kind": "judge", "bound": "textbook", "budget_used": 0.25},
