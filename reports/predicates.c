@@ -69,11 +69,18 @@ static bool may_not_apply(const struct result *result) {
           (result->reason_code == REASON_NOT_APPLICABLE && result->kind != KIND_GATE));
 }
 
+// A kernel that bench took by default, though its target gives neither time nor counts.
+static bool is_unasked_bench(const struct result *result) {
+  return is_skipped(result) && is_of_bench(result) && result->reason_code == REASON_NOT_ASKED;
+}
+
 void part_by_applicability(const GPtrArray *results, GPtrArray *applied, GPtrArray *inapplicable) {
   g_autoptr(GPtrArray) tried = results_where(results, is_unskipped);
   g_autoptr(grouping) kernels = group_by(tried, BY_KIND | BY_KERNEL | BY_SITE);
+  const bool has_bench = first_where(tried, is_of_bench);
   EACH_RESULT(result, results) {
-    const bool is_aside = may_not_apply(result) && group_of(kernels, result);
+    const bool is_aside = (may_not_apply(result) && group_of(kernels, result)) ||
+                          (is_unasked_bench(result) && has_bench);
     g_ptr_array_add(is_aside ? inapplicable : applied, result);
   }
 }

@@ -27,7 +27,7 @@ static bool is_timed_pass(const struct result *result) {
   return is_timed(result) && is_pass(result);
 }
 
-// The kernel that is the fastest on the most problems.
+// The kernel that is the fastest on most problems, if there is one.
 static void append_fastest(GString *text, const GPtrArray *timed, bool is_alone) {
   g_autoptr(grouping) problems = group_by(timed, BY_TYPES | BY_PROBLEM | BY_TARGET | BY_CPU);
   g_autoptr(GPtrArray) winners = g_ptr_array_new();
@@ -41,7 +41,7 @@ static void append_fastest(GString *text, const GPtrArray *timed, bool is_alone)
   } else if (timed->len == 1) {
     g_string_append_printf(text, "; %s %s takes %.3f ns/element", best->backend, best->variant,
                            cost_of(best));
-  } else if (timed->len > winners->len) {
+  } else if (timed->len > winners->len && 2 * most->len > winners->len) {
     g_string_append_printf(text, "; %s %s is the fastest", best->backend, best->variant);
     if (winners->len == 1) {
       g_string_append_printf(text, ", at %.3f ns/element", cost_of(best));
@@ -77,8 +77,10 @@ static void append_picks(GString *text, const GPtrArray *picks) {
   } else {
     g_string_append_printf(text, "%zu kernels take turns as", kernels);
   }
-  g_string_append(text, " the fastest within the budget, on ");
-  append_count(text, picks->len, "problem");
+  g_string_append(text, " the fastest within the budget");
+  if (picks->len > 1) {
+    g_string_append_printf(text, ", on %u problems", picks->len);
+  }
 }
 
 static void append_passed(GString *text, const GPtrArray *checked) {
@@ -88,12 +90,25 @@ static void append_passed(GString *text, const GPtrArray *checked) {
     return;
   }
   const size_t ops = count_groups(checked, is_pass, BY_OP);
-  g_string_append(text, of_one_kind && is_gated(first_of(checked)) ? "no regression in " : "");
+  if (of_one_kind && is_gated(first_of(checked))) {
+    append_count(text, checked->len, "check");
+    g_string_append(text, " against the base, on ");
+  }
   append_count(text, count_groups(checked, is_pass, BY_KERNEL), noun_for(checked));
   if (ops > 1) {
     g_string_append_printf(text, " of %zu operations", ops);
   }
   append_figure(text, checked);
+}
+
+static void append_blamed(GString *text, const GPtrArray *checked, result_test *is_blamed) {
+  const size_t kernels = count_groups(checked, was_checked, BY_KERNEL);
+  if (kernels == 1) {
+    g_string_append(text, first_of(checked)->backend);
+  } else {
+    g_string_append_printf(text, "%zu of ", count_groups(checked, is_blamed, BY_KERNEL));
+    append_count(text, kernels, noun_for(checked));
+  }
 }
 
 static void append_listed(GString *text, const GPtrArray *results) {
@@ -116,8 +131,7 @@ char *headline_of(const struct document *document) {
                         : counts.inconclusive ? is_inconclusive
                                               : is_accepted;
   if (counts.failed || (document->complete && first_where(checked, blamed))) {
-    g_string_append_printf(text, ": %zu of ", count_groups(checked, blamed, BY_KERNEL));
-    append_count(text, count_groups(checked, was_checked, BY_KERNEL), noun_for(checked));
+    append_blamed(g_string_append(text, ": "), checked, blamed);
   } else if (document->complete && counts.passed) {
     append_passed(g_string_append(text, ": "), checked);
   }

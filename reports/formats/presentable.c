@@ -60,9 +60,16 @@ static bool has_known_sample(const struct result *result) {
          (result->sample || is_pass(result));
 }
 
+// Where a kernel's vectors share out one sample, each has a hash of its own.
+static bool share_one_sample(const struct result *a, const struct result *b) {
+  return *a->agnostic_lanes && *b->agnostic_lanes && strcmp(a->sample_name, b->sample_name) == 0;
+}
+
 static bool samples_differ(const GPtrArray *results) {
+  g_autoptr(grouping) by_vectors = group_by(results, BY_VECTOR_BITS);
   EACH_RESULT(result, results) {
-    if (!same_sample(result, first_of(results))) {
+    const bool is_shared = share_one_sample(result, first_of(results));
+    if (!same_sample(result, first_of(is_shared ? group_of(by_vectors, result) : results))) {
       return true;
     }
   }

@@ -42,27 +42,61 @@ static void print_labelled(const printer *out, standing label, const char *subje
   }
 }
 
-static void print_complaint(const printer *out, const struct result *result) {
+static void print_detail(const printer *out, const struct detail *detail) {
+  const size_t column = INDENT + strlen(detail->label) + strlen(": ");
+  fprintf(out->stream, "%*s%s: ", INDENT, "", detail->label);
+  if (detail->is_for_shell) {
+    print_command(out->stream, column, detail->text);
+  } else {
+    print_wrapped(out->stream, column, INDENT + 2, detail->text);
+  }
+}
+
+// How the others ran, less the emulator if it is the first's, as in "256 bits; 512 bits".
+static char *other_sites_text(const GPtrArray *alike) {
+  g_autofree char *first = execution_text(first_of(alike));
+  const size_t shared = strcspn(first, ",") + strlen(", ");
+  GString *text = g_string_new(NULL);
+  for (guint i = 1; i < alike->len; i++) {
+    g_autofree char *own = execution_text(alike->pdata[i]);
+    const bool is_alike = strlen(own) > shared && strncmp(own, first, shared) == 0;
+    append_piece(text, "; ", own + (is_alike ? shared : 0));
+  }
+  return g_string_free(text, FALSE);
+}
+
+static void print_complaint(const printer *out, const GPtrArray *alike) {
+  const struct result *result = first_of(alike);
   g_autofree char *subject = complaint_subject(result);
   g_autofree char *reason = complaint_reason(result);
+  g_autofree char *others = other_sites_text(alike);
   g_autoptr(GArray) details = failure_details(result);
+  g_array_prepend_vals(details, &(struct detail){.label = "also at", .text = others}, *others != 0);
   print_labelled(out, complaint_label(result), subject, reason);
-  EACH_STRUCT(struct detail, detail, details) {
-    const size_t column = INDENT + strlen(detail->label) + strlen(": ");
-    fprintf(out->stream, "%*s%s: ", INDENT, "", detail->label);
-    if (detail->is_for_shell) {
-      print_command(out->stream, column, detail->text);
-    } else {
-      print_wrapped(out->stream, column, INDENT + 2, detail->text);
-    }
-  }
+  EACH_STRUCT(struct detail, detail, details) { print_detail(out, detail); }
   fputc('\n', out->stream);
+}
+
+// Unless verbose, one block stands for a kernel's failures that differ only in the vectors' length.
+static void print_complaints(const printer *out, const GPtrArray *results) {
+  g_autoptr(GPtrArray) complaints = complaints_of(results);
+  g_autoptr(grouping) blocks = grouping_new(0);
+  EACH_RESULT(result, complaints) {
+    g_autofree char *fault =
+        key_of(result, BY_KIND | BY_KERNEL | BY_PROBLEM | BY_CHECK | BY_REASON);
+    const bool folds = !out->verbose && result->vector_bits;
+    g_autofree char *key =
+        g_strdup_printf("%u %s %s%s", folds ? 0 : result_index + 1, complaint_label(result).words,
+                        fault, result->failure.cause);
+    grouping_add(blocks, key, result);
+  }
+  EACH_GROUP(alike, blocks) { print_complaint(out, alike); }
 }
 
 // Frees the table.
 static void show_table(const printer *out, struct table *taken) {
-  g_autoptr(owned_table) table = out->verbose ? taken : table_without_details(taken);
-  print_table(out->stream, table);
+  g_autoptr(owned_table) table = taken;
+  print_table(out->stream, table, out->verbose);
 }
 
 // A long table gives way to a grid, with a column for each backend. A list keeps its claims for as
@@ -126,12 +160,11 @@ void print_document(FILE *stream, const struct document *document, bool verbose)
   const GPtrArray *results = shown->results;
   const char *style = count_verdicts(results).listed ? "" : standing_of(shown).style;
   g_autofree char *headline = headline_of(shown);
-  g_autoptr(GPtrArray) complaints = complaints_of(results);
   g_autoptr(GArray) notes = note_remarks(shown);
   g_autoptr(GArray) skips = skip_remarks(results);
   print_sentence(&out, style, headline);
   fputc('\n', stream);
-  EACH_RESULT(result, complaints) { print_complaint(&out, result); }
+  print_complaints(&out, results);
   show_tables(&out, results);
   if (verbose) {
     print_loops(stream, results);

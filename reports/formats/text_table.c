@@ -6,7 +6,7 @@
 
 enum { GAP = 2, INDENT = 4 };
 
-typedef enum { IN_ROW, IN_TITLE, IN_SECTION, UNDER_ROW } place;
+typedef enum { IN_ROW, IN_TITLE, IN_SECTION, UNDER_ROW, NOWHERE } place;
 
 typedef struct {
   const cell *heading;
@@ -17,13 +17,14 @@ typedef struct {
 typedef struct {
   const struct table *table;
   placed_column *columns;
+  place for_details;
 } layout;
 
 static bool names_subject(const placed_column *next) {
   return next->heading->role == ROLE_NAME || next->heading->role == ROLE_SETTING;
 }
 
-static placed_column measure_column(const struct table *table, size_t index) {
+static placed_column measure_column(const struct table *table, size_t index, place for_details) {
   placed_column next = {.heading = &table_row(table, 0)[index]};
   bool varies = false;
   for (size_t row = 0; row <= table_rows(table); row++) {
@@ -32,7 +33,7 @@ static placed_column measure_column(const struct table *table, size_t index) {
     varies |= row && strcmp(text, table_row(table, 1)[index].text) != 0;
   }
   if (next.heading->role == ROLE_DETAIL) {
-    next.place = UNDER_ROW;
+    next.place = for_details;
   } else if (names_subject(&next) && !varies) {
     next.place = IN_TITLE;
   }
@@ -119,8 +120,22 @@ static size_t figures_width(const layout *plan) {
   return width;
 }
 
+// Takes the last.
+static bool move_extra(const layout *plan) {
+  for (size_t i = plan->table->width; i--;) {
+    if (plan->columns[i].place == IN_ROW && plan->columns[i].heading->role == ROLE_EXTRA) {
+      plan->columns[i].place = plan->for_details;
+      return true;
+    }
+  }
+  return false;
+}
+
 static void fit(const layout *plan) {
   while (row_width(plan) > LINE_WIDTH) {
+    if (move_extra(plan)) {
+      continue;
+    }
     const bool is_crowded = figures_width(plan) > GAP + LINE_WIDTH;
     if (is_crowded ? !move_under_rows(plan, LINE_WIDTH / 2) : !move_to_sections(plan)) {
       move_under_rows(plan, 0);
@@ -148,10 +163,10 @@ static void print_row(FILE *stream, const layout *plan, const cell *row) {
   fputs(row_width(plan) ? "\n" : "", stream);
 }
 
-static void print_section(FILE *stream, const layout *plan, const GPtrArray *rows, bool is_headed) {
-  if (is_headed) {
-    g_autofree char *subject = phrase_of(plan, rows->pdata[0], IN_SECTION);
-    g_autofree char *line = g_strconcat(*subject ? subject : "others", ":", NULL);
+static void print_section(FILE *stream, const layout *plan, const GPtrArray *rows) {
+  g_autofree char *subject = phrase_of(plan, rows->pdata[0], IN_SECTION);
+  if (*subject) {
+    g_autofree char *line = g_strconcat(subject, ":", NULL);
     print_wrapped(stream, 0, INDENT, line);
   }
   EACH_POINTER(const cell, row, rows) {
@@ -164,14 +179,14 @@ static void print_section(FILE *stream, const layout *plan, const GPtrArray *row
   }
 }
 
-void print_table(FILE *stream, const struct table *table) {
+void print_table(FILE *stream, const struct table *table, bool verbose) {
   if (!table_rows(table)) {
     return;
   }
   g_autofree placed_column *columns = g_new(placed_column, table->width);
-  const layout plan = {table, columns};
+  const layout plan = {table, columns, verbose ? UNDER_ROW : NOWHERE};
   for (size_t i = 0; i < table->width; i++) {
-    columns[i] = measure_column(table, i);
+    columns[i] = measure_column(table, i, plan.for_details);
   }
   fit(&plan);
   g_autofree char *shared = phrase_of(&plan, table_row(table, 1), IN_TITLE);
@@ -179,9 +194,16 @@ void print_table(FILE *stream, const struct table *table) {
   print_wrapped(stream, 0, INDENT, title);
   print_row(stream, &plan, table_row(table, 0));
   g_autoptr(grouping) sections = sections_of(&plan);
+  const GPtrArray *unheaded = g_hash_table_lookup(sections->by_key, "");
+  const bool are_spaced = table_rows(table) > 2 * (size_t)sections->all->len;
+  if (unheaded) { // first, where they cannot be taken for part of a section
+    print_section(stream, &plan, unheaded);
+  }
   EACH_GROUP(rows, sections) {
-    fputs(rows_index && table_rows(table) > 2 * (size_t)sections->all->len ? "\n" : "", stream);
-    print_section(stream, &plan, rows, sections->all->len > 1);
+    if (rows != unheaded) {
+      fputs(are_spaced && (rows_index || unheaded) ? "\n" : "", stream);
+      print_section(stream, &plan, rows);
+    }
   }
   fputc('\n', stream);
 }

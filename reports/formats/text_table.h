@@ -5,7 +5,7 @@
 
 #include "reports/tables/table.h"
 
-// What all rows share goes into the title. If the rest is too wide, rows are sorted into sections
-// by what they are about, and then the last figures go under each row, where details always are.
-// Prints nothing for a table with no rows, and an empty line after any other.
-void print_table(FILE *stream, const struct table *table);
+// What all rows share goes into the title. While the rest is too wide, extras become details, then
+// rows are sorted into sections by what they are about, and then the last figures go under each
+// row. If `verbose`, so do the details. An empty line follows; a table with no rows prints nothing.
+void print_table(FILE *stream, const struct table *table, bool verbose);

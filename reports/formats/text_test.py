@@ -89,6 +89,34 @@ def test_a_problem_that_does_not_apply_is_no_skip(reporter):
     assert reporter.printed("report.json") == lines
 
 
+def test_bench_leaves_out_a_target_with_no_figures_unless_nothing_else_ran(reporter):
+    unasked = {"kind": "bench", "backend": "b", "verdict": "skip", "reason_code": "not_asked"}
+    idle = reporter.result(**unasked)
+    assert " 0 skipped" in reporter.printed(reporter.save([reporter.timed("a", 1, 1), idle]))[-1]
+    assert " 1 skipped" in reporter.printed(reporter.save([reporter.result(), idle]))[-1]
+
+
+def test_vectors_that_share_out_a_sample_need_no_labels(reporter):
+    shared = reporter.result(agnostic_lanes="kept", sample_name="core")
+    results = [shared | {"vector_bits": 128 * i, "sample": str(i) * 16} for i in (1, 2)]
+    assert "core" not in "".join(reporter.printed(reporter.save(results)))
+    results.append(results[0] | {"backend": "other", "sample": "3" * 16})
+    assert "core #3333" in "".join(reporter.printed(reporter.save(results)))
+
+
+def test_one_block_stands_for_a_fault_at_each_vector_length(reporter):
+    failed = reporter.result(verdict="fail", execution="emulated", target="qemu", reason="is off")
+    results = [failed | {"vector_bits": bits} for bits in (128, 256, 512)]
+    file = reporter.save([*results, failed | {"vector_bits": 2048, "reason": "hung"}])
+    assert reporter.printed(file, status=1)[2:6] == [
+        "FAIL avx2 softmax f32 default [emulated: qemu, 128 bits] is off",
+        "     also at: 256 bits; 512 bits",
+        "",
+        "FAIL avx2 softmax f32 default [emulated: qemu, 2048 bits] hung",
+    ]
+    assert "\n".join(reporter.printed(file, "--verbose", status=1)).count("FAIL") == 4
+
+
 def test_a_long_list_ends_with_the_matrix(reporter):
     listed = reporter.result(kind="list", verdict=None)
     lines = reporter.printed(

@@ -28,7 +28,7 @@ static char *outputs_text(const struct result *result) {
 // "+" says that the worst element had a wider bound of its own.
 static char *bound_text(const struct result *result) {
   if (result->bound == BOUND_TEXTBOOK) {
-    return isnan(result->budget_used)
+    return !isfinite(result->budget_used)
                ? g_strdup("textbook")
                : g_strdup_printf("%.3g%% of textbook", 100 * result->budget_used);
   }
@@ -114,7 +114,7 @@ char *unusual_threads(const struct result *result) {
 
 // clang-format off
 #define ERROR_COLUMNS \
-    {"max error", .numeric = true, .text = max_error_text}, {"by output", .text = outputs_text}
+    {"max error", .numeric = true, .text = max_error_text}, {"by output", .role = ROLE_EXTRA, .text = outputs_text}
 // clang-format on
 
 const column LIST_COLUMNS[] = {
@@ -133,10 +133,10 @@ const column ACCURACY_COLUMNS[] = {
     ERROR_COLUMNS,
     {"bound", .numeric = true, .text = bound_text},
     {"before conditioning", .role = ROLE_DETAIL, .numeric = true, .text = raw_error_text},
-    {"mean", NUMBER_AT(mean_ulp, "%.3g")},
+    {"mean", .role = ROLE_EXTRA, NUMBER_AT(mean_ulp, "%.3g")},
     {"worst input", .role = ROLE_DETAIL, TEXT_AT(worst.input)},
     {"distribution", .role = ROLE_DETAIL, .text = histogram_text},
-    {"also", .text = figures_text},
+    {"also", .role = ROLE_EXTRA, .text = figures_text},
     {0},
 };
 
@@ -147,10 +147,10 @@ const column SPEED_COLUMNS[] = {
     {"verdict", .is_verdict = true, .text = unusual_verdict},
     {"ns/element", NUMBER_AT(timing.ns_per_element, "%.3f")},
     {"Gelement/s", .role = ROLE_DETAIL, .numeric = true, .text = giga_elements},
-    {"GB/s", NUMBER_AT(timing.gb_per_second, "%.1f")},
+    {"GB/s", .role = ROLE_EXTRA, NUMBER_AT(timing.gb_per_second, "%.1f")},
     {"spread", NUMBER_AT(timing.spread_percent, "%.1f%%")},
     {"copy GB/s", .role = ROLE_DETAIL, NUMBER_AT(timing.copy_gb_per_second, "%.1f")},
-    {"of copy", .numeric = true, .text = copy_share_text},
+    {"of copy", .role = ROLE_EXTRA, .numeric = true, .text = copy_share_text},
     ERROR_COLUMNS,
     {"speedup", .numeric = true, .text = speedup_text},
     {"over", TEXT_AT(timing.fastest_peer)},
@@ -176,7 +176,7 @@ const column PICK_COLUMNS[] = {
     {"budget", NUMBER_AT(budget_ulp, "%g")},
     ERROR_COLUMNS,
     {"ns/element", NUMBER_AT(timing.ns_per_element, "%.3f")},
-    {"GB/s", NUMBER_AT(timing.gb_per_second, "%.1f")},
+    {"GB/s", .role = ROLE_EXTRA, NUMBER_AT(timing.gb_per_second, "%.1f")},
     {"count/element", NUMBER_AT(counting.per_element, "%.3f")},
     {"of", TEXT_AT(counting.unit)},
     {0},

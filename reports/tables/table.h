@@ -8,6 +8,7 @@ typedef enum {
   ROLE_FIGURE,
   ROLE_NAME,    // says what a row is about, and reads well alone: "softmax"
   ROLE_SETTING, // says so too, but after its heading: "shape 4x5"
+  ROLE_EXTRA,   // a figure that is a detail where there is no room for it
   ROLE_DETAIL,  // a figure that short reports leave out
 } column_role;
 
