@@ -14,7 +14,7 @@ native_packages=(
 )
 build_packages=(
   "${native_packages[@]}"
-  bochs bochs-term qemu-user g++-riscv64-linux-gnu libc6-dev-riscv64-cross
+  bochs bochs-term llvm-19 qemu-user g++-riscv64-linux-gnu libc6-dev-riscv64-cross
 )
 # The C and C++ libraries of the architecture that this machine is not.
 case $(uname -m) in
@@ -71,6 +71,11 @@ install_python_packages() {
   cp "$wanted" "$venv"
 }
 
+# Spares a compiler most of its page faults, which are a tenth of its time on a virtual machine.
+on_huge_pages() {
+  GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$@"
+}
+
 # build FOLDER GN_ARGUMENTS [TARGET...] builds in out/FOLDER, and writes only to stderr.
 build() {
   local folder=$root/out/$1 arguments=(--args="$2") plan
@@ -80,5 +85,5 @@ build() {
     [ ! -f "$folder/args.gn" ] || arguments=()
     gn gen -q --root="$root" "${arguments[@]}" "$folder" >&2 || exit 2
   fi
-  [[ $plan = *"no work to do"* ]] || ninja -C "$folder" "$@" >&2 || exit 2
+  [[ $plan = *"no work to do"* ]] || on_huge_pages ninja -C "$folder" "$@" >&2 || exit 2
 }
