@@ -91,6 +91,8 @@ def test_a_given_axis_may_be_built_in():
     assert not ulpbench.verify(lambda x: softmax(x, 2), **options)
     result = ulpbench.verify(lambda x: naive(x.T).T, op="softmax", shapes="4x5", axis=0)
     assert ",axis=0," in result.failure["replay"]
+    result = ulpbench.verify(lambda x: softmax(x, 0), op="softmax", inputs=X[0], max_ulp=0)
+    assert result.failure["ulp"] < 4
 
 
 @each_build

@@ -57,13 +57,14 @@ static bool has_given_problems(const client_function *function) {
 }
 
 // A function that is not told the axis has the user's built in, counted from one end or the other.
+// One for vectors may use axis 0, or none, and so be wrong on a matrix without raising.
 static bool knows_axis(const client_function *function, const dataset *data) {
-  if (function->takes_axis || !has_given_problems(function)) {
+  if (function->takes_axis || !data->op->along_axis || !has_given_problems(function)) {
     return true;
   }
   const bool is_last = data->axis == shape_last_axis(&data->extents);
   EACH_STRUCT(const struct problem, given, function->given_problems) {
-    if ((is_last && given->axis == shape_last_axis(&given->extents)) ||
+    if ((is_last && given->extents.rank > 1 && given->axis == shape_last_axis(&given->extents)) ||
         (data->axis == given->axis && data->extents.rank == given->extents.rank)) {
       return true;
     }

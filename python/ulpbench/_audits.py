@@ -16,7 +16,7 @@ from ulpbench._arrays import DTYPES
 from ulpbench._options import (
     Claims,
     Params,
-    Shape,
+    Shapes,
     Tensors,
     Type,
     listed,
@@ -37,7 +37,7 @@ def verify(
     op: str | None = None,
     *,
     types: Type | Sequence[Type] | None = None,
-    shapes: Shape | Sequence[Shape] | None = None,
+    shapes: Shapes | None = None,
     inputs: Tensors | None = None,
     axis: int | None = None,
     params: Params | None = None,

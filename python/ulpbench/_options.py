@@ -18,6 +18,7 @@ Tensor: TypeAlias = SupportsArray | str | os.PathLike[str]
 Tensors: TypeAlias = Tensor | Sequence[Tensor]
 Type: TypeAlias = str | type[np.generic] | np.dtype[Any]
 Shape: TypeAlias = str | Sequence[int] | os.PathLike[str]
+Shapes: TypeAlias = str | os.PathLike[str] | Sequence[int | Shape]
 Params: TypeAlias = Mapping[str, float | str]
 Claims: TypeAlias = str | Sequence[str]
 
@@ -49,7 +50,7 @@ def param_options(params: Params | None) -> list[str]:
     return options(param=[f"{name}={value}" for name, value in values.items()])
 
 
-def shape_options(shapes: Shape | Sequence[Shape] | None) -> Iterable[str]:
+def shape_options(shapes: Shapes | None) -> Iterable[str]:
     is_one = isinstance(shapes, Sequence) and all(isinstance(n, numbers.Integral) for n in shapes)
     if isinstance(shapes, list) and not shapes:
         raise ValueError("shapes is empty; None asks for generated ones")
