@@ -23,13 +23,12 @@ INLINE batch batch_of(const panel *p, void *state, guess_record *guesses) {
                  .shares = NULL};
 }
 
-// A batch that is emitted while the next is read shares the first-level cache with it. But one that
-// keeps nothing is as quick from the second level, and a larger batch spreads its fixed costs.
+// A batch that is emitted while the next is read shares the first-level cache with it.
 INLINE uint32_t batch_room(const row_operation *op, strip_kind kind, uint32_t line_elements) {
   if (kind != ROW || !op->emits_earlier || line_elements > BATCH_ELEMENTS / 2) {
     return BATCH_ELEMENTS;
   }
-  return op->keeps_values ? BATCH_ELEMENTS / 2 : 2 * BATCH_ELEMENTS;
+  return op->large_batches ? 2 * BATCH_ELEMENTS : BATCH_ELEMENTS / 2;
 }
 
 // How many lines of `length` fit the cache: whole vectors of them, unless they are a few rows.

@@ -66,8 +66,10 @@ INLINE packed_batch nest_as_packed(const loop_nest *nest, const float *x, float 
 INLINE walk packed_walk(const row_operation *op, packed_batch whole, size_t lanes) {
   const size_t size = whole.length * whole.width;
   const bool rows = whole.width == 1;
+  const bool looks_ahead = rows && op->looks_ahead && whole.slabs * size > MOST_PACKED_ELEMENTS;
+  const size_t longest = looks_ahead ? 8 * lanes - 1 : 32 * lanes;
   if (!(rows ? op->packed_rows : op->packed_columns) ||
-      whole.length > at_most(32 * lanes, LONGEST_PACKED) || size < (rows ? 1 : 2) * lanes ||
+      whole.length > at_most(longest, LONGEST_PACKED) || size < (rows ? 1 : 2) * lanes ||
       whole.slabs * size < 8 * lanes) {
     return (walk){.kind = WALK_PACKED};
   }

@@ -31,6 +31,8 @@ typedef struct {
 
   bool keeps_values;    // `reduce` writes b->kept, and `emit` reads that and not x
   bool emits_earlier;   // rows.reduce takes an earlier batch
+  bool looks_ahead;     // it also scans the next batch, which beats packing from 8 vectors on
+  bool large_batches;   // of rows, for an operation that keeps nothing and is slow to finish one
   bool streams;         // rows.emit writes past the caches
   bool resumes_columns; // a strip can go on from where the one above it stopped
   float neutral;        // if so, an element that changes no reduction

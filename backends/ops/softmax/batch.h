@@ -207,10 +207,6 @@ INLINE bool looks_ahead(const softmax_variant *variant, pass_format format, cons
          b->length >= 4 * v_lanes() && b->length <= LONGEST_SCANNED;
 }
 
-INLINE bool has_maxima(const softmax_variant *variant, pass_format format, const batch *b) {
-  return looks_ahead(variant, format, b) && b->lines_before;
-}
-
 // Returns false if the guesses are of no use, as when the samples are masked.
 INLINE bool guess_centres(const softmax_passes *passes, const batch *b) {
   if (!is_worth_guessing(passes, b) || !may_guess(b->guesses)) {
@@ -222,7 +218,8 @@ INLINE bool guess_centres(const softmax_passes *passes, const batch *b) {
 }
 
 // Sums what is left of each line around its maximum.
-static __attribute__((noinline)) void sum_exactly(const softmax_passes *passes, const batch *b) {
+static __attribute__((noinline)) void sum_exactly(const softmax_passes *passes, const batch *b,
+                                                  bool has_maxima) {
   line_state *state = b->state;
   const bool rises = state->stopped;
   state->guessed = false;
@@ -230,7 +227,7 @@ static __attribute__((noinline)) void sum_exactly(const softmax_passes *passes, 
   if (rises) {
     keep_guesses(state, b->count);
   }
-  if (!has_maxima(passes->variant, passes->format, b)) {
+  if (!has_maxima) {
     run_pass(b, passes->find_maxima);
     share_centres(b);
   }
@@ -254,9 +251,8 @@ INLINE void begin_batch(const softmax_variant *variant, const batch *b, const ba
 
 INLINE void reduce_batch(const softmax_passes *passes, const batch *b, const batch *earlier) {
   line_state *state = b->state;
+  const bool known = V_OVERLAPS_BLOCKS && b->lines_before && state->later;
   begin_batch(passes->variant, b, earlier);
-  state->later = looks_ahead(passes->variant, passes->format, b) ? b->lines_after : 0;
-  const bool known = has_maxima(passes->variant, passes->format, b);
   for (size_t line = 0; known && line < b->count; line++) {
     state->centre[line] = state->later_centre[line];
     state->summed[line] = 0;
@@ -265,13 +261,14 @@ INLINE void reduce_batch(const softmax_passes *passes, const batch *b, const bat
   if (state->guessed) {
     run_pass(b, passes->sum_near);
     state->earlier = NULL;
-    state->later = 0;
+  } else if (looks_ahead(passes->variant, passes->format, b)) {
+    state->later = b->lines_after;
   }
   if (state->stopped) {
     note_miss(b->guesses);
   }
   if (!state->guessed || state->stopped) {
-    sum_exactly(passes, b);
+    sum_exactly(passes, b, known);
   }
   passes->finish(b, is_row(passes->format.kind));
 }

@@ -8,9 +8,9 @@ from testing import FLOAT_BACKENDS, safetensors
 
 OPERATIONS = ["--op=softmax", "--op=log_softmax"]
 # Along axis 1: lone, batched and long rows; packed rows; packed narrow and wide slabs; columns,
-# in several segments; and folded columns.
+# in several segments; folded columns; a slab taken flat; and short rows that look ahead.
 SHAPES = [(1, 300), (35, 333), (2, 4500), (90, 19), (20, 11, 3), (3, 17, 21), (1, 300, 19)]
-SHAPES += [(1, 1403, 3)]
+SHAPES += [(1, 1403, 3), (2, 50, 23), (70, 131)]
 # Around the ceiling, around the rise that leaves nothing, and around the far ones.
 GAPS = [30, 45, 52, 58, 61, 64, 70, 100, 170, 180, 700, 1020, 1030, 1e4, np.inf, np.nan]
 

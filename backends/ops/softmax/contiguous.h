@@ -20,7 +20,7 @@ INLINE batch lone_batch(const float *x, float *y, float *terms, size_t length, l
 static __attribute__((noinline)) void end_lone_row(const float *x, float *y, float *terms,
                                                    size_t length, line_state *state) {
   const batch b = lone_batch(x, y, terms, length, state);
-  sum_exactly(&NAMED(f32_rows_passes), &b);
+  sum_exactly(&NAMED(f32_rows_passes), &b, false);
   VARIANT_finish(&b, true);
   NAMED(f32_rows_emit)(&b);
 }
@@ -56,6 +56,7 @@ DEFINE_STEPS(streamed, VARIANT, .kind = ROW, .type = ULPB_F32, .streams = true)
 const row_operation UPPER_NAMED(STREAMED) = {.inputs = 1,
                                              .rows = ROW_STEPS(streamed),
                                              .keeps_values = !LOGARITHM,
+                                             .large_batches = LOGARITHM,
                                              .emits_earlier = true,
                                              .streams = true};
 #else

@@ -34,8 +34,8 @@ static void packed_columns(const packed_batch *b, guess_record *guesses) {
 }
 
 const row_operation UPPER_NAMED(F32) = {
-    EXPANDED(F32_STEPS, NAMED(f32)), .keeps_values = !LOGARITHM,
-    .emits_earlier = true,           .lone_row = lone_row,
+    EXPANDED(F32_STEPS, NAMED(f32)), .keeps_values = !LOGARITHM,       .large_batches = LOGARITHM,
+    .emits_earlier = true,           .looks_ahead = V_OVERLAPS_BLOCKS, .lone_row = lone_row,
     .packed_rows = packed_rows,      .packed_columns = packed_columns};
 
 void NAMED(dense)(const float *x, float *y, size_t rows, size_t length, float *scratch) {

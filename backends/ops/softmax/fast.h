@@ -8,6 +8,7 @@
 const row_operation UPPER_NAMED(F32) = {.inputs = 1,
                                         .rows = EXPANDED(ROW_STEPS, NAMED(f32_rows)),
                                         .keeps_values = !LOGARITHM,
+                                        .large_batches = LOGARITHM,
                                         .emits_earlier = true,
                                         .share_grain = SHARE_GRAIN,
                                         .lone_row = lone_row};

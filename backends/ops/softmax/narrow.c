@@ -9,6 +9,7 @@
   [ULPB_##type] = &(const row_operation){.inputs = 1,                                              \
                                          .rows = ROW_STEPS(name##_##type),                         \
                                          .keeps_values = (keeps),                                  \
+                                         .large_batches = !(keeps),                                \
                                          .emits_earlier = true},
 
 DEFINE_VARIANT(PLAIN, DEFAULT_VARIANT, .rough_ln2 = true)

@@ -247,6 +247,7 @@ INLINE void softmax_packed(const softmax_variant *variant, packed_passes passes,
   if (!variant->logarithm && subnormals_stall()) {
     map.step = TO_LIFTED_OUTPUT;
     passes.map(variant, map, &output);
+    __asm__ volatile(""); // or Clang would merge the two calls, and test the step in their loop
   } else {
     passes.map(variant, map, &output);
   }

@@ -95,13 +95,16 @@ INLINE void sum_packed_columns(const softmax_variant *variant, const packed_batc
 
 // Element i belongs to line i % width. With the lines' values laid out repeatedly, the vector at i
 // loads its own from offset i % width.
-INLINE void map_narrow_slab(const softmax_variant *variant, line_map map, packed_batch b,
-                            size_t line) {
-  float repeated[3][3 * V_MAX_LANES];
-  for (size_t at = 0; at < v_lanes() + b.width - 1; at += b.width) {
+INLINE void map_gapless_slab(const softmax_variant *variant, line_map map, packed_batch b,
+                             size_t line) {
+  float repeated[3][BATCH_LINES + 3 * V_MAX_LANES];
+  for (size_t at = 0, from = 0; at < v_lanes() + b.width - 1;) {
     for (size_t i = 0; i < values_of(variant, map); i++) {
-      v_store(repeated[i] + at, v_load(map.values[i] + line));
+      v_store(repeated[i] + at, v_load(map.values[i] + line + from));
     }
+    const size_t count = at_most(b.width - from, v_lanes());
+    at += count;
+    from = from + count < b.width ? from + count : 0;
   }
   map = (line_map){.step = map.step, .values = {repeated[0], repeated[1], repeated[2]}};
   const size_t size = b.length * b.width;
@@ -121,9 +124,13 @@ INLINE void map_narrow_slab(const softmax_variant *variant, line_map map, packed
 INLINE void map_packed_columns(const softmax_variant *variant, line_map map,
                                const packed_batch *given) {
   packed_batch b = *given;
+  const bool gapless = b.x_stride == (ptrdiff_t)b.width && b.y_stride == b.x_stride;
+  // A wide slab repays the set-up of a flat pass only if overlapping vectors would waste much.
+  const bool is_flat = is_narrow(&b) || (keeps_terms(variant) && v_lanes() >= 16 && gapless &&
+                                         b.width % v_lanes() && b.length * b.width >= 1024);
   for (size_t line = 0; line < b.slabs * b.width; line += b.width) {
-    if (is_narrow(&b)) {
-      map_narrow_slab(variant, map, b, line);
+    if (is_flat) {
+      map_gapless_slab(variant, map, b, line);
       b.x += b.length * b.width;
       b.y += b.length * b.width;
       continue;

@@ -43,8 +43,8 @@ INLINE bool accumulates_late(const softmax_variant *variant) {
 }
 
 // `ends_run` moves what is pending to the total first.
-INLINE void add_block(const softmax_variant *variant, accumulator sum, bool ends_run, vf32 pair,
-                      vf32 other_pair) {
+INLINE void add_block(const softmax_variant *variant, accumulator sum, bool of_row, bool ends_run,
+                      vf32 pair, vf32 other_pair) {
   if (!accumulates_late(variant)) {
     sum_add_pairs(sum.total, variant->adds_pairs, pair, other_pair);
     return;
@@ -52,12 +52,14 @@ INLINE void add_block(const softmax_variant *variant, accumulator sum, bool ends
   if (V_MAX_LANES == 8) {
     __asm__("" : "+m"(*(float(*)[V_MAX_LANES])sum.pending)); // keeps them in memory
   }
-  if (ends_run) {
-    sum_add(sum.total, v_load(sum.pending));
-    v_store(sum.pending, v_add(pair, other_pair));
-  } else {
-    v_store(sum.pending, v_add(v_load(sum.pending), v_add(pair, other_pair)));
+  const vf32 pending = v_load(sum.pending);
+  if (ends_run && of_row && V_MAX_LANES == 8) { // spares a register
+    *sum.total.low = w_add(*sum.total.low, w_add(v_widen_low(pending), v_widen_high(pending)));
+  } else if (ends_run) {
+    sum_add(sum.total, pending);
   }
+  v_store(sum.pending,
+          ends_run ? v_add(pair, other_pair) : v_add(pending, v_add(pair, other_pair)));
 }
 
 // Keeps the compiler from putting off the work on these until after the next step.
@@ -102,8 +104,8 @@ INLINE void finish_block(const softmax_variant *variant, accumulator sum, strip 
   if (keeps_terms(variant)) {
     strip_store4(s, 0, a, b, c, d);
   }
-  add_block(variant, sum, !variant->adds_runs || ++*sum.blocks % RUN_BLOCKS == 0, v_add(a, b),
-            v_add(c, d));
+  add_block(variant, sum, is_row(s.kind), !variant->adds_runs || ++*sum.blocks % RUN_BLOCKS == 0,
+            v_add(a, b), v_add(c, d));
 }
 
 // Of these, a NaN hides no other, unless the result is NaN.
