@@ -62,6 +62,7 @@ template <typename Sample> benchmark::internal::Benchmark *enrol(size_t number, 
       state.SetIterationTime(seconds);
     }
   };
+  // NOLINTNEXTLINE(readability-redundant-string-cstr): before 1.8, it takes no std::string
   return benchmark::RegisterBenchmark(std::to_string(number).c_str(), batch)->UseManualTime();
 }
 
