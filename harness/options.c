@@ -13,6 +13,7 @@ enum {
   MOST_JOBS = 256,
   MOST_SHARDS = 4096,
   MOST_OFFSET = 63,
+  MOST_SAMPLE = 8, // which still leaves each kernel some problems
 };
 
 // The type of an option's field.
@@ -81,6 +82,9 @@ static const option OPTIONS[] = {
            "Try more inputs, and search for longer", ),
     OPTION("quick", TAKES_VERIFY | TAKES_GATE, FLAG, quick, NULL,
            "Leave out the large tensors, which take most of the time", ),
+    OPTION("sample", TAKES_VERIFY, INT, sample, "N",
+           "As --quick, and with only one in N of the generated problems", .least = 1,
+           .most = MOST_SAMPLE),
     OPTION("max-ulp", TAKES_BOUND, BOUND, max_ulp, "N", "The error bound, in place of any claim", ),
     OPTION("jobs", TAKES_VERIFY | TAKES_GATE, INT, jobs, "N",
            "Problems at once (one per core, up to 8)", .least = 1, .most = MOST_JOBS,

@@ -33,6 +33,7 @@ struct options {
   gboolean verbose;
 
   gboolean exhaustive, thorough, quick;
+  int sample;     // 0 if not given
   double max_ulp; // negative if not given
   gint64 seed;
   int jobs;

@@ -76,7 +76,8 @@ verify_settings verify_settings_of(const struct options *options) {
                            .shard_count = options->shard_count,
                            .exhaustive = options->exhaustive,
                            .thorough = options->thorough,
-                           .quick = options->quick,
+                           .quick = options->quick || options->sample,
+                           .sample = (size_t)options->sample,
                            .sweeps_emulated = options->backends};
 }
 

@@ -9,6 +9,9 @@ static int verify(const struct options *options) {
   if (options->exhaustive && brings_problems(options)) {
     die("--exhaustive makes its own inputs, so it cannot go with --input or --shape");
   }
+  if (options->sample && (options->exhaustive || options->thorough || brings_problems(options))) {
+    die("--sample cannot go with --exhaustive, --thorough, --input or --shape");
+  }
   g_autoptr(owned_assignments) assignments = read_inputs(options, false);
   g_autoptr(owned_catalog) catalog =
       select_kernels(options, options->exhaustive ? 0 : EACH_VECTOR_LENGTH);

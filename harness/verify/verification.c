@@ -121,7 +121,7 @@ static bool lacks_params(const struct problem *base) {
 static void add_generated(struct workload *workload, const struct assignment *assignment,
                           plan_scope scope) {
   const struct problem *base = &assignment->base;
-  scope.one_in = only_f32(base->types) ? 1 : scope.one_in;
+  scope.one_in = (only_f32(base->types) ? 1 : scope.one_in) * MAX(workload->settings->sample, 1);
   const bool sampled = scope.one_in > 1;
   GPtrArray *ledgers = open_ledgers(workload, assignment, "generated", base);
   scope.ignores_alignment = client_kernel(assignment);

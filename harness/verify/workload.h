@@ -8,6 +8,7 @@ typedef struct {
   trial_settings trials;
   unsigned shard_index, shard_count; // from 0; at least 1
   bool exhaustive, thorough, quick;
+  size_t sample;        // unless 0, one in so many of the generated problems is tried
   bool sweeps_emulated; // even over 32 bits
 } verify_settings;
 

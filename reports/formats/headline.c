@@ -20,7 +20,7 @@ static bool was_checked(const struct result *result) {
 
 static const char *noun_for(const GPtrArray *checked) {
   const bool of_one_kind = count_groups(checked, was_checked, BY_KIND) == 1;
-  return of_one_kind && first_of(checked)->kind == KIND_JUDGE ? "output" : "kernel";
+  return of_one_kind && first_of(checked)->kind == KIND_JUDGE ? "file" : "kernel";
 }
 
 static bool is_timed_pass(const struct result *result) {
