@@ -62,6 +62,7 @@ enum {
   TAKES_GATE = 1 << 11,
   TAKES_EXPORT = 1 << 12,
   TAKES_PLACEMENT = 1 << 13,
+  TAKES_BATCH = 1 << 14,
 };
 
 typedef struct {

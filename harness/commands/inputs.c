@@ -11,6 +11,7 @@
 #include "harness/errors.h"
 #include "harness/tensors/tensor_path.h"
 #include "harness/tensors/tensor_writer.h"
+#include "reports/formats/wrapping.h"
 
 enum { MOST_BYTES = 64 << 20, MOST_QUICK_BYTES = 4 << 20 };
 
@@ -93,31 +94,36 @@ static GArray *plan_for(const struct options *options, const operation *op, batc
   return problems;
 }
 
-static void print_names(const char *label, const operand_names *operands) {
-  printf("%-8s", label);
+static void append_names(GString *text, const char *lead, const operand_names *operands) {
   for (size_t i = 0; i < operands->count; i++) {
-    g_autofree char *name = batch_tensor_name("CALL", operands->name[i], operands->count);
-    printf("%s%s", name, i + 1 < operands->count ? ", " : "\n");
+    g_autofree char *name = batch_tensor_name("NAME", operands->name[i], operands->count);
+    const char *separator = i + 1 < operands->count ? ", " : " and ";
+    g_string_append_printf(text, "%s%s", i ? separator : lead, name);
   }
 }
 
 // All that the user must know to compute the outputs.
 static void print_summary(const char *path, const operation *op, const manifest *made) {
   g_autofree char *types = type_pair_text(made->types);
-  printf("%s holds %zu calls of %s in %s", path, made->calls, op->name, types);
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_string_printf(text, "%s holds %zu call%s of %s in %s", path, made->calls,
+                  made->calls == 1 ? "" : "s", op->name, types);
   if (op->along_axis) {
-    printf(", on axis %d", made->axis);
+    g_string_append_printf(text, ", on axis %d", made->axis);
   }
-  printf("%s%s\n", made->params ? ", with " : "", made->params ? made->params : "");
+  append_piece(text, ", with ", made->params ? made->params : "");
+  print_wrapped(stdout, 0, 2, g_string_append_c(text, '.')->str);
+
   parameters params;
   g_free(operation_parse_params(op, made->params, made->types, &params));
   operand_names inputs = input_names(op, made->params, made->types);
   inputs.count = op->input_count + params.input_count;
   const operand_names outputs = output_names(op);
-  print_names("Read", &inputs);
-  print_names("Save", &outputs);
+  append_names(g_string_truncate(text, 0), "For each NAME, read ", &inputs);
+  append_names(text, "; save the result as ", &outputs);
+  print_wrapped(stdout, 0, 2, g_string_append(text, " in another file, and judge that.")->str);
   if (stored_type(format_of_name(path), made->types.input) != made->types.input) {
-    printf("NumPy lacks %s, so the file holds those values as f32\n", made->types.input->name);
+    printf("NumPy lacks %s, so the file holds those values as f32.\n", made->types.input->name);
   }
 }
 
@@ -158,6 +164,6 @@ const command INPUTS_COMMAND = {
                 "  ulpbench inputs --op layer_norm --types bf16 --param epsilon=1e-6 --output "
                 "x.safetensors\n"
                 "  ulpbench inputs --op softmax --shape 8x21x64x64 --axis 1 --output x.npz\n",
-    .takes = TAKES_OPERATION | TAKES_GENERATOR | TAKES_PROBLEMS | TAKES_OUTPUT,
+    .takes = TAKES_OPERATION | TAKES_GENERATOR | TAKES_BATCH | TAKES_OUTPUT,
     .run = inputs,
 };

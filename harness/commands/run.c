@@ -1,4 +1,5 @@
 #include <stdio.h>
+#include <unistd.h>
 
 #include "harness/attempts/stage.h"
 #include "harness/batches/batch_writer.h"
@@ -9,6 +10,7 @@
 #include "harness/errors.h"
 #include "harness/tensors/tensor_path.h"
 #include "harness/tensors/tensor_writer.h"
+#include "reports/formats/wrapping.h"
 
 enum { MOST_PRINTED_ELEMENTS = 1000 };
 
@@ -64,9 +66,20 @@ static void print_output(const stage *s, size_t output) {
   const element_type *type = dataset_output_type(data, output);
   g_autofree void *elements = g_malloc_n(dense.span, type->bytes);
   view_write(&dense, data->axis, type->bytes, elements, s->outputs[output]);
+  const bool is_terminal = isatty(STDOUT_FILENO);
+  g_autoptr(GString) row = g_string_new(NULL);
   for (size_t i = 0; i < dense.span; i++) {
     g_autofree char *text = value_text(type, type_value_at(type, elements, i));
-    printf("%s%c", text, (i + 1) % shape_extent(&extents, shape_last_axis(&extents)) ? ',' : '\n');
+    append_piece(row, is_terminal ? ", " : ",", text);
+    if ((i + 1) % shape_extent(&extents, shape_last_axis(&extents))) {
+      continue;
+    }
+    if (is_terminal) {
+      print_wrapped(stdout, 0, 2, row->str);
+    } else {
+      puts(row->str);
+    }
+    g_string_truncate(row, 0);
   }
 }
 

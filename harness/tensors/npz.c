@@ -40,6 +40,15 @@ void npz_free(npz *file) {
   g_free(file);
 }
 
+// When it appends to an archive, libzip 1.7 frees the buffer even if that is only lent. So an
+// archive that will change gets a copy of its own.
+static zip_source_t *buffer_of(GBytes *contents, bool will_change, zip_error_t *cause) {
+  size_t size = 0;
+  const void *bytes = g_bytes_get_data(contents, &size);
+  return zip_source_buffer_create(will_change ? g_memdup2(bytes, size) : bytes, size, will_change,
+                                  cause);
+}
+
 static npz *open_buffer(GBytes *contents, int flags, GError **error) {
   g_autoptr(npz) file = g_new0(npz, 1);
   file->lent = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
@@ -48,8 +57,7 @@ static npz *open_buffer(GBytes *contents, int flags, GError **error) {
   g_ptr_array_add(file->lent, g_bytes_ref(contents));
   zip_error_t cause;
   zip_error_init(&cause);
-  file->buffer = zip_source_buffer_create(g_bytes_get_data(contents, NULL),
-                                          g_bytes_get_size(contents), 0, &cause);
+  file->buffer = buffer_of(contents, flags != ZIP_RDONLY, &cause);
   file->zip = file->buffer ? zip_open_from_source(file->buffer, flags, &cause) : NULL;
   if (file->zip) {
     zip_source_keep(file->buffer); // the archive has taken the first reference
@@ -104,12 +112,12 @@ static gboolean read_directory(npz *file, GError **error) {
   return TRUE;
 }
 
-npz *npz_parse(GBytes *contents, GError **error) {
+npz *npz_parse(GBytes *contents, bool will_change, GError **error) {
   if (!is_zip(contents)) {
     fail(error, ERROR_BAD_INPUT, "it is not an .npz file");
     return NULL;
   }
-  g_autoptr(npz) file = open_buffer(contents, 0, error);
+  g_autoptr(npz) file = open_buffer(contents, will_change ? 0 : ZIP_RDONLY, error);
   return file && read_directory(file, error) ? g_steal_pointer(&file) : NULL;
 }
 
@@ -132,13 +140,20 @@ static gboolean unpack(zip_file_t *stream, void *bytes, size_t count, size_t mos
          fail(error, ERROR_BAD_INPUT, "it is damaged (its size is not as the directory says)");
 }
 
-// The header is checked before the rest is unpacked. libzip checks the CRC on a read at the end.
+// A bad header is refused before the rest is unpacked. An unsupported dtype is not, since the
+// caller may skip that, and only the CRC can tell it from damage. libzip checks it on a read at the
+// end.
 static tensor_file *read_member(zip_file_t *stream, size_t size, bool any_integers,
                                 GError **error) {
   const size_t head = MIN(size, NPY_MOST_HEADER_BYTES);
   g_autofree char *start = g_malloc(head + 1);
-  if (!unpack(stream, start, head, head, error) ||
-      (head < size && !npy_check_start(start, head, size, any_integers, error))) {
+  if (!unpack(stream, start, head, head, error)) {
+    return NULL;
+  }
+  g_autoptr(GError) cause = NULL;
+  if (head < size && !npy_check_start(start, head, size, any_integers, &cause) &&
+      cause->code != ERROR_REFUSED) {
+    g_propagate_error(error, g_steal_pointer(&cause));
     return NULL;
   }
   char *whole = g_try_realloc(start, size + 1);

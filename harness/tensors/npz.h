@@ -8,7 +8,7 @@ typedef struct npz npz;
 gboolean is_zip(GBytes *contents);
 
 // Checks the directory, and unpacks nothing.
-npz *npz_parse(GBytes *contents, GError **error);
+npz *npz_parse(GBytes *contents, bool will_change, GError **error);
 npz *npz_new(void);
 void npz_free(npz *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(npz, npz_free)

@@ -20,10 +20,19 @@ static tensor_archive *archive_of(tensor_archive parts) {
   return parts.zip || parts.safe ? g_memdup2(&parts, sizeof parts) : NULL;
 }
 
-tensor_archive *archive_parse(tensor_format format, GBytes *contents, GError **error) {
+static tensor_archive *parse(tensor_format format, GBytes *contents, bool will_change,
+                             GError **error) {
   return format == FORMAT_NPZ
-             ? archive_of((tensor_archive){.zip = npz_parse(contents, error)})
+             ? archive_of((tensor_archive){.zip = npz_parse(contents, will_change, error)})
              : archive_of((tensor_archive){.safe = safetensors_parse(contents, error)});
+}
+
+tensor_archive *archive_parse(tensor_format format, GBytes *contents, GError **error) {
+  return parse(format, contents, true, error);
+}
+
+tensor_archive *archive_parse_read_only(tensor_format format, GBytes *contents, GError **error) {
+  return parse(format, contents, false, error);
 }
 
 tensor_archive *archive_new(tensor_format format) {

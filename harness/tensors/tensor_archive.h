@@ -9,8 +9,9 @@ typedef struct tensor_archive tensor_archive;
 // The format that a file's first bytes show; FORMAT_NPY if they show neither of these.
 tensor_format format_of_contents(GBytes *contents);
 
-// In both, the format is not FORMAT_NPY.
+// In each, the format is not FORMAT_NPY.
 tensor_archive *archive_parse(tensor_format format, GBytes *contents, GError **error);
+tensor_archive *archive_parse_read_only(tensor_format format, GBytes *contents, GError **error);
 tensor_archive *archive_new(tensor_format format);
 void archive_free(tensor_archive *archive);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(tensor_archive, archive_free)

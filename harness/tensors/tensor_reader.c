@@ -72,7 +72,7 @@ static gboolean read_path(reader *r, const tensor_path *path, GError **error) {
                                  "only .npz and .safetensors files have named tensors")
                           : add(r, npy_parse(contents, r->settings.any_integers, error));
     }
-    source = contents ? archive_parse(format, contents, error) : NULL;
+    source = contents ? archive_parse_read_only(format, contents, error) : NULL;
     if (!source) {
       return FALSE;
     }
