@@ -13,7 +13,7 @@ static double largest_size(const double *values, size_t count) {
   return largest;
 }
 
-bool is_reproduced(const symptom *seen, const double *predicted) {
+bool is_reproduced(const wrong_line *seen, const double *predicted) {
   const element_type *type = seen->in->types.output;
   const double *got = seen->in->got;
   const double noise = 0x1p-20 * largest_size(predicted, seen->in->length);
@@ -33,7 +33,7 @@ bool is_reproduced(const symptom *seen, const double *predicted) {
   return true;
 }
 
-bool is_truncated(const symptom *seen, size_t count) {
+bool is_truncated(const wrong_line *seen, size_t count) {
   const element_type *type = seen->in->types.output;
   bool fits = type->digits < FLT_MANT_DIG && seen->in->got[seen->index] != 0 &&
               isfinite(seen->truth[seen->index]);

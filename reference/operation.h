@@ -112,8 +112,8 @@ typedef struct {
 
   // Optional. Parameters are written "name=value,name=value".
   const char *const *param_names; // ends with NULL
-  // The names of a parameters' values, if they are not those. Any past its count are whole numbers
-  // that follow from the others.
+  // The names of `parameters.value`, where they differ from `param_names`. Those past
+  // `parameters.count` are whole numbers that follow from the others.
   const char *const *value_names;
   const char *usual_params; // for timing, if the operation cannot do without
   // values[i] is the text for param_names[i], or NULL. Returns NULL, or a new message.

@@ -11,8 +11,8 @@ void sizes_to_errors(const element_type *type, double bound, double more, const 
 // within its error of overflow, or infinite, which a factor that underflows turns into NaN.
 void errors_to_ulp(const element_type *type, const double *estimates, double *errors, size_t count);
 
-// The judge holds a bound to its size, whatever the true value's binade, only if it is above the
-// claim. This factor on a claim makes sure of that.
+// Only a bound above the claim is taken in ULP at the estimate, which is how a size sets it; any
+// other is in ULP at the true value, which may be binades smaller. This factor puts it above.
 #define SIZED (1 + 0x1p-52)
 
 // How many ULP of each estimate make one at its size, times SIZED. Does nothing if

@@ -134,12 +134,17 @@ static outcome attempt_once(const struct kernel *kernel, struct standard *standa
   return result;
 }
 
-// False if the kernel misbehaved, which leaves no process to remember the call.
+// A call on four rows of `problem->after` elements. False if the kernel misbehaved, which leaves no
+// process to remember it.
 static bool call_before(const struct kernel *kernel, struct standard *standard,
                         const struct problem *problem, const pattern *source) {
-  const struct problem before = {
-      problem->op, problem->types,   problem->params,          {2, {4, problem->after}},
-      1,           .source = source, .seed = problem->seed + 1};
+  const struct problem before = {.op = problem->op,
+                                 .types = problem->types,
+                                 .params = problem->params,
+                                 .extents = {2, {4, problem->after}},
+                                 .axis = 1,
+                                 .source = source,
+                                 .seed = problem->seed + 1};
   g_autoptr(dataset) data = problem_inputs(&before);
   g_autoptr(GError) error =
       attempt_once(kernel, standard, &before, data, NO_WORST_CASE_WANTED).error;

@@ -17,8 +17,7 @@ struct ledger {
   struct result *result; // completed by ledger_finish
   bool sweeps_all;       // it is for a sweep of every input, or for a shard of one
   size_t first_order;    // of the problems of its operation and types, among all in the run
-  bool is_retrial; // only the first failure matters, as it comes: it ends the work, and is not
-                   // shrunk
+  bool is_retrial;       // under another claim: the first failure ends the work, and is not shrunk
 
   GMutex lock;
   int unfinished; // jobs
@@ -31,8 +30,8 @@ struct ledger {
   size_t worst_order;
   error_parts parts;
   uint64_t digest;    // of all small outputs, whatever their order
-  GHashTable *losses; // what costs a kernel with no claim many ULP: the cause, and the most ULP
-  GHashTable *lost;   // the causes of its wrong results that the textbook formula has too
+  GHashTable *losses; // of a kernel with no claim: each cause of a large error, and its most ULP
+  GHashTable *lost;   // the causes of its wrong results where the textbook formula is wrong too
   sweep_steps steps;
 
   // The failure on the earliest problem, which is the simplest.

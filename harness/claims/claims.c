@@ -65,7 +65,7 @@ static gboolean set_max_absolute(ulpb_claim *claim, const char *value, GError **
   return set_bound(&claim->max_absolute, 0, value, error);
 }
 
-static void give_domain(ulpb_claim *claim) {
+void claim_give_domain(ulpb_claim *claim) {
   if (!(claim->flags & ULPB_BOUNDED_DOMAIN)) {
     claim->flags |= ULPB_BOUNDED_DOMAIN;
     claim->input_min = -INFINITY;
@@ -74,12 +74,12 @@ static void give_domain(ulpb_claim *claim) {
 }
 
 static gboolean set_input_min(ulpb_claim *claim, const char *value, GError **error) {
-  give_domain(claim);
+  claim_give_domain(claim);
   return read_number(value, &claim->input_min) || refuse(error, "it needs a number");
 }
 
 static gboolean set_input_max(ulpb_claim *claim, const char *value, GError **error) {
-  give_domain(claim);
+  claim_give_domain(claim);
   return read_number(value, &claim->input_max) || refuse(error, "it needs a number");
 }
 
@@ -89,7 +89,7 @@ static gboolean set_domain(ulpb_claim *claim, const char *value, GError **error)
   if (is_off(value)) {
     return TRUE;
   }
-  give_domain(claim);
+  claim_give_domain(claim);
   if (g_strcmp0(value, "finite") == 0) {
     claim->input_min = -(claim->input_max = DBL_MAX);
     return TRUE;

@@ -24,5 +24,8 @@ gboolean claims_apply(GStrv words, calling way, wire_row *row, GError **error);
 // Fails on what no kernel could claim.
 gboolean claims_check(GStrv words, GError **error);
 
+// A claim that has no domain gets one from -inf to +inf, whose ends can then be moved.
+void claim_give_domain(ulpb_claim *claim);
+
 // The words that turn one claim into another.
 GStrv claim_words(const ulpb_claim *from, const ulpb_claim *to);

@@ -145,8 +145,8 @@ static bool is_tiny(const element_type *type, double value) {
   return fabs(value) <= 2 * type_least_normal(type);
 }
 
-// Whether the kernel goes on failing beyond it, or the numbers end there. A lone wrong input, or a
-// wrong sign of 0, is no edge of a domain.
+// Whether the kernel goes on failing beyond `first`, or the numbers end there. A lone wrong input,
+// or a wrong sign of 0, is no edge of a domain.
 static bool is_edge(inquiry *q, const ulpb_claim *claim, double anchor, const symptom *first) {
   const element_type *type = input_type(q);
   const double x = first->inputs.lowest;
@@ -162,11 +162,7 @@ static bool is_edge(inquiry *q, const ulpb_claim *claim, double anchor, const sy
 }
 
 static void set_end(ulpb_claim *claim, bool upper, double end) {
-  if (!(claim->flags & ULPB_BOUNDED_DOMAIN)) {
-    claim->flags |= ULPB_BOUNDED_DOMAIN;
-    claim->input_min = -INFINITY;
-    claim->input_max = INFINITY;
-  }
+  claim_give_domain(claim);
   *(upper ? &claim->input_max : &claim->input_min) = end;
 }
 

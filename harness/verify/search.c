@@ -1,3 +1,5 @@
+// Hill climbing toward a kernel's largest error. Each generation is one problem, whose lines are
+// mutations of the last generation's worst line.
 #include "harness/verify/search.h"
 
 #include <math.h>
@@ -15,21 +17,21 @@ typedef struct {
 
 static void mutate(climb *c, double *values, size_t length) {
   random_source *random = &c->random;
-  double *victim = &values[random_below(random, length)];
+  double *changed = &values[random_below(random, length)];
   const double neighbour = values[random_below(random, length)];
   const double amount = random_normal(random);
   switch (random_below(random, 5)) {
   case 0: // a few representable numbers away
-    *victim += type_spacing(c->generation.types.input, *victim) * 30 * amount;
+    *changed += type_spacing(c->generation.types.input, *changed) * 30 * amount;
     break;
   case 1:
-    *victim += exp2(-14 * random_uniform(random)) * amount;
+    *changed += exp2(-14 * random_uniform(random)) * amount;
     break;
   case 2: // near where its term stops counting in a sum
-    *victim = neighbour - 20 * random_uniform(random);
+    *changed = neighbour - 20 * random_uniform(random);
     break;
   case 3:
-    *victim = neighbour + 100 * (random_uniform(random) - 0.8);
+    *changed = neighbour + 100 * (random_uniform(random) - 0.8);
     break;
   default: // the same line through other table entries
     for (size_t i = 0; i < length; i++) {
@@ -86,7 +88,10 @@ void search_worst_case(struct ledger *ledger, const struct problem *base, depth 
   static const struct {
     int climbs, generations;
   } EFFORT[] = {[DEPTH_CORE] = {1, 8}, [DEPTH_NATIVE] = {1, 50}, [DEPTH_THOROUGH] = {5, 200}};
-  climb c = {ledger, *base, {.seed = base->seed, .stream = 1}, order};
+  climb c = {.ledger = ledger,
+             .generation = *base,
+             .random = {.seed = base->seed, .stream = 1},
+             .order = order};
   for (size_t i = 0; i < EFFORT[how_deep].climbs * G_N_ELEMENTS(LENGTHS); i++) {
     const size_t length = base->op->along_axis ? LENGTHS[i % G_N_ELEMENTS(LENGTHS)] : 1;
     climb_at_length(&c, length, EFFORT[how_deep].generations);

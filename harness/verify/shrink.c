@@ -6,9 +6,10 @@
 #include "harness/io/interrupt.h"
 #include "harness/verify/shrink_inputs.h"
 
+// While shrinking, an error must stay this many times its bound, or the square root of what it was.
 #define CLEAR_EXCESS 4.0
 
-enum { SHRINKING_ROUNDS = 12 }; // in which a race that is worth showing shows
+enum { SHRINKING_ROUNDS = 12 }; // calls for each try, in which a likely race will show
 
 static bool fails_after_other_calls(shrinker *s) {
   const size_t length = shape_extent(&s->best.extents, s->best.axis);

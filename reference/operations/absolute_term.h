@@ -13,8 +13,8 @@ static inline const element_type *working_type(const line *in) {
 }
 
 // For `allow`: adds `scale` times the term to the bounds of a kernel with no claim.
-static inline bool allow_absolute(absolute_term *term, double scale, const line *in,
-                                  const line_bounds *bounds) {
+static inline bool allow_absolute_term(absolute_term *term, double scale, const line *in,
+                                       const line_bounds *bounds) {
   if (!is_textbook(bounds->claim)) {
     return false;
   }

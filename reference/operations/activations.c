@@ -141,7 +141,7 @@ static bool allow_nan(const line *in, const line_bounds *bounds) {
 }
 
 static bool allow_silu(const line *in, const line_bounds *bounds) {
-  return allow_absolute(silu_term, 1, in, bounds) && allow_nan(in, bounds);
+  return allow_absolute_term(silu_term, 1, in, bounds) && allow_nan(in, bounds);
 }
 
 // x (1 + erf) may overflow before it is halved.
@@ -155,7 +155,7 @@ static bool allow_overflow(const line *in, const line_bounds *bounds) {
 }
 
 static bool allow_gelu(const line *in, const line_bounds *bounds) {
-  return allow_absolute(gelu_term, 1, in, bounds) && allow_nan(in, bounds) &&
+  return allow_absolute_term(gelu_term, 1, in, bounds) && allow_nan(in, bounds) &&
          allow_overflow(in, bounds);
 }
 

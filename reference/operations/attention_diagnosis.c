@@ -45,13 +45,13 @@ static double rounded_twice(const attention_steps *s, double x, double mask) {
   return (float)cap(s, s->scale * x) + (float)mask;
 }
 
-static bool steps_fit(const symptom *seen, attention_steps steps) {
+static bool steps_fit(const wrong_line *seen, attention_steps steps) {
   g_autofree double *predicted = g_new(double, seen->in->length);
   attention_estimate(seen->in, steps, predicted);
   return is_reproduced(seen, predicted);
 }
 
-static bool reading_fits(const symptom *seen, reading *w_of) {
+static bool reading_fits(const wrong_line *seen, reading *w_of) {
   const attention_steps steps = attention_steps_of(seen->in);
   g_autofree double *w = g_new(double, steps.kept + 1);
   for (size_t i = 0; i < steps.kept; i++) {
@@ -61,7 +61,7 @@ static bool reading_fits(const symptom *seen, reading *w_of) {
                    (attention_steps){.x = w, .kept = steps.kept, .scale = 1, .sink = steps.sink});
 }
 
-static const char *test_readings(const symptom *seen) {
+static const char *test_readings(const wrong_line *seen) {
   static const struct {
     reading *w_of;
     const char *cause;
@@ -85,7 +85,7 @@ static const char *test_readings(const symptom *seen) {
   return NULL;
 }
 
-static bool kept_fits(const symptom *seen, size_t kept) {
+static bool kept_fits(const wrong_line *seen, size_t kept) {
   attention_steps steps = attention_steps_of(seen->in);
   steps.kept = kept;
   return kept <= seen->in->length && steps_fit(seen, steps);
@@ -96,7 +96,7 @@ static bool has_dropped_junk(const line *in, size_t input) {
   return values && !(line_maximum(values + in->length - in->dropped, in->dropped) < INFINITY);
 }
 
-static const char *test_causal(const symptom *seen) {
+static const char *test_causal(const wrong_line *seen) {
   const line *in = seen->in;
   if (isnan(in->got[seen->index]) &&
       (has_dropped_junk(in, ATTENTION_X) || has_dropped_junk(in, ATTENTION_MASK))) {
@@ -114,13 +114,13 @@ static const char *test_causal(const symptom *seen) {
                         : "causal keeps too few columns: row i of q x k ends at column i + k - q";
 }
 
-static bool sink_fits(const symptom *seen, double sink) {
+static bool sink_fits(const wrong_line *seen, double sink) {
   attention_steps steps = attention_steps_of(seen->in);
   steps.sink = sink;
   return steps_fit(seen, steps);
 }
 
-static const char *test_sink(const symptom *seen) {
+static const char *test_sink(const wrong_line *seen) {
   const attention_steps steps = attention_steps_of(seen->in);
   if (sink_fits(seen, steps.scale * steps.sink)) {
     return "the sink is scaled too";
@@ -177,7 +177,7 @@ const char *attention_diagnose(const line *in, size_t index, double got, double 
   g_auto(attention_row) row = attention_row_of(in, attention_steps_of(in));
   g_autofree double *truths = g_new(double, in->length);
   attention_estimate(in, row.steps, truths);
-  const symptom seen = {.in = in, .truth = truths, .index = index};
+  const wrong_line seen = {.in = in, .truth = truths, .index = index};
   const char *cause = is_truncated(&seen, in->length) ? TRUNCATION_CAUSE : NULL;
   if (!cause && in->params->value[ULPB_CAUSAL] != 0) {
     cause = test_causal(&seen);

@@ -51,7 +51,7 @@ static double term(const element_type *working, double x, double y) {
 }
 
 static bool allow(const line *in, const line_bounds *bounds) {
-  return allow_absolute(term, alpha_of(in), in, bounds);
+  return allow_absolute_term(term, alpha_of(in), in, bounds);
 }
 
 DEFINE_LOSS(elu, "e^x - 1 cancels near 0")

@@ -82,7 +82,7 @@ static const char *diagnose(const line *in, size_t index, double got, double tru
     return isnan(got) ? "it subtracts an infinite maximum, which gives NaN"
                       : "a row whose maximum is infinite must give that maximum";
   }
-  return is_truncated(&(symptom){.in = in, .truth = &truth}, 1)
+  return is_truncated(&(wrong_line){.in = in, .truth = &truth}, 1)
              ? TRUNCATION_CAUSE
              : diagnose_sum(in, peak, got, truth);
 }

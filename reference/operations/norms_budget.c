@@ -35,7 +35,8 @@ typedef struct {
 
 static inline double z_at(const budget *b, size_t i) { return b->row.deviations[i] * b->row.scale; }
 
-// At which a claim applies.
+// The size at which a claim's ULP are taken: |gamma| max(|z|, 1) + |beta|, or |gamma z| for
+// rms_norm.
 VECTORISED static void fill_sizes(budget b) {
   const double least_z = is_centred(&b.in) ? 1 : 0;
   for (size_t i = 0; i < b.in.length; i++) {
@@ -207,7 +208,7 @@ VECTORISED static void excuse_overflow(budget b, bool of_sum) {
   }
 }
 
-// Only where the variance and epsilon may both vanish need a result not even be finite.
+// Any finite result will do; and any at all where the variance and epsilon may both round to 0.
 static void excuse_row(const budget *b, bool may_vanish) {
   for (size_t i = 0; i < b->in.length; i++) {
     const bool is_lost = !isnan(b->truth[i]) && (may_vanish || isfinite(b->in.got[i]));

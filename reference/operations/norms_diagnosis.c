@@ -16,7 +16,7 @@
 enum { MOST_LANES = 64 };
 
 typedef struct {
-  symptom seen;
+  wrong_line seen;
   const norm_row *row;
   double *predicted;
 } inquiry;

@@ -100,8 +100,8 @@ VECTORISED static void add_own_errors(row r, double *errors) {
   }
 }
 
-// The largest term is both a numerator and a share p of the sum, so that share of its error
-// cancels. A row of one element is left with DIVISION_LOSS.
+// The largest term is both its own numerator and a fraction p of the sum, so that fraction of its
+// error cancels. A row of one element is left with DIVISION_LOSS.
 static double cancelled_at_peak(const row *r) {
   const double share = r->p[r->top];
   return is_log_form(r->in) ? 0

@@ -61,7 +61,7 @@ static inline bool in_one_binade(double a, double b) {
   return (bits_of_double(a) ^ bits_of_double(b)) >> 52 == 0;
 }
 
-// Within 2^-40.
+// Within 2^-40 of one, relatively: adding 2^12 to the bits leaves the top 39 of the fraction 0.
 static inline bool is_beside_power_of_two(double y) {
   return (bits_of_double(y) + (1 << 12)) << 12 >> 25 == 0;
 }

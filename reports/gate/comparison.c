@@ -22,7 +22,7 @@ typedef struct {
   GPtrArray *uncovered; // skips of checks that ran on none of a kernel's problems
 
   // Of the kernel at hand.
-  bool verified; // on both sides
+  bool verified; // `verify` gave errors to compare, so those that `bench` saw are passed over
   coverage accuracy, cost;
 } comparison;
 

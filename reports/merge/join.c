@@ -9,13 +9,17 @@
 // The partial result of lowest rank gives the verdict. A pass outranks a shard whose own problems
 // were all refused or outside the domain, but no other skip. An accepted failure hides no other.
 static double verdict_rank(const struct result *partial) {
-  if (!is_skipped(partial)) {
-    return is_failure(partial) ? (is_accepted(partial) ? 1.5 : 0)
-                               : (is_inconclusive(partial) ? 1 : 3);
+  enum { FAILED, INCONCLUSIVE, ACCEPTED, SKIPPED, PASSED, REFUSED, NOTHING_JUDGED };
+  if (is_failure(partial)) {
+    return is_accepted(partial) ? ACCEPTED : FAILED;
   }
-  return partial->reason_code == REASON_REFUSED
-             ? 4
-             : (partial->reason_code == REASON_NOTHING_JUDGED ? 5 : 2);
+  if (!is_skipped(partial)) {
+    return is_inconclusive(partial) ? INCONCLUSIVE : PASSED;
+  }
+  if (partial->reason_code == REASON_REFUSED) {
+    return REFUSED;
+  }
+  return partial->reason_code == REASON_NOTHING_JUDGED ? NOTHING_JUDGED : SKIPPED;
 }
 
 static double order_of(const struct witness *witness) {

@@ -2,8 +2,8 @@
 #include "backends/math/pow.h"
 #include "backends/ops/binary/integers.h"
 
-// To a half's spacing, by adding and subtracting 1.5 * 2^13 times the binade. Overflow is left to
-// the conversion.
+// Rounds to f16's spacing, by adding and subtracting 1.5 * 2^13 times the binade. Overflow is left
+// to the conversion.
 INLINE vf32 round_to_f16(vf32 v) {
   const vf32 binade =
       v_min(v_max(v_bits_and(v, v_set(V_INFINITY)), v_set(0x1p-14f)), v_set(0x1p16f));
@@ -29,7 +29,7 @@ INLINE vf32 as_halves(bool rounds_first, vf32 v) {
   return v_load_f16(halves);
 }
 
-// A float has over twice a half's digits, so rounding to it first changes no exact operation.
+// f32 has 2 * 11 + 2 digits, so +, -, * and / round to f16 through it as they would directly.
 INLINE vf32 float_arithmetic(binary_op op, uint32_t type, bool rounds_first, vf32 a, vf32 b) {
   switch (op) {
   case BINARY_add:
@@ -94,15 +94,16 @@ INLINE vint f32_order(binary_op op, uint32_t type, const void *left, const void 
 
 // a / 0 is defined as 0, and a / -1 must wrap. Both equal a * b, and never reach i_divide.
 INLINE vint floor_quotient(vint a, vint b) {
-  const vint is_factor = n_equal(4, b, is_negative(4, b));
-  const vint quotient = n_select(4, is_factor, a, i_divide(a, n_select(4, is_factor, i_set(1), b)));
+  const vint is_0_or_minus_1 = n_equal(4, b, is_negative(4, b));
+  const vint quotient =
+      n_select(4, is_0_or_minus_1, a, i_divide(a, n_select(4, is_0_or_minus_1, i_set(1), b)));
   const vint product = i_mul(quotient, b);
   const vint rounded_up = n_and(inverted(n_equal(4, product, a)), is_negative(4, n_xor(a, b)));
-  return n_select(4, is_factor, product, i_add(quotient, rounded_up));
+  return n_select(4, is_0_or_minus_1, product, i_add(quotient, rounded_up));
 }
 
-// Where stepping three pointers would cost as much as the operation, inputs that do not repeat go
-// four blocks at a time.
+// Where stepping three pointers would cost as much as the operation, inputs that are not broadcast
+// go four blocks at a time.
 INLINE void run_unrolled(binary_op op, block_loop *run, const char *a, size_t a_stride,
                          const char *b, size_t b_stride, char *y, size_t blocks) {
   const bool is_cheap = op == BINARY_add || op == BINARY_sub || op == BINARY_mul ||

@@ -6,8 +6,7 @@
 
 #include "backends/layout/batch.h"
 
-// After the call's own parameter: the sizes of gamma's nonzero elements, and of 1, lie between
-// these.
+// Two parameters after epsilon: LEAST_GAMMA <= |g| <= MOST_GAMMA for g = 1 and each nonzero gamma.
 enum { LEAST_GAMMA = ULPB_EPSILON + 1, MOST_GAMMA, NORM_PARAMS };
 
 enum { NORM_ENTRIES = BATCH_LINES + V_MAX_LANES }; // with room for a whole vector at the last line
@@ -15,7 +14,7 @@ enum { NORM_ENTRIES = BATCH_LINES + V_MAX_LANES }; // with room for a whole vect
 // Each entry is a line's, or a share's. passes.h has the formulas.
 typedef struct {
   _Alignas(64) double sum[NORM_ENTRIES];
-  double squares[NORM_ENTRIES]; // and at last rms_norm's factor, unrounded
+  double squares[NORM_ENTRIES]; // their sum; finish_rms_norm replaces it by the unrounded factor
   float origin[NORM_ENTRIES];
   float scale[NORM_ENTRIES], shift[NORM_ENTRIES], factor[NORM_ENTRIES], offset[NORM_ENTRIES];
   bool needs_scales, needs_doubles; // of rms_norm
@@ -39,8 +38,8 @@ static inline size_t join_moments(const batch *b) {
   return b->shares->length;
 }
 
-// Moves a power of two from each factor that is not within [least, most] to its x. Where that
-// lowers x, it may underflow, and nothing may magnify it afterwards.
+// Splits each factor outside [least, most] into scale * factor, where the scale is 2^-48 or 2^48
+// and goes on x. x 2^-48 may underflow, which is harmless only if gamma * factor is at most 1/2.
 static void choose_scales(norm_state *state, size_t count, double least, double most) {
   for (size_t i = 0; i < count; i++) {
     const double scale = state->squares[i] < least  ? 0x1p-48
@@ -85,28 +84,29 @@ static inline double scale_for(double variance, double *reciprocal) {
   return 1;
 }
 
-// The mean is a float, which becomes the origin, and a rest that is less than a standard deviation.
-// Returns false if an origin was so far from its mean that too much cancelled.
+// With d = mean(x - origin), the variance is mean((x - origin)^2) - d^2. The mean, rounded to a
+// float, becomes the next origin, and `offset` makes up for that rounding. Returns false if an
+// origin was so far from its mean that too much cancelled.
 static inline bool finish_layer_norm(const batch *b, double most_cancellation) {
   norm_state *state = b->state;
-  const double share = 1 / (double)join_moments(b);
+  const double inverse_length = 1 / (double)join_moments(b);
   const double epsilon = b->call->params[ULPB_EPSILON];
-  bool is_exact = true;
+  bool is_accurate = true;
   for (size_t i = 0; i < b->count; i++) {
     const double origin = state->origin[i];
-    const double distance = state->sum[i] * share;
-    const double mean_square = state->squares[i] * share;
+    const double distance = state->sum[i] * inverse_length;
+    const double mean_square = state->squares[i] * inverse_length;
     const double variance = mean_square - distance * distance + epsilon;
     double reciprocal;
     const double scale = scale_for(variance, &reciprocal);
     const float mean = (float)(origin + distance);
-    const float rounded = (float)(reciprocal / __builtin_sqrt(variance));
+    const float factor = (float)(reciprocal / __builtin_sqrt(variance));
     state->origin[i] = mean;
     state->scale[i] = (float)scale;
     state->shift[i] = (float)(-mean * scale);
-    state->factor[i] = rounded;
-    state->offset[i] = (float)((mean - origin - distance) * scale * rounded);
-    is_exact &= !(mean_square > variance * most_cancellation);
+    state->factor[i] = factor;
+    state->offset[i] = (float)((mean - origin - distance) * scale * factor);
+    is_accurate &= !(mean_square > variance * most_cancellation);
   }
-  return is_exact;
+  return is_accurate;
 }

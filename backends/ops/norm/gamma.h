@@ -4,7 +4,8 @@
 
 #include "backends/ops/norm/finish.h"
 
-// Whether all sizes are in [2^-31, 2^33): their exponents, less the least, lack the two top bits.
+// Whether every |gamma| is in [2^-31, 2^33): its exponent less that of 2^-31 is then below 64, so
+// bits 29 and 30 of the difference are 0.
 // For a lone row this pass is a fifth of the work, hence the short cut.
 INLINE bool is_moderate(strip s) {
   const vf32 least = v_set(0x1p-31f);
@@ -23,7 +24,8 @@ INLINE bool is_moderate(strip s) {
   return !v_bits_any(bits, 0x60000000);
 }
 
-// As integers, sizes keep their order. INT32_MIN less a size reverses it, and puts 0 first.
+// The bits of |gamma| sort as its values do. INT32_MIN - bits sorts the other way, but with 0
+// lowest, so its maximum gives the least that is not 0.
 INLINE void measure_gamma(strip s, double *params) {
   vint most = i_bits_of(v_set(1));
   vint least = i_sub(i_set(INT32_MIN), most);

@@ -33,7 +33,7 @@ typedef struct {
                         .sum = {.low = &name##_a, .high = &name##_b},                              \
                         .squares = {.low = &name##_c, .high = &name##_d}}
 
-INLINE void add_half(bool centred, vf64 x, vf64 origin, vf64 *sum, vf64 *squares) {
+INLINE void add_doubles(bool centred, vf64 x, vf64 origin, vf64 *sum, vf64 *squares) {
   if (centred) {
     x = w_sub(x, origin);
     *sum = w_add(*sum, x);
@@ -42,12 +42,12 @@ INLINE void add_half(bool centred, vf64 x, vf64 origin, vf64 *sum, vf64 *squares
 }
 
 INLINE void add_vector(moments m, vf32 x) {
-  add_half(m.centred, v_widen_low(x), v_widen_low(*m.origin), m.sum.low, m.squares.low);
-  add_half(m.centred, v_widen_high(x), v_widen_high(*m.origin), m.sum.high, m.squares.high);
+  add_doubles(m.centred, v_widen_low(x), v_widen_low(*m.origin), m.sum.low, m.squares.low);
+  add_doubles(m.centred, v_widen_high(x), v_widen_high(*m.origin), m.sum.high, m.squares.high);
 }
 
-// No square of an f16 leaves a float's range, and its result has room for 4 roundings of those.
-INLINE void add_four_halves(moments m, vf32 a, vf32 b, vf32 c, vf32 d) {
+// The square of an f16 fits in a float, and an f16 result can afford adding four of them in f32.
+INLINE void add_four_f16(moments m, vf32 a, vf32 b, vf32 c, vf32 d) {
   if (m.centred) {
     a = v_sub(a, *m.origin);
     b = v_sub(b, *m.origin);
@@ -64,7 +64,7 @@ INLINE void add_four(moments even, moments odd, strip s, size_t at) {
   vf32 a, b, c, d;
   strip_load4(s, at, &a, &b, &c, &d);
   if (s.x_type == ULPB_F16) {
-    add_four_halves(even, a, b, c, d);
+    add_four_f16(even, a, b, c, d);
     return;
   }
   add_vector(even, a);

@@ -17,7 +17,7 @@ INLINE norm_weights weights_of(const batch *b) {
       .beta = advanced(b->call->inputs[b->call->input_count - 1]->data, b->x.type, start)};
 }
 
-#define DECLARE_OUTPUT(name, is_centred, may_scale, by, b, w)                                      \
+#define DECLARE_OUTPUT(name, is_centred, may_scale, weights, b, w)                                 \
   const norm_state *name##_state = (b)->state;                                                     \
   vf32 name##_scale = load_per_line(w, name##_state->scale);                                       \
   vf32 name##_shift = load_per_line(w, name##_state->shift);                                       \
@@ -26,14 +26,14 @@ INLINE norm_weights weights_of(const batch *b) {
   const norm_output name = {.centred = (is_centred),                                               \
                             .scales = (may_scale),                                                 \
                             .s = strip_of(b, (b)->x, (b)->y, w),                                   \
-                            .gamma = (by).gamma,                                                   \
-                            .beta = (by).beta,                                                     \
+                            .gamma = (weights).gamma,                                              \
+                            .beta = (weights).beta,                                                \
                             .scale = &name##_scale,                                                \
                             .shift = &name##_shift,                                                \
                             .factor = &name##_factor,                                              \
                             .offset = &name##_offset}
 
-// A line's origin is its first element. A row's further lanes fall on the entries of later lines.
+// A line's origin is its first element. A row stores a whole vector; later rows overwrite the rest.
 INLINE void origin_strip(norm_state *state, const batch *b, window w) {
   const strip s = strip_of(b, b->x, b->y, w);
   const bool is_short = s.x_type == ULPB_F32 && s.length < strip_advance(s);
@@ -55,7 +55,7 @@ INLINE void store_totals(double *totals, window w, wide_sum sum) {
 
 // Also writes the same line of the batch `earlier`, unless that is NULL. One row's loads then
 // overlap another's stores.
-INLINE void moments_strip(bool centred, const batch *earlier, norm_weights by, const batch *b,
+INLINE void moments_strip(bool centred, const batch *earlier, norm_weights weights, const batch *b,
                           window w) {
   norm_state *state = b->state;
   const strip s = strip_of(b, b->x, b->y, w);
@@ -63,7 +63,7 @@ INLINE void moments_strip(bool centred, const batch *earlier, norm_weights by, c
   DECLARE_MOMENTS(odd, centred, *even.origin);
   size_t at = 0;
   if (earlier) {
-    DECLARE_OUTPUT(o, centred, false, by, earlier, w);
+    DECLARE_OUTPUT(o, centred, false, weights, earlier, w);
     at = output_pass(o, true, even, odd, s);
   }
   for (; !earlier && at + 4 * strip_advance(s) <= s.length; at += 4 * strip_advance(s)) {
@@ -80,7 +80,8 @@ INLINE void moments_strip(bool centred, const batch *earlier, norm_weights by, c
   store_totals(state->squares, w, even.squares);
 }
 
-// Rows with no four vectors would spend more on the set-up of that than on their sums.
+// Rows of fewer than four vectors skip the unrolled loop, whose set-up would cost more than their
+// sums.
 INLINE bool has_short_rows(pass_format format, const batch *b) {
   return format.kind == ROW && !format.streams && b->length < 4 * v_lanes();
 }
@@ -96,24 +97,24 @@ INLINE void short_moments_strip(bool centred, const batch *b, window w) {
   store_totals(state->squares, w, m.squares);
 }
 
-INLINE void output_strip(bool centred, norm_weights by, const batch *b, window w) {
-  DECLARE_OUTPUT(o, centred, true, by, b, w);
+INLINE void output_strip(bool centred, norm_weights weights, const batch *b, window w) {
+  DECLARE_OUTPUT(o, centred, true, weights, b, w);
   output_pass(o, false, (moments){0}, (moments){0}, o.s);
 }
 
-INLINE void short_output_strip(bool centred, norm_weights by, const batch *b, window w) {
-  DECLARE_OUTPUT(o, centred, true, by, b, w);
+INLINE void short_output_strip(bool centred, norm_weights weights, const batch *b, window w) {
+  DECLARE_OUTPUT(o, centred, true, weights, b, w);
   short_output_pass(o);
 }
 
-INLINE void doubles_strip(norm_weights by, const batch *b, window w) {
+INLINE void doubles_strip(norm_weights weights, const batch *b, window w) {
   const norm_state *state = b->state;
   vf64 low = w_set(state->squares[w.line]);
   vf64 high = low;
   if (!is_row(w.kind)) {
     w_load(state->squares + w.line, &low, &high);
   }
-  output_in_doubles(strip_of(b, b->x, b->y, w), by.gamma, low, high);
+  output_in_doubles(strip_of(b, b->x, b->y, w), weights.gamma, low, high);
 }
 
 // The passes of one norm, in one format.
@@ -178,19 +179,19 @@ INLINE void reduce_lines(bool centred, pass_format format, norm_passes passes, c
     FOR_EACH_STRIP(name##_format, b, moments_strip, centred, NULL, (norm_weights){0});             \
   }                                                                                                \
   static __attribute__((noinline)) void name##_emit(const batch *b) {                              \
-    const norm_weights by = weights_of(b);                                                         \
+    const norm_weights weights = weights_of(b);                                                    \
     if (!(centred) && ((const norm_state *)b->state)->needs_doubles) {                             \
-      FOR_EACH_STRIP(name##_format, b, doubles_strip, by);                                         \
+      FOR_EACH_STRIP(name##_format, b, doubles_strip, weights);                                    \
     } else if (has_short_rows(name##_format, b)) {                                                 \
-      FOR_EACH_STRIP(name##_format, b, short_output_strip, centred, by);                           \
+      FOR_EACH_STRIP(name##_format, b, short_output_strip, centred, weights);                      \
     } else {                                                                                       \
-      FOR_EACH_STRIP(name##_format, b, output_strip, centred, by);                                 \
+      FOR_EACH_STRIP(name##_format, b, output_strip, centred, weights);                            \
     }                                                                                              \
   }                                                                                                \
   static void name##_moments_and_emit(const batch *b, const batch *given) {                        \
     const batch earlier = batch_in(name##_format, given);                                          \
-    const norm_weights by = weights_of(b);                                                         \
-    FOR_EACH_STRIP(name##_format, b, moments_strip, centred, &earlier, by);                        \
+    const norm_weights weights = weights_of(b);                                                    \
+    FOR_EACH_STRIP(name##_format, b, moments_strip, centred, &earlier, weights);                   \
   }                                                                                                \
   static void name##_reduce(batch *b, const batch *earlier) {                                      \
     reduce_lines(centred, name##_format,                                                           \

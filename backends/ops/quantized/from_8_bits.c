@@ -10,7 +10,7 @@ enum { GAPS = 256, TERM_BYTES = 3, LEAST_BYTE_ROW = 64, LONGEST_BYTE_ROW = 1 << 
 typedef struct {
   size_t scratch_per_thread;
   fixed_gain gain;    // from a gap to Q5.26
-  int32_t widest_gap; // that counts: -diff_min
+  int32_t widest_gap; // whose term is not 0: TensorFlow Lite's -diff_min
 
   // Terms fall as the gap grows, so a look-up can stop early. These count the gaps up to the last
   // whose term has a nonzero byte i, and up to the last whose term is at least 2^i.
