@@ -60,7 +60,7 @@ static trial_case spread_between(const inquiry *q, double from, double to, size_
     const double rank = between(from, to, (double)i / (double)(count - 1));
     g_array_append_vals(values, &(double){value_at(input_type(q), rank)}, 1);
   }
-  return with_values(q, values, (shape){1, {count}});
+  return with_values(q, values, (shape){2, {1, count}});
 }
 
 // The last value of the type that is within an end of a domain; 0 for an infinite end.
