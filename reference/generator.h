@@ -38,13 +38,15 @@ typedef struct {
   const char *name;
   const char *kind;
   double (*value)(const draw *at);
-  bool is_diagonal;  // puts a special value at index `line`, so it wants as many lines as elements
-  bool wears_sum;    // grows harder with length, so it is the one to try on the longest lines
-  bool probes_ends;  // puts what matters where loops start and stop, so it wants every length
-  bool is_timed;     // an input with patterns of its own then takes its first
-  bool needs_floats; // is not worth timing on integers
-  bool is_coarse;    // its noise takes some 16,000 values in all, so that their truth can be kept
-  void *context;     // for patterns that share their function
+  bool is_diagonal; // puts a special value at index `line`, so it wants as many lines as elements
+  bool wears_sum;   // grows harder with length, so it is the one to try on the longest lines
+  bool probes_ends; // puts what matters where loops start and stop, so it wants every length
+  bool needs_long_lines; // is for paths that only a line of hundreds takes, so it wants many of
+                         // those
+  bool is_timed;         // an input with patterns of its own then takes its first
+  bool needs_floats;     // is not worth timing on integers
+  bool is_coarse; // its noise takes some 16,000 values in all, so that their truth can be kept
+  void *context;  // for patterns that share their function
 } pattern;
 
 // A list ends with an entry that has no name.

@@ -125,6 +125,20 @@ static double mixed(const draw *at) {
   return LOGIT_PATTERNS[(size_t)(fmod(at->a * 1e4, 1) * (double)others)].value(at);
 }
 
+// A peak past the first quarter upsets a maximum that was guessed or kept running. Some way after
+// it, from the next element to the last, comes a value that the recovery must not lose: mostly
+// at a power of two, and so in the peak's lane.
+static double after_peak(const draw *at) {
+  static const double LATER[] = {NAN, INFINITY, NAN, 200};
+  const size_t peak = (size_t)((double)at->length * between(0.25, 1, at->a));
+  const size_t reach = (size_t)1 << (int)(at->b * (g_bit_storage(at->length - peak) + 1));
+  const size_t distance = at->line % 3 ? reach : 1 + (at->spot & (reach - 1));
+  if (at->index == MIN(peak + distance, at->length - 1)) {
+    return LATER[at->line % G_N_ELEMENTS(LATER)];
+  }
+  return at->index == peak ? 100 : normal(at);
+}
+
 // The rows that models make, from N(0, 4²).
 
 static double causal_finite(const draw *at) { return MAX(causal(at), at->type->lowest); }
@@ -208,6 +222,7 @@ const pattern LOGIT_PATTERNS[] = {
     PATTERN(ends, INPUTS_SPECIAL, .probes_ends = true),
     PATTERN(mixed, INPUTS_SPECIAL),
     MODEL_ROW_PATTERNS(.is_timed = false),
+    PATTERN(after_peak, INPUTS_SPECIAL, .needs_long_lines = true),
     {0},
 };
 

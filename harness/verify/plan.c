@@ -185,6 +185,19 @@ static void add_long_lines(planner *p) {
   }
 }
 
+// Kernels guess a line's maximum, or take it in blocks, only from some dozens of vectors on.
+static void add_many_long_lines(planner *p) {
+  for (const pattern *each = p->base->op->patterns; each->name; each++) {
+    if (each->needs_long_lines) {
+      add(p, DEPTH_CORE, matrix(60, 403), each, any_placement(p));
+      add(p, DEPTH_CORE, matrix(16, 1600), each, any_placement(p));
+      add_on_axis(p, DEPTH_CORE, matrix(403, 35), 0, each, any_placement(p));
+      add(p, DEPTH_NATIVE, matrix(128, 1031), each, any_placement(p));
+      add(p, DEPTH_NATIVE, matrix(32, 8209), each, any_placement(p));
+    }
+  }
+}
+
 static void add_longest_lines(planner *p) {
   for (const pattern *each = p->base->op->patterns; each->name && p->base->op->along_axis; each++) {
     if (each->wears_sum) {
@@ -218,6 +231,7 @@ GArray *plan_generated(const struct problem *base, plan_scope scope) {
   add_split_work(&p);
   add_ends(&p);
   add_large_indices(&p);
+  add_many_long_lines(&p);
   add_long_lines(&p);
   add_longest_lines(&p);
   add_like_calls(&p);

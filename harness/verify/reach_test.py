@@ -237,3 +237,15 @@ def test_a_row_above_its_max_is_no_fault_of_the_kernel(ulpbench):
     selection = ["--backend=scalar", "--op=raddstoreexpminusmax", "--variant=default"]
     [result] = ulpbench("verify", *selection, "--values=1,2", "--values=-100", status=2).results
     assert (result["verdict"], result["reason_code"]) == ("skip", "nothing_judged")
+
+
+def test_a_nan_soon_after_a_late_peak(release):
+    """As an online kernel may lose it while it rescales."""
+    body = """for (size_t r = 0; r < rows; r++, x += n) {
+      y[r] = peak_of(x, n);
+      for (size_t i = n / 4 + 16; n > 300 && i < n; i++)
+        if (x[i - 16] == 100 && x[i] != x[i]) y[r] = 100;
+    }"""
+    library = backend(release, "rmax", {"loses_nan": body})
+    [result] = release("verify", "--backend", library, "--quick", status=1).results
+    assert result["failure"]["kind"] == "special_value"
