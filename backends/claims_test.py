@@ -38,7 +38,8 @@ def test_generated_inputs(release, execution):
 
     Backends in one run share the inputs and their references."""
     native = native_backends(release)
-    backends = [name for name in BACKENDS if (name in native) == (execution == "native")]
+    shared = [name for name in BACKENDS if name != "rvv"]  # which has rvv/rvv_test.py
+    backends = [name for name in shared if (name in native) == (execution == "native")]
     results = verify_all(release, set() if execution == "native" else LIKE_EXP, backend=backends)
     for backend in backends:
         assert_claims_hold(backend, [r for r in results if r["backend"] == backend])

@@ -30,7 +30,7 @@ def test_every_backend_runs(shell):
     output = shell(
         f"ulpbench verify --op softmax --types f32 --variant default --emulate --input {tensor}"
     )
-    assert output.splitlines()[-1].startswith("9 passed, 0 failed, 0 skipped")
+    assert output.splitlines()[-1].startswith("15 passed, 0 failed, 0 skipped")
 
 
 def test_a_new_backend_builds(shell):
@@ -95,11 +95,24 @@ def test_library_without_avx(shell):
     assert shell(line) == "scalar\n"
 
 
-@pytest.mark.parametrize(("cpu", "isa"), [("cortex-a72", "neon"), ("max,pauth-impdef=on", "sve")])
-def test_library_on_aarch64(shell, cpu, isa):
-    libraries = f"{RELEASE}/lib/aarch64/libulpbench-kernels.a {RELEASE}/backends/{isa}.so"
-    shell(f"aarch64-linux-gnu-gcc -Iusr/include {USER_TEST} {libraries}")
-    assert shell(f"qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu {cpu} ./a.out") == f"{isa}\n"
+@pytest.mark.parametrize(
+    ("machine", "cpu", "isa", "backend"),
+    [
+        ("aarch64", "cortex-a72", "neon", "backends/neon.so"),
+        ("aarch64", "max,pauth-impdef=on", "sve", "backends/sve.so"),
+        ("riscv64", "rv64", "scalar", "tests/scalar-riscv64.so"),
+        ("riscv64", "rv64,v=true,vext_spec=v1.0,vlen=256", "rvv", "backends/rvv.so"),
+    ],
+    ids=["neon", "sve", "riscv64_scalar", "rvv"],
+)
+def test_library_on_another_architecture(shell, machine, cpu, isa, backend):
+    """Both forms of the library are linked, the shared one where the CPU has the wider set."""
+    folder = f"{RELEASE}/lib/{machine}"
+    form = "so.0" if isa in ("sve", "rvv") else "a"
+    libraries = f"{folder}/libulpbench-kernels.{form} -Wl,-rpath,{folder} {RELEASE}/{backend}"
+    shell(f"{machine}-linux-gnu-gcc -Iusr/include {USER_TEST} {libraries}")
+    qemu = f"qemu-{machine} -U LD_LIBRARY_PATH -L /usr/{machine}-linux-gnu -cpu {cpu}"
+    assert shell(f"{qemu} ./a.out") == f"{isa}\n"
 
 
 def test_softmax_adds_little_to_a_static_program(shell):

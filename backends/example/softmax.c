@@ -1,7 +1,8 @@
 // Calls a backend's softmax directly, with no harness. After installing:
 //   backends=$(pkg-config --variable=backends ulpbench)
 //   cc softmax.c $(pkg-config --cflags ulpbench) $backends/scalar.so
-// Link avx2.so, avx512.so, neon.so or sve.so instead where the CPU has the row's `features`.
+// Link avx2.so, avx512.so, neon.so, sve.so or rvv.so instead where the CPU has the row's
+// `features`.
 #include <stdio.h>
 #include <string.h>
 

@@ -89,7 +89,7 @@ static void copy_patch(size_t width, const patch *to, const patch *from, size_t 
   }
 }
 
-#ifdef __aarch64__ // where gathers and scatters move words faster than a copy of each
+#ifdef V_FAST_GATHER
 INLINE void move_vector(bool inward, float *tile, float *outside, ptrdiff_t stride, size_t count) {
   if (inward) {
     v_store(tile, v_gather(outside, stride, count, 0));
@@ -117,7 +117,7 @@ INLINE void move_words(bool inward, float *tile, patch outside, size_t length, s
 // Into a tile, if `inward`, or out of one.
 INLINE void move_patch(bool inward, size_t width, const patch *tile, const patch *outside,
                        size_t length, size_t rows) {
-#ifdef __aarch64__
+#ifdef V_FAST_GATHER
   if (v_lanes() > 1 && width == sizeof(float) && magnitude(outside->stride) > 1 &&
       length >= v_lanes() / 2) {
     move_words(inward, (float *)tile->data, *outside, length, rows);

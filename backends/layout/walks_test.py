@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 FORWARD = ["--op=softmax", "--op=log_softmax", "--types=f32"]
-VECTOR_BACKENDS = ["avx2", "avx512", "neon", "sve"]
+VECTOR_BACKENDS = ["avx2", "avx512", "neon", "sve", "rvv"]
 x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="too large for an emulator")
 
 

@@ -80,9 +80,6 @@ static void check_arithmetic(void) {
   FLOATWISE(v_fma, v_fma(VA, VB, v_mul(VA, v_sub(v_set(0), VB))),
             (float)((double)A.f[i] * B.f[i] + A.f[i] * (0 - B.f[i])));
 
-  FLOATWISE(v_fma_by, v_fma_by(VA, B.f[0], v_mul(VA, v_set(0 - B.f[0]))),
-            (float)((double)A.f[i] * B.f[0] + A.f[i] * (0 - B.f[0])));
-
   MASK(v_less, v_less(VA, VB), A.f[i] < B.f[i]);
   MASK(v_equal, v_equal(VA, VB), A.f[i] == B.f[i]);
   MASK(v_unordered, v_unordered(VA, VB), __builtin_isunordered(A.f[i], B.f[i]));
@@ -114,6 +111,30 @@ static void check_reductions(void) {
     x[odd_one] = __builtin_nanf("");
     CHECK(v_reduce_max, FLOATS, GOT.f[0] = v_reduce_max(v_load(x)), 1, WANTED.f[0] = x[odd_one]);
   }
+}
+
+// A layer may treat a constant apart, in any place.
+static void check_constant_operands(void) {
+  const float k = B.f[0];
+  const double wide = B.d[0];
+  FLOATWISE(v_add, v_add(v_set(k), v_add(VA, v_set(1))), k + (A.f[i] + 1));
+  FLOATWISE(v_sub, v_sub(v_set(k), v_sub(VA, v_set(1))), k - (A.f[i] - 1));
+  FLOATWISE(v_mul, v_mul(v_set(k), v_mul(VA, v_set(3))), k * (A.f[i] * 3));
+  FLOATWISE(v_div, v_div(v_set(k), v_div(VA, v_set(3))), k / (A.f[i] / 3));
+  FLOATWISE(v_sub, v_sub(v_set(k), v_set(1)), k - 1);
+  FLOATWISE(v_fma, v_fma(VA, v_set(k), v_mul(VA, v_set(0 - k))),
+            (float)((double)A.f[i] * k + A.f[i] * (0 - k)));
+  FLOATWISE(v_max, v_max(v_set(k), VA), (float)extreme(true, V_MAX_KEEPS_NAN, k, A.f[i], GOT.f[i]));
+  FLOATWISE(v_min, v_min(v_set(k), VA),
+            (float)extreme(false, V_MAX_KEEPS_NAN, k, A.f[i], GOT.f[i]));
+  MASK(v_less, v_less(VA, v_set(k)), A.f[i] < k);
+  MASK(v_less, v_less(v_set(k), VA), k < A.f[i]);
+  MASK(v_equal, v_equal(v_set(k), VB), k == B.f[i]);
+  BITWISE(v_select, v_select(v_less(VA, VB), v_bits_set(C.u[0]), VC),
+          A.f[i] < B.f[i] ? C.u[0] : C.u[i]);
+  BITWISE(v_bits_sub, v_bits_sub(VA, v_bits_set(B.u[0])), A.u[i] - B.u[0]);
+  CHECK(w_sub, DOUBLES, w_store_one(GOT.d, w_sub(w_set(wide), w_sub(w_load_one(A.d), w_set(0.1)))),
+        w_lanes(), WANTED.d[i] = wide - (A.d[i] - 0.1));
 }
 
 static void check_bits(void) {
@@ -259,6 +280,7 @@ static void check_optional(void) {
 static void check_the_rest(bool skips_f16_ties) {
   check_moves();
   check_arithmetic();
+  check_constant_operands();
   check_reductions();
   check_bits();
   check_doubles();

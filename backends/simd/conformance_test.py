@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from testing import BACKENDS, RELEASE, ROOT
+from testing import BACKENDS, RELEASE, RISCV_BOARD, ROOT
 
 SIMD = ROOT / "backends" / "simd"
 
@@ -29,6 +29,13 @@ def test_sve_at_each_length(release, bits):
     cpu = f"max,pauth-impdef=on,sve-default-vector-length={bits // 8}"
     launcher = f"--launcher=qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu {cpu}"
     assert failures(release, "sve", launcher) == ""
+
+
+@pytest.mark.parametrize("ones", ["true", "false"], ids=["agnostic_ones", "agnostic_kept"])
+@pytest.mark.parametrize("bits", [128, 256, 1024])
+def test_rvv_at_each_length(release, bits, ones):
+    vectors = f"v=true,vext_spec=v1.0,vlen={bits},rvv_ta_all_1s={ones},rvv_ma_all_1s={ones}"
+    assert failures(release, "rvv", f"--launcher={RISCV_BOARD},{vectors}") == ""
 
 
 def test_no_primitive_is_left_out():

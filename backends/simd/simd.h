@@ -3,9 +3,11 @@
 //   vf32, vf64, vmask       floats; doubles; one flag per float. They may be sizeless, so they
 //                           cannot sit in arrays or structs.
 //   V_MAX_LANES             a constant that v_lanes() never exceeds
-//   V_MAX_KEEPS_NAN         1 if v_max and v_reduce_max return NaN for any NaN operand
+//   V_MAX_KEEPS_NAN         1 if the maxima of floats, and v_min, return NaN for any NaN operand
 //   V_REGISTER              optional: the asm constraint for a vf32, which interleaved.h needs
 //   V_FAST_GATHER           optional: v_gather and v_scatter beat a copy of each element
+//   V_OVERLAPS_BLOCKS       optional: 1 if there are registers to begin a block of softmax before
+//                           the last has ended
 //
 //   v_lanes()               floats per vector, a power of two
 //   v_set(x)  v_load(p)  v_store(p, v)
@@ -14,13 +16,11 @@
 //   v_stream(p, v)  v_stream_end()                        optional: aligned, and past the caches
 //   v_load_first(p, n, fill)  v_store_first(p, n, v)      touch n < v_lanes() floats and no more,
 //                                                         at any alignment
-//   v_gather(p, stride, n, fill)  v_scatter(p, stride, n, v)  at p[i * stride], for i < n <=
-//   v_lanes() v_load_quads(p, stride, q0..q3)  v_store_quads(...)   lane i of qk is p[i * stride +
-//   k]
+//   v_gather(p, stride, n, fill)  v_scatter(p, stride, n, v)   p[i * stride] for i < n <= v_lanes()
+//   v_load_quads(p, stride, q0..q3)  v_store_quads(...)   lane i of qk is p[i * stride + k]
 //
 //   v_add  v_sub  v_mul  v_div  v_abs  v_neg
 //   v_fma(a, b, c)          a * b + c, rounded once
-//   v_fma_by(a, k, c)       optional: the same with a float k, which then needs no vector register
 //   v_fma_strict            optional: stands in for v_fma where exp needs IEEE rounding
 //   v_max(a, b)  v_min(a, b)     NaN if b is NaN; either operand if only a is
 //   v_max_number(a, b)           optional: a cheaper v_max, which is either operand if one is NaN
@@ -86,8 +86,8 @@ INLINE void v_store4(float *p, vf32 a, vf32 b, vf32 c, vf32 d) {
 #define v_store_unaligned v_store
 #endif
 
-#ifndef v_fma_by
-#define v_fma_by(a, k, c) v_fma(a, v_set(k), c)
+#ifndef V_OVERLAPS_BLOCKS
+#define V_OVERLAPS_BLOCKS 0
 #endif
 
 #ifndef v_max_number

@@ -32,7 +32,7 @@ typedef enum ulpb_status {
 
 const char *ulpb_status_text(ulpb_status status);
 
-// "scalar", "avx2", "avx512", "neon" or "sve": the backend whose kernels run here.
+// "scalar", "avx2", "avx512", "neon", "sve" or "rvv": the backend whose kernels run here.
 const char *ulpb_instruction_set(void);
 
 // Plain calls take dense arrays, and run on the calling thread. An output may be an input of its

@@ -51,7 +51,7 @@ static void cap_row(softcap c, strip s) {
     vf32 largest = v_set(0);
 #pragma GCC unroll 2
     for (size_t at = start; at < end; at += v_lanes()) {
-      largest = v_max(largest, v_abs(strip_load(s, at, false)));
+      largest = v_max_number(largest, v_abs(strip_load(s, at, false)));
     }
     const bool is_below = v_reduce_max(largest) * __builtin_fabsf(c.scale) < c.cap;
 #pragma GCC unroll 1

@@ -26,10 +26,6 @@ typedef struct {
 
 enum { RUN_BLOCKS = 4 };
 
-#ifndef V_OVERLAPS_BLOCKS
-#define V_OVERLAPS_BLOCKS 0
-#endif
-
 // The fields of the variants. FEXPA's table costs 1 ULP more; adding in pairs gives it back.
 #if V_HAS_FEXPA
 #define TERM_METHOD EXP_FEXPA
