@@ -3,7 +3,7 @@
 // QEMU's translated code leaves the upper halves of the AVX registers in use, and then calls its
 // floating-point helpers, which are SSE code, once per lane. That mixture makes SVE kernels three
 // times as slow. QEMU keeps nothing in a vector register across a call, so the halves can be
-// cleared.
+// cleared. A static QEMU, such as Debian 13's, ignores this library and gives the same results.
 
 #define EXPORTED __attribute__((visibility("default")))
 
