@@ -120,8 +120,8 @@ static const option OPTIONS[] = {
            .not_in_job = true),
     OPTION("json", TAKES_RESULTS, TEXT, json, "FILE",
            "Also write the results as JSON; - for stdout", .not_in_job = true),
-    OPTION("verbose", TAKES_RESULTS, FLAG, verbose, NULL, "Show every result on its own line, and hottest loops",
-           .not_in_job = true),
+    OPTION("verbose", TAKES_RESULTS, FLAG, verbose, NULL,
+           "Show every result on its own line, and hottest loops", .not_in_job = true),
 };
 enum { OPTION_COUNT = G_N_ELEMENTS(OPTIONS) };
 

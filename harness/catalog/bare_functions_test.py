@@ -193,7 +193,7 @@ def test_every_vector_variant_that_gcc_makes(release, compiler):
     symbols = subprocess.check_output(["nm", "-Dj", library], text=True).split()
     variants = [name for name in symbols if name.startswith("_ZGV") and name[4] != "e"]
     results = release("verify", *functions(library, variants), "--shape=37").results
-    assert len(variants) >= 10
+    assert len(variants) >= 9  # GCC 14 no longer makes one for a single double
     assert [result["verdict"] for result in results] == ["pass"] * len(variants)
 
 
