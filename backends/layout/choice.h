@@ -143,7 +143,7 @@ INLINE walk choose_walk(const row_operation *op, const panel *p, size_t lanes) {
   if (is_lone_row(op, p)) {
     return (walk){.kind = WALK_LONE_ROW};
   }
-  if (contiguous && is_worth_sharing(p->call, p->length)) {
+  if (contiguous && is_worth_sharing_line(p->call, p->length)) {
     return (walk){.kind = WALK_SHARED_ROWS};
   }
   walk packed = {0};

@@ -33,8 +33,9 @@ typedef struct {
 
 static const panel_case PANELS[] = {
     CASE(1, 100, 1, 100, WALKS(LONE_ROW, ROWS)),
-    CASE(1, 16411, 1, 16411, WALKS(ROWS, ROWS)),
-    CASE(1, 16411, 1, 16411, .threads = 2, WALKS(SHARED_ROWS, SHARED_ROWS)),
+    CASE(1, 65557, 1, 65557, WALKS(ROWS, ROWS)),
+    CASE(1, 32000, 1, 32000, .threads = 2, WALKS(ROWS, ROWS)),
+    CASE(1, 65557, 1, 65557, .threads = 2, WALKS(SHARED_ROWS, SHARED_ROWS)),
     CASE(100, 300, 1, 300, WALKS(ROWS, ROWS)),
     CASE(270, 100, 1, 100, WALKS(PACKED, ROWS)),
     CASE(270, 100, 1, 103, WALKS(ROWS, ROWS)),
@@ -74,6 +75,18 @@ static void one_side_strided(const void *lanes) {
                   WALK_COPIED_ROWS);
 }
 
+static void looking_ahead(const void *lanes) {
+  const size_t width = GPOINTER_TO_SIZE(lanes);
+  row_operation op = LIKE_SOFTMAX;
+  op.looks_ahead = true;
+  const grid g = f32_grid(NULL, 1, (ptrdiff_t)(8 * width));
+  panel p = {.x = g, .y = g, .length = 8 * width, .count = 1000, .call = &(ulpb_call){0}};
+  g_assert_cmpint(choose_walk(&LIKE_SOFTMAX, &p, width).kind, ==, WALK_PACKED);
+  g_assert_cmpint(choose_walk(&op, &p, width).kind, ==, WALK_ROWS);
+  p.count = 20;
+  g_assert_cmpint(choose_walk(&op, &p, width).kind, ==, WALK_PACKED);
+}
+
 // Of a tensor of rank 3, along axis 1, with `gap` unused elements after each row.
 static walk_kind nest_walk(size_t slabs, size_t length, size_t width, size_t gap, size_t lanes) {
   const ulpb_tensor tensor = {
@@ -100,6 +113,8 @@ int main(int argc, char **argv) {
     g_test_add_data_func(of_panels, GSIZE_TO_POINTER(lanes), panels);
     g_autofree char *of_sides = g_strdup_printf("/one_side_strided/%zu_lanes", lanes);
     g_test_add_data_func(of_sides, GSIZE_TO_POINTER(lanes), one_side_strided);
+    g_autofree char *ahead = g_strdup_printf("/looking_ahead/%zu_lanes", lanes);
+    g_test_add_data_func(ahead, GSIZE_TO_POINTER(lanes), looking_ahead);
     g_test_add_data_func(of_nests, GSIZE_TO_POINTER(lanes), nests);
   }
   return g_test_run();

@@ -20,6 +20,11 @@ static inline bool is_worth_sharing(const ulpb_call *call, size_t elements) {
   return ISA_HAS_THREADS && call->threads > 1 && elements >= 16384;
 }
 
+// The threads that share one line meet after each pass, which can take microseconds.
+static inline bool is_worth_sharing_line(const ulpb_call *call, size_t length) {
+  return is_worth_sharing(call, length / 4);
+}
+
 // The size of each of `parts` pieces of `count`, a multiple of the power of two `grain`.
 static inline size_t piece_size(size_t count, size_t parts, size_t grain) {
   return ((count + parts - 1) / parts + grain - 1) & -grain;

@@ -57,7 +57,7 @@ static void visit_stretches(void *context, size_t index) {
 // Converting part of a vector writes past its end, into the next thread's piece. So pieces are
 // whole vectors, and blocked rows, which are converted a block at a time, stay on one thread.
 void for_each_stretch(const staged_batch *b, stretch_function *visit) {
-  bool shared = b->count == 1 && is_worth_sharing(b->call, b->length);
+  bool shared = b->count == 1 && is_worth_sharing_line(b->call, b->length);
   for (size_t i = 0; i <= b->call->input_count; i++) {
     shared &= !b->operands[i].block;
   }

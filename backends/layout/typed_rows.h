@@ -14,7 +14,7 @@ static inline typed_plan plan_typed_rows(const ulpb_call *call, size_t *scratch_
   const size_t length = axis_length(call);
   const bool direct =
       has_contiguous_lines(call) && (call->inputs[0]->type == ULPB_F32 ||
-                                     (length >= v_lanes() && !is_worth_sharing(call, length)));
+                                     (length >= v_lanes() && !is_worth_sharing_line(call, length)));
   return (typed_plan){.direct = direct,
                       .scratch_per_thread = direct ? 0 : ask_for_staging(call, 1, scratch_bytes)};
 }

@@ -74,7 +74,7 @@ def test_copied_rows(release, layout):
 @pytest.mark.parametrize("threads", [2, 3])
 def test_a_row_shared_by_threads(release, threads):
     """A thread that starts during a kernel that flushes must not go on flushing for `accurate`."""
-    assert passes(release, "scalar", *FORWARD, "--shape=1x16411", f"--threads={threads}")
+    assert passes(release, "scalar", *FORWARD, "--shape=1x65557", f"--threads={threads}")
 
 
 @x86_only

@@ -9,7 +9,7 @@ typedef struct {
 
 // Large enough to be split: across lines, and within one.
 static const split SPLITS[] = {{{2, {67, 517}}, 1},
-                               {{2, {1, 40009}}, 1},
+                               {{2, {1, 66047}}, 1},
                                {{3, {3, 41, 301}}, 1},
                                {{2, {2, 33001}}, 1},
                                {{3, {2, 900, 21}}, 0}};

@@ -21,7 +21,8 @@ const char *norm_prepare(const ulpb_call *call, size_t *scratch_bytes) {
   const size_t length = axis_length(call);
   norm_plan *plan = call->state;
   plan->rows = plan_typed_rows(call, scratch_bytes);
-  plan->streams = plan->rows.direct && x->type == ULPB_F32 && !is_worth_sharing(call, length) &&
+  plan->streams = plan->rows.direct && x->type == ULPB_F32 &&
+                  !is_worth_sharing_line(call, length) &&
                   is_worth_streaming(element_count(x), length);
   plan->weights_at = *scratch_bytes;
   if (!plan->rows.direct) {

@@ -70,7 +70,7 @@ def test_centres_that_rise_in_narrow_rows_and_shares(release):
     random = np.random.default_rng(2)
     rows = [lines_with_peaks(random, (count, 333)) for count in (1, 1, 30)]
     assert verdicts(release, rows, "--types=f16", "--types=bf16", "--backend=avx2") == {"pass"}
-    shared = [lines_with_peaks(random, (1, 16411)) for _ in range(8)]
+    shared = [lines_with_peaks(random, (1, 65557)) for _ in range(8)]
     assert verdicts(release, shared, "--types=f32", "--threads=3", "--backend=scalar") == {"pass"}
 
 

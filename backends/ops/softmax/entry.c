@@ -66,7 +66,8 @@ static bool may_flush(const softmax_operations *ops, const ulpb_call *call, bool
 static void run_planned(const void *context, const ulpb_call *call) {
   const softmax_operations *ops = context;
   const softmax_plan *plan = call->state;
-  const bool direct = plan->direct && ops->streamed && !is_worth_sharing(call, axis_length(call));
+  const bool direct =
+      plan->direct && ops->streamed && !is_worth_sharing_line(call, axis_length(call));
   const uint32_t mode = flush_begin(may_flush(ops, call, direct));
   if (direct) {
     run_rows(plan->plain ? ops->streamed : ops->narrow[call->inputs[0]->type], call);
