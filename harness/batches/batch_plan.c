@@ -3,7 +3,7 @@
 #include "harness/batches/batch.h"
 #include "harness/errors.h"
 #include "harness/tensors/tensor_writer.h"
-#include "harness/verify/planner.h"
+#include "harness/verify/plan_large.h"
 #include "reports/lists.h"
 
 // More than either format spends on a tensor's name and headers, and on the manifest.
@@ -164,6 +164,33 @@ GArray *batch_plan(const struct problem *base, batch_scope scope) {
   return keep_what_fits(candidates, scope.most_bytes);
 }
 
+// Where not every pattern fits, a tensor with lines of several kinds goes first, and then the first
+// pattern of each kind.
+static void add_shape(GArray *candidates, const struct problem *base, size_t number, size_t room,
+                      tensor_format format) {
+  g_autoptr(GHashTable) kinds = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GArray) plan = plan_for_shape(base);
+  EACH_STRUCT(planned, task, plan) {
+    if (task->problem.placement.threads) {
+      continue;
+    }
+    task->problem.params = base->params;
+    task->problem.period = 0;
+    candidate next = candidate_of(task, format);
+    next.class[BY_LENGTH] = next.class[BY_PATTERN] = number;
+    next.leads = true;
+    next.least =
+        g_hash_table_add(kinds, (void *)task->problem.source->kind) ? DEPTH_NATIVE : DEPTH_THOROUGH;
+    g_array_append_val(candidates, next);
+    if (task_index == 0 && next.bytes * pattern_count(base->op->patterns) > room) {
+      next.least = DEPTH_CORE;
+      next.problem.assorted = true;
+      repeat_lines(&next.problem);
+      g_array_append_val(candidates, next);
+    }
+  }
+}
+
 GArray *batch_plan_for_shapes(const GArray *shaped, batch_scope scope, size_t *left_out,
                               GError **error) {
   g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(candidate));
@@ -175,17 +202,7 @@ GArray *batch_plan_for_shapes(const GArray *shaped, batch_scope scope, size_t *l
            scope.most_bytes >> 20);
       return NULL;
     }
-    g_autoptr(GArray) plan = plan_for_shape(base);
-    EACH_STRUCT(planned, task, plan) {
-      if (!task->problem.placement.threads) {
-        task->problem.params = base->params;
-        task->problem.period = 0;
-        candidate next = candidate_of(task, scope.format);
-        next.class[BY_LENGTH] = next.class[BY_PATTERN] = base_index;
-        next.leads = true;
-        g_array_append_val(candidates, next);
-      }
-    }
+    add_shape(candidates, base, base_index, scope.most_bytes / shaped->len, scope.format);
   }
   GArray *kept = keep_what_fits(candidates, scope.most_bytes);
   *left_out = candidates->len - kept->len;

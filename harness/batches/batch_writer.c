@@ -28,10 +28,16 @@ static void put_inputs(tensor_archive *archive, tensor_format format, const char
   }
 }
 
+static const char *name_of_values(const struct problem *problem) {
+  if (problem->is_sweep) {
+    return "every_value";
+  }
+  return problem->assorted ? "assorted" : problem->source->name;
+}
+
 void batch_put_inputs(tensor_archive *archive, tensor_format format, const GArray *problems) {
   EACH_STRUCT(const struct problem, problem, problems) {
-    g_autofree char *call = g_strdup_printf(
-        "%04u_%s", problem_index, problem->is_sweep ? "every_value" : problem->source->name);
+    g_autofree char *call = g_strdup_printf("%04u_%s", problem_index, name_of_values(problem));
     put_inputs(archive, format, call, problem);
   }
 }

@@ -102,6 +102,12 @@ def test_lines_lie_along_the_axis(release, axis, rank):
     judge(release, each(softmax, x, axis=axis), f"--axis={axis % rank}")
 
 
+def test_a_shape_that_fits_only_once_gets_rows_of_several_kinds(release):
+    outcome = release("inputs", "--op=softmax", "--shape=800x800", "--quick", "--output=x.npz")
+    assert "42 of 43 calls do not fit" in outcome.stderr
+    judge(release, each(softmax, np.load(release.folder / "x.npz"), shifts=False), status=1)
+
+
 def test_a_16_bit_function_gets_every_value(ulpbench):
     x = make(ulpbench, "--op=tanh", "--types=f16", "--quick")
     [every] = [a for name, a in x.items() if name.endswith("every_value")]

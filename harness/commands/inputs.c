@@ -88,7 +88,8 @@ static GArray *plan_for(const struct options *options, const operation *op, batc
   GArray *problems = batch_plan_for_shapes(only->problems, scope, &left_out, &error);
   die_on(error);
   if (left_out) {
-    tell("%zu of %zu kinds of input do not fit in %zu MiB; a shape with fewer rows gets more",
+    tell("%zu of %zu calls do not fit in %zu MiB, so some kinds of input are left out; a shape "
+         "with fewer rows gets more",
          left_out, left_out + problems->len, scope.most_bytes >> 20);
   }
   return problems;
@@ -119,8 +120,12 @@ static void print_summary(const char *path, const operation *op, const manifest 
   operand_names inputs = input_names(op, made->params, made->types);
   inputs.count = op->input_count + params.input_count;
   const operand_names outputs = output_names(op);
-  append_names(g_string_truncate(text, 0), "For each NAME, read ", &inputs);
-  append_names(text, "; save the result as ", &outputs);
+  if (inputs.count == 1 && outputs.count == 1) {
+    g_string_assign(text, "Save each tensor's result under the same name");
+  } else {
+    append_names(g_string_truncate(text, 0), "For each NAME, read ", &inputs);
+    append_names(text, "; save the result as ", &outputs);
+  }
   print_wrapped(stdout, 0, 2, g_string_append(text, " in another file, and judge that.")->str);
   if (stored_type(format_of_name(path), made->types.input) != made->types.input) {
     printf("NumPy lacks %s, so the file holds those values as f32.\n", made->types.input->name);

@@ -126,6 +126,16 @@ def test_damaged_archives(ulpbench, damage):
     assert "x.npz" in line and cause in line
 
 
+def test_no_flipped_bit_changes_a_result(release):
+    contents = saved(np.savez_compressed, x=X)
+    outputs = set()
+    for at in np.random.default_rng(0).choice(len(contents), 60, replace=False):
+        (release.folder / "x.npz").write_bytes(flipped(contents, at))
+        outcome = release("run", *EXP, "--input=x.npz", status=None)
+        outputs.add((outcome.status, outcome.stdout))
+    assert sorted(status for status, _ in outputs) == [0, 2]
+
+
 def test_an_output_joins_the_other_members(ulpbench):
     path = ulpbench.folder / "a.npz"
     np.savez_compressed(path, p=X, y=X, notes=np.array([{"by": "me"}]))
