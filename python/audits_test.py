@@ -61,6 +61,16 @@ def test_a_function_without_an_axis_gets_dense_matrices():
 
 
 @release_build
+def test_sweeps_and_the_search_for_a_domain_give_matrices_too():
+    def clamped(x):
+        assert x.ndim == 2
+        return exp(np.minimum(x, 8))
+
+    result = ulpbench.verify(clamped, op="exp", types="f16", quick=True)
+    assert "domain=-inf:8" in result.failure["passes_with"]
+
+
+@release_build
 def test_a_fault_in_a_large_tensor_is_found():
     result = ulpbench.verify(lambda x: exp(x) * np.float32(1 + (x.size > 1 << 20)), op="exp")
     assert result.failure["kind"] == "accuracy"
@@ -152,7 +162,7 @@ def test_every_16_bit_input():
     seen = {np.float16: set(), ml_dtypes.bfloat16: set()}
 
     def recorded(x):
-        seen[x.dtype.type].update(x.view(np.uint16).tolist())
+        seen[x.dtype.type].update(x.view(np.uint16)[0].tolist())
         return exp(x).astype(np.float32)
 
     result = ulpbench.verify(recorded, op="exp", types=list(seen), exhaustive=True)

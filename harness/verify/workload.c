@@ -62,7 +62,8 @@ static const planned *keep(struct workload *workload, const struct problem *base
 void workload_add_sweep(struct workload *workload, GPtrArray *ledgers, const struct problem *base) {
   struct problem chunk = *base;
   chunk.is_sweep = true;
-  chunk.extents = (shape){1, {SWEEP_CHUNK}};
+  const struct ledger *first = ledgers->pdata[0];
+  chunk.extents = first->kernel->client ? (shape){2, {1, SWEEP_CHUNK}} : (shape){1, {SWEEP_CHUNK}};
   const planned *task = keep(workload, &chunk);
   for (uint64_t bits = 0; bits >> 8 * base->types.input->bytes == 0; bits += SWEEP_CHUNK) {
     g_array_append_vals(workload->jobs, &(job){task, ledgers, .first_bits = (uint32_t)bits}, 1);
