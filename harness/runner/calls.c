@@ -12,6 +12,9 @@ static uint8_t *state;
 // Of the call in progress. A kernel may hand parallel_for a copy of the ulpb_call.
 static lockstep_call *current;
 static bool ran_at_once;
+static bool is_counted;
+
+bool call_is_counted(void) { return is_counted; }
 
 // Last to first, which shows if tasks rely on an order.
 static void in_turn(const ulpb_call *call, ulpb_task *task, void *context, size_t count) {
@@ -163,6 +166,7 @@ void call_kernel(const wire_request *request) {
                             .parallel_for = SCHEDULES[request->schedule],
                         }};
   current = &call;
+  is_counted = request->command == WIRE_TIME && !request->lap_calls;
   free_threads(request);
   platform_set_deadline(request->deadline_seconds);
   (running ? run_kernel : prepare_kernel)(request);

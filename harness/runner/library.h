@@ -23,5 +23,5 @@ uint64_t library_build(void);
 
 bool library_holds_code(uintptr_t address);
 
-// Whether the function's symbol is marked STO_AARCH64_VARIANT_PCS.
+// Whether the function's symbol is marked for a variant calling convention.
 bool library_marks_variant_convention(const void *function);

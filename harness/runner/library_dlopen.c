@@ -10,11 +10,35 @@
 #include "harness/runner/elf_image.h"
 #include "harness/runner/wire_load.h"
 
+#if defined(__riscv)
+#include "harness/runner/riscv_truncation.h"
+#endif
+
 const bool LIBRARY_OPENS_FILES = true;
 
 static void *handle;
 static struct link_map *loaded;
 static struct link_map *last_of_runner; // the loader appends what comes in later
+static uint64_t build;
+
+// Adds its digest, so that the order of loading does not count, and mends what an emulator cannot run.
+static void take_in(const struct link_map *library) {
+  const int file = open(library->l_name, O_RDONLY | O_CLOEXEC);
+  if (file < 0) {
+    return;
+  }
+  const size_t bytes = (size_t)lseek(file, 0, SEEK_END);
+  void *image = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, file, 0);
+  close(file);
+  if (image == MAP_FAILED) {
+    return;
+  }
+  build += elf_image_digest(image, bytes);
+#if defined(__riscv)
+  riscv_replace_truncations(image, bytes, library->l_addr);
+#endif
+  munmap(image, bytes);
+}
 
 const void *library_from_path(const char *path, const char *symbol, const char **reason) {
   dlinfo(dlopen(NULL, RTLD_NOW), RTLD_DI_LINKMAP, &last_of_runner);
@@ -27,6 +51,12 @@ const void *library_from_path(const char *path, const char *symbol, const char *
     return NULL;
   }
   dlinfo(handle, RTLD_DI_LINKMAP, &loaded);
+  take_in(loaded);
+  for (const struct link_map *other = last_of_runner->l_next; other; other = other->l_next) {
+    if (other != loaded) {
+      take_in(other);
+    }
+  }
   return library_symbol(symbol);
 }
 
@@ -44,30 +74,7 @@ const void *library_from_image(const void *image, size_t bytes, const char *symb
   return library_from_path(path, symbol, reason);
 }
 
-static uint64_t digest_of_file(const char *path) {
-  const int file = open(path, O_RDONLY | O_CLOEXEC);
-  if (file < 0) {
-    return 0;
-  }
-  const size_t bytes = (size_t)lseek(file, 0, SEEK_END);
-  void *image = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, file, 0);
-  close(file);
-  if (image == MAP_FAILED) {
-    return 0;
-  }
-  const uint64_t digest = elf_image_digest(image, bytes);
-  munmap(image, bytes);
-  return digest;
-}
-
-// A sum, so that the order of loading does not count.
-uint64_t library_build(void) {
-  uint64_t build = digest_of_file(loaded->l_name);
-  for (const struct link_map *other = last_of_runner->l_next; other; other = other->l_next) {
-    build += other == loaded ? 0 : digest_of_file(other->l_name);
-  }
-  return build;
-}
+uint64_t library_build(void) { return build; }
 
 bool library_holds_code(uintptr_t address) {
   Dl_info found;

@@ -81,16 +81,22 @@ static const char *missing_extension(int signal, uintptr_t address) {
              : NULL;
 }
 
+void report_lack(const char *instruction) {
+  char text[WIRE_TEXT_BYTES] = WIRE_LACKS;
+  runner_append(text, sizeof text, instruction);
+  runner_reply((wire_reply){.status = WIRE_UNAVAILABLE}, text);
+  platform_exit();
+}
+
 void report_signal(int signal, uintptr_t address) {
   const char *extension = missing_extension(signal, address);
   if (!extension) {
     runner_report_fault(signal, address);
   }
-  char text[WIRE_TEXT_BYTES] = WIRE_LACKS "one of the ";
+  char text[WIRE_TEXT_BYTES] = "one of the ";
   runner_append(text, sizeof text, extension);
   runner_append(text, sizeof text, " instructions");
-  runner_reply((wire_reply){.status = WIRE_UNAVAILABLE}, text);
-  platform_exit();
+  report_lack(text);
 }
 
 static const char *row_defect(const ulpb_kernel *kernel) {

@@ -22,3 +22,6 @@ const char *loaded_prepare(uint32_t index, const ulpb_call *call, size_t *scratc
 // As runner_report_fault, unless the target only lacks an instruction, which is no fault of the
 // kernel's. For SIGILL, `address` is the instruction's.
 _Noreturn void report_signal(int signal, uintptr_t address);
+
+// Tells the harness that the target cannot execute this, and ends the runner.
+_Noreturn void report_lack(const char *instruction);

@@ -94,3 +94,28 @@ def test_vector_state_is_poison_on_entry(release):
     results = release("verify", *selection, "--values=1,4,16", status=1).results
     expected = {(name, "pass" if name == "nothing" else "fail") for name in TRUSTS}
     assert {(r["variant"], r["verdict"]) for r in results} == expected
+
+
+# Each drops the fraction of a sum with 0.75, which a conversion to nearest would not.
+TRUNCATIONS = """
+#include <riscv_vector.h>
+#define SUM __riscv_vfadd(__riscv_vfadd(a, b, vl), 0.75f, vl)
+vfloat32m1_t add_same(vfloat32m1_t a, vfloat32m1_t b, size_t vl) {
+  return __riscv_vfcvt_f(__riscv_vfcvt_rtz_x(SUM, vl), vl);
+}
+vfloat32m2_t add_wide(vfloat32m2_t a, vfloat32m2_t b, size_t vl) {
+  return __riscv_vfncvt_f(__riscv_vfwcvt_rtz_xu(SUM, vl), vl);
+}
+vfloat32m4_t add_narrow(vfloat32m4_t a, vfloat32m4_t b, size_t vl) {
+  return __riscv_vfwcvt_f(__riscv_vfncvt_rtz_x(SUM, vl), vl);
+}"""
+
+
+def test_conversions_toward_zero_run_on_any_qemu_and_are_never_miscounted(release):
+    (release.folder / "f.c").write_text(TRUNCATIONS)
+    whole = "--values=" + ",".join(map(str, range(37)))
+    selection = ["--backend=f.c:add_*", "--isa=rvv"]
+    assert verdicts(release("verify", *selection, whole, whole).results) == ["pass"] * 18
+    for result in release("bench", *selection, whole, whole, status=None).results:
+        assert result.get("count_per_element", 0) < 50
+        assert "count" in result or "cannot count" in result["reason"]
