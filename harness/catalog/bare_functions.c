@@ -37,6 +37,7 @@ typedef struct {
   const declaration *declared; // or NULL
   function_name name;
   const signature *signature; // at first, only if --signature names it
+  bool ignores_mark;
   const operation *op;
   type_pair types;
 } description;
@@ -53,6 +54,9 @@ static gboolean read_given_signature(description *d, GError **error) {
     d->signature = &BY_CALL;
     return !given || fail(error, ERROR_BAD_INPUT, "give --call or --signature, not both");
   }
+  static const char UNMARKED[] = "unmarked_";
+  d->ignores_mark = given && g_ascii_strncasecmp(given, UNMARKED, strlen(UNMARKED)) == 0;
+  given = d->ignores_mark ? given + strlen(UNMARKED) : given;
   if (!given || g_ascii_strcasecmp(given, "vector") == 0) {
     return TRUE;
   }
@@ -62,7 +66,7 @@ static gboolean read_given_signature(description *d, GError **error) {
     }
   }
   return fail(error, ERROR_BAD_INPUT,
-              "unknown signature '%s'; there are array, scalar, vector, xnnpack and cmsis", given);
+              "unknown signature '%s'; there are array, scalar, vector, xnnpack and cmsis", d->request->signature);
 }
 
 // --signature xnnpack and cmsis imply an operation and types. A name of the same family, such as
@@ -182,6 +186,7 @@ static wire_function call_of(const description *d) {
   wire_function call = {.signature = wire_signature(d),
                         .vector_bytes = d->signature->vector_bytes,
                         .registers = d->signature->registers,
+                        .ignores_mark = d->ignores_mark,
                         .vector_convention = d->name.vector_convention,
                         .has_constants = d->name.unit_params};
   d->types.input->encode((double[]){1, 1, 1}, call.constants.bytes, d->name.unit_params);

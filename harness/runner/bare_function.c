@@ -293,8 +293,8 @@ static void run(const ulpb_call *call) {
 }
 
 static uint32_t checks_for(const wire_function *function, const void *address) {
-  const uint32_t marked =
-      function->is_marked || library_marks_variant_convention(address) ? WATCH_MARKED : 0;
+  const bool is_marked = function->is_marked || library_marks_variant_convention(address);
+  const uint32_t marked = is_marked && !function->ignores_mark ? WATCH_MARKED : 0;
   if (function->registers) {
     return marked | WATCH_SCALABLE;
   }

@@ -174,6 +174,9 @@ def test_vector_convention_of_riscv_is_held_where_a_symbol_is_marked(release, fr
     library = f"--backend={freestanding('riscv64', source)}:*"
     results = release("verify", library, *selection, "--values=0", status=1).results
     assert_verdicts(results, "variant", expected)
+    unmarked = [word.replace("=scalable", "=unmarked_scalable") for word in selection]
+    results = release("verify", library, *unmarked, "--values=0").results
+    assert_verdicts(results, "variant", dict.fromkeys(functions))
 
     text = "".join(line.split('"')[1] + "\n" for line in source.splitlines()).replace("\\n", "\n")
     (release.folder / "exp.s").write_text(text)

@@ -45,6 +45,7 @@ static const architecture ARCHITECTURES[] = {
      .cpu = "max,pauth-impdef=on,sve-default-vector-length={bytes}",
      .packages = "qemu-user libc6-arm64-cross",
      .scalable = "sve",
+     .scalable_features = "sve",
      .verified = {{128}, {256}, {512}, {2048}},
      .count_unit = "instructions",
      .xnnpack_overread = 16,
@@ -65,6 +66,7 @@ static const architecture ARCHITECTURES[] = {
                   "vlen={bits},rvv_ta_all_1s={ones},rvv_ma_all_1s={ones}",
      .packages = "qemu-user libc6-riscv64-cross",
      .scalable = "rvv",
+     .scalable_features = "rvv|zv",
      .verified = {{128, WIRE_LANES_ONES},
                   {128, WIRE_LANES_KEPT},
                   {256, WIRE_LANES_ONES},
@@ -76,8 +78,8 @@ static const architecture ARCHITECTURES[] = {
      .xnnpack_overread = 16,
      .decode = decode_riscv64,
      .most_registers = 8,
-     .vector_advice = "its symbol promises the vector convention, which Clang 19 keeps only with "
-                      "__attribute__((riscv_vector_cc))",
+     .vector_advice = "its symbol is marked for the vector convention, which Clang 19 does not "
+                      "keep; --signature unmarked_vector ignores the mark",
      .instruction_bytes = riscv_instruction_bytes,
      .mc_flags = "-mattr=+m,+a,+f,+d,+c,+v,+zba,+zbb,+zbc,+zbs,+zcb,+zfa,+zfh,+zfbfmin,+zicond,"
                  "+zvbb,+zvfh,+zvfbfwma",
@@ -134,8 +136,7 @@ const architecture *architecture_named(const char *name) {
 const architecture *architecture_of_host(void) { return architecture_named(HOST_ARCHITECTURE); }
 
 bool architecture_is_scalable_with(const architecture *arch, const char *features) {
-  g_autofree char *lower = g_ascii_strdown(features, -1);
-  return arch->scalable && strstr(lower, arch->scalable);
+  return arch->scalable && g_regex_match_simple(arch->scalable_features, features, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 size_t architecture_verified_count(const architecture *arch) {

@@ -15,8 +15,8 @@ typedef struct {
   uint16_t elf_machine;
   const char *emulator;
   const char *qemu; // the command
-  const char *cpu;  // its -cpu, with {bits} or {bytes} for the vector length, and {ones} for "true"
-                    // or "false"; or NULL
+  // Its -cpu, or NULL. {bits} and {bytes} are the vector length, and {ones} is true or false.
+  const char *cpu;
   const char *packages;
   const char *scalable; // the feature whose vector length varies
   const char *count_unit;
@@ -24,6 +24,7 @@ typedef struct {
   uint32_t xnnpack_overread; // XNN_EXTRA_BYTES
 
   // If it is `scalable`.
+  const char *scalable_features; // matches those that imply it
   wire_vectors verified[7]; // that kernels get, from the usual to the longest; zeros end them
   bool shares_problems;     // these are so many that they share out most generated problems
   decoder *decode;
