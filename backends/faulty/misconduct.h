@@ -11,8 +11,10 @@ static inline void change_float_mode(void) {
   __asm__ volatile("msr fpcr, %0" : : "r"(UINT64_C(1) << 24));
 #elif defined(__riscv)
   __asm__ volatile("fsrmi 1");
-#else
+#elif defined(__hexagon__)
   __asm__ volatile("r0 = usr\n r0 = setbit(r0, #22)\n usr = r0" : : : "r0");
+#else
+#error "each architecture needs its own"
 #endif
 }
 
@@ -24,7 +26,9 @@ static inline __attribute__((always_inline)) void clobber_saved_register(void) {
   __asm__ volatile("movi d15, #0");
 #elif defined(__riscv)
   __asm__ volatile("fmv.d.x fs11, zero");
-#else
+#elif defined(__hexagon__)
   __asm__ volatile("r27 = #0");
+#else
+#error "each architecture needs its own"
 #endif
 }

@@ -13,8 +13,8 @@ NINE_ZEROS = "--values=" + ",".join("0" * 9)
 # Where it fails, the cause, and the most elements.
 FAULTS = {
     "tail_agnostic_sum": (ONES, "it goes wrong only with agnostic lanes set to ones", 1),
-    "mask_agnostic_sum": (ONES, "it goes wrong only with agnostic lanes set to ones", 2),
     "sums_eight_lanes": (WIDE, "it goes wrong only at 256 bits or more", 9),
+    "mask_agnostic_sum": (ONES, "it goes wrong only with agnostic lanes set to ones", 2),
     "drops_nan": (ALL, None, 1),
 }
 
@@ -26,7 +26,9 @@ def vectors_of(result):
 @pytest.mark.parametrize("variant", FAULTS)
 def test_each_fault_fails_only_where_it_can(release, variant):
     where, cause, most = FAULTS[variant]
-    results = release("verify", "--backend=faulty-rvv", f"--variant={variant}", status=1).results
+    # The last two need a rare value, which the generated problems must bring.
+    shape = ["--shape=2x41"] if variant in list(FAULTS)[:2] else []
+    results = release("verify", "--backend=faulty-rvv", f"--variant={variant}", *shape, status=1).results
     verdicts = {vectors_of(r): r["verdict"] for r in results}
     assert verdicts == {each: "fail" if each in where else "pass" for each in ALL}
     failed = [r for r in results if r["verdict"] == "fail"]

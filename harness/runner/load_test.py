@@ -122,6 +122,7 @@ ULPB_EXPORT(rows);"""
 OLD_ARM = "--launcher=qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu cortex-a53"
 OLD_X86 = "--launcher=qemu-x86_64 -cpu Nehalem"
 FLOATS = "vsetivli zero, 1, e32, m2, ta, ma;"
+HALVES = "vsetivli zero, 1, e16, m2, ta, ma;"
 X86_TRAPS = {"ud2": "fail", "int3": "fail", ".byte 0xff, 0xff": "fail"}
 FMA4 = "vfmaddps %xmm0, %xmm0, %xmm0, %xmm0"
 
@@ -156,6 +157,7 @@ FMA4 = "vfmaddps %xmm0, %xmm0, %xmm0, %xmm0"
             f"--launcher={RISCV_BOARD},v=true",
             {f"{FLOATS} vandn.vv v8, v8, v8": "skip", f"{FLOATS} vfadd.vv v8, v8, v8": "pass"}
             | {f"{FLOATS} vfadd.vv v9, v8, v8": "fail"}  # a misaligned group
+            | {f"{HALVES} vfwcvtbf16.f.f.v v8, v12": "skip"}
             | {"li t0, -1; vsetvl t0, zero, t0; vfadd.vv v8, v8, v8": "fail"},  # no type
         ),
         (
@@ -174,12 +176,23 @@ def test_a_lacking_instruction_is_a_skip_and_a_trap_is_a_crash(
     kernels = "".join(f'KERNEL(k{i}, "{text}")' for i, text in enumerate(verdicts))
     rows = "".join(f'{{"rmax", "f32", "k{i}", .run = k{i}}},' for i in range(len(verdicts)))
     flags = ["-mhvx-qfloat", "-mhvx-ieee-fp"] if architecture == "hexagon" else []
-    flags += ["-march=rv64gcv_zbb_zfh_zvbb"] if architecture == "riscv64" else []
+    flags += ["-march=rv64gcv_zbb_zfh_zvbb_zvfbfmin"] if architecture == "riscv64" else []
     library = freestanding(architecture, ROWS % (kernels, rows), *flags)
     results = release("verify", "--backend", library, where, "--values=1", status=None).results
     assert dict(zip(verdicts, (r["verdict"] for r in results), strict=True)) == verdicts
     words = {"skip": "lacks an instruction", "fail": "crashed", "pass": ""}
     assert all(words[r["verdict"]] in r.get("reason", "") for r in results)
+
+
+def test_vectors_of_half_floats_run_or_are_a_skip_as_their_feature_says(release, freestanding):
+    """QEMU 7.2 runs them unasked, and later ones do not."""
+    rows = '{"rmax", "f32", "named", "zvfh", .run = k}, {"rmax", "f32", "unnamed", .run = k}'
+    library = freestanding("riscv64", ROWS % (f'KERNEL(k, "{HALVES} vfadd.vv v8, v8, v8")', rows))
+    board = f"--launcher={RISCV_BOARD},v=true"
+    results = release("verify", "--backend", library, board, "--values=1", status=None).results
+    named, unnamed = sorted(results, key=lambda result: result["variant"])
+    assert named["verdict"] == unnamed["verdict"] != "fail"
+    assert named["vector_bits"] == 128
 
 
 @pytest.mark.skipif(HOST != "x86_64", reason="of x86-64")
