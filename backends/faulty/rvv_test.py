@@ -28,7 +28,9 @@ def test_each_fault_fails_only_where_it_can(release, variant):
     where, cause, most = FAULTS[variant]
     # The last two need a rare value, which the generated problems must bring.
     shape = ["--shape=2x41"] if variant in list(FAULTS)[:2] else []
-    results = release("verify", "--backend=faulty-rvv", f"--variant={variant}", *shape, status=1).results
+    results = release(
+        "verify", "--backend=faulty-rvv", f"--variant={variant}", *shape, status=1
+    ).results
     verdicts = {vectors_of(r): r["verdict"] for r in results}
     assert verdicts == {each: "fail" if each in where else "pass" for each in ALL}
     failed = [r for r in results if r["verdict"] == "fail"]

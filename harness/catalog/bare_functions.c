@@ -66,7 +66,8 @@ static gboolean read_given_signature(description *d, GError **error) {
     }
   }
   return fail(error, ERROR_BAD_INPUT,
-              "unknown signature '%s'; there are array, scalar, vector, xnnpack and cmsis", d->request->signature);
+              "unknown signature '%s'; there are array, scalar, vector, xnnpack and cmsis",
+              d->request->signature);
 }
 
 // --signature xnnpack and cmsis imply an operation and types. A name of the same family, such as

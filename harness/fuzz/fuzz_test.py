@@ -22,7 +22,7 @@ while select.select([out], [], [], 3)[0] and (chunk := bytearray(os.read(out, 65
     at -= len(chunk)
     os.write(1, chunk)
 """
-HELLO, REPLY, ROW = 288, 296, 504
+HELLO, REPLY, ROW = 292, 296, 504
 
 
 def test_parsers(tmp_path):

@@ -13,6 +13,7 @@
 #include "harness/sources/declarations.h"
 #include "harness/sources/function_pattern.h"
 #include "harness/targets/qemu_log.h"
+#include "harness/targets/scalable_code.h"
 #include "harness/tensors/npy.h"
 #include "harness/tensors/tensor_archive.h"
 #include "harness/tensors/typed_values.h"
@@ -147,6 +148,12 @@ static void try_qemu_log(const char *text, size_t bytes, const char *architectur
   }
 }
 
+// Whatever its own machine, which the search does not ask.
+static void try_scalable_code(GBytes *image, const char *machine) {
+  g_autoptr(scalable_code) code = scalable_code_open(architecture_named(machine), image);
+  scalable_code_is_reached(code, "ulpbench_backend");
+}
+
 // NOLINTNEXTLINE(misc-use-internal-linkage): libFuzzer calls it
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (!size) {
@@ -194,6 +201,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     try_qemu_log((const char *)data + 1, size - 1, "hexagon");
     break;
   default:
+    try_scalable_code(contents, "riscv64");
     library_from_image(data + 1, size - 1, "ulpbench_backend", &(const char *){0});
   }
   return 0;

@@ -21,7 +21,8 @@ static struct link_map *loaded;
 static struct link_map *last_of_runner; // the loader appends what comes in later
 static uint64_t build;
 
-// Adds its digest, so that the order of loading does not count, and mends what an emulator cannot run.
+// Adds its digest, so that the order of loading does not count, and mends what an emulator cannot
+// run.
 static void take_in(const struct link_map *library) {
   const int file = open(library->l_name, O_RDONLY | O_CLOEXEC);
   if (file < 0) {

@@ -112,7 +112,8 @@ static void replace_within(uint8_t *code, size_t bytes) {
 void riscv_replace_truncations(const uint8_t *file, size_t bytes, uintptr_t base) {
   const Elf64_Ehdr *header = (const Elf64_Ehdr *)file;
   Elf64_Shdr section;
-  for (size_t i = 0; i < header->e_shnum && fits(header->e_shoff, (i + 1) * sizeof section, bytes); i++) {
+  for (size_t i = 0; i < header->e_shnum && fits(header->e_shoff, (i + 1) * sizeof section, bytes);
+       i++) {
     __builtin_memcpy(&section, file + header->e_shoff + i * sizeof section, sizeof section);
     if ((section.sh_flags & SHF_EXECINSTR) && (section.sh_flags & SHF_ALLOC)) {
       replace_within((uint8_t *)(base + section.sh_addr), section.sh_size);

@@ -54,7 +54,7 @@ typedef struct {
   uint32_t vector_bytes; // of WIRE_VECTOR; 0 if scalable
   uint32_t registers;    // in each of its scalable vectors
   uint32_t is_marked; // its symbol, which the runner cannot see, is marked for a variant convention
-  uint32_t ignores_mark; // it is held to no such convention, whatever its symbol says
+  uint32_t ignores_mark;      // it is held to no such convention, whatever its symbol says
   uint32_t vector_convention; // its name promises AArch64's, even if its symbol is not marked so
   uint32_t hides_params; // XNNPACK's `params` points at no memory, which shows whether it is read
   uint32_t has_constants;

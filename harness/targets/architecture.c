@@ -136,7 +136,8 @@ const architecture *architecture_named(const char *name) {
 const architecture *architecture_of_host(void) { return architecture_named(HOST_ARCHITECTURE); }
 
 bool architecture_is_scalable_with(const architecture *arch, const char *features) {
-  return arch->scalable && g_regex_match_simple(arch->scalable_features, features, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+  return arch->scalable &&
+         g_regex_match_simple(arch->scalable_features, features, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 size_t architecture_verified_count(const architecture *arch) {

@@ -25,8 +25,8 @@ typedef struct {
 
   // If it is `scalable`.
   const char *scalable_features; // matches those that imply it
-  wire_vectors verified[7]; // that kernels get, from the usual to the longest; zeros end them
-  bool shares_problems;     // these are so many that they share out most generated problems
+  wire_vectors verified[7];      // that kernels get, from the usual to the longest; zeros end them
+  bool shares_problems;          // these are so many that they share out most generated problems
   decoder *decode;
   unsigned most_registers;   // in the group that one vector argument is
   const char *vector_advice; // for a function that clobbers a vector register; or NULL

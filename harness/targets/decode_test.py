@@ -20,7 +20,9 @@ def test_a_function_is_scalable_if_a_branch_leads_to_vector_code(ulpbench):
         gap = f".fill {draw.randrange(reach // 2)}, 2, {filler};"
         entry = f".globl {name}; {name}: {branch}"
         forward = number % 4 < 2
-        text += f"{entry} 1f; ret; {gap} {target}" if forward else f"{target} {gap} {entry} 1b; ret;"
+        text += (
+            f"{entry} 1f; ret; {gap} {target}" if forward else f"{target} {gap} {entry} 1b; ret;"
+        )
         text += "\n"
         expected[name] = is_scalable
     (ulpbench.folder / "f.s").write_text(".option norelax\n" + text)

@@ -82,10 +82,10 @@ def test_what_an_older_cpu_lacks_goes_to_an_emulator(release):
         "x86_64": ("Haswell", "avx512", "bochs"),
         "aarch64": ("neoverse-n1", "sve", "qemu-aarch64"),
     }[HOST]
-    command = [f"qemu-{HOST}", "-cpu", cpu, release.program, "list", *SMALL[:3]]
+    command = [f"qemu-{HOST}", "-cpu", cpu, release.program, "list", *SMALL[:3], "--json=-"]
     listing = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    [line] = [line for line in listing.splitlines() if line.startswith(backend)]
-    assert f"emulated: {emulator}" in line
+    [row] = [row for row in json.loads(listing)["results"] if row["backend"] == backend]
+    assert (row["execution"], row["target"]) == ("emulated", emulator)
 
 
 def test_this_cpu_is_named(ulpbench):
