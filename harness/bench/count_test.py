@@ -75,7 +75,7 @@ def test_counts_and_loops_are_exact(ulpbench, architecture):
 
 def test_single_steps_agree(release):
     """With a block for each instruction, QEMU's log needs no arithmetic."""
-    backends = [f"--backend={name}" for name in ("neon", "sve", "hvx")]
+    backends = [f"--backend={name}" for name in ("neon", "sve", "rvv", "hvx")]
     selection = [*backends, *SOFTMAX, "--shape=3x700", "--verbose"]
     steps = {"QEMU_SINGLESTEP": "1", "QEMU_ONE_INSN_PER_TB": "1", "QEMU_DFILTER": "0..1"}
     blocks = release("bench", *selection)
@@ -84,8 +84,8 @@ def test_single_steps_agree(release):
         assert first["count"] == second["count"] and first["hottest_loop"] == second["hottest_loop"]
         assert "ns_per_element" not in first and "gb_per_second" not in first
         assert not any(".byte" in line["instruction"] for line in first["hottest_loop"])
-    assert [r["count_unit"] for r in blocks.results] == ["instructions"] * 2 + ["packets"]
-    assert blocks.stdout.count("Hottest loop of") == 3
+    assert [r["count_unit"] for r in blocks.results] == ["instructions"] * 3 + ["packets"]
+    assert blocks.stdout.count("Hottest loop of") == 4
     assert max(map(len, blocks.stdout.splitlines())) <= 100
 
 
