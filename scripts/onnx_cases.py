@@ -42,7 +42,7 @@ def fields(message: bytes) -> defaultdict[int, list[Any]]:
 
 def read_tensor(path: Path) -> npt.NDArray[Any]:
     dimensions, data_type, raw_data = 1, 2, 9
-    types = {1: "f4", 2: "u1", 3: "i1", 5: "i2", 6: "i4", 9: "?", 10: "f2", 11: "f8"}
+    types = {1: "f4", 2: "u1", 3: "i1", 5: "i2", 6: "i4", 7: "i8", 9: "?", 10: "f2", 11: "f8"}
     tensor = fields(path.read_bytes())
     elements = np.frombuffer(tensor[raw_data][0], types[tensor[data_type][0]])
     return elements.reshape(tensor[dimensions])
