@@ -96,9 +96,12 @@ typedef vint vector_function(binary_op op, uint32_t type, const void *a, const v
 
 INLINE vint in_integer_lanes(binary_op op, uint32_t type, const void *left, const void *right) {
   const size_t width = type_bytes(type);
-  const vint bias = n_set(1, type == ULPB_U8 ? 0x80 : 0); // makes unsigned bytes signed
-  const vint a = n_xor(n_load(left), bias);
-  const vint b = n_xor(n_load(right), bias);
+  vint a = n_load(left);
+  vint b = n_load(right);
+  if (type == ULPB_U8) { // less 128, they are signed and in the same order
+    a = n_xor(a, n_set(1, 0x80));
+    b = n_xor(b, n_set(1, 0x80));
+  }
   if (type == ULPB_F32 || type == ULPB_F16) {
     return op < BINARY_equal ? extreme_by_bits(op, width, a, b)
                              : comparison_by_bits(op, width, a, b);
