@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <float.h>
 
+#include "reference/hypothesis.h"
 #include "reference/operations/unary_patterns.h"
 
 static bool is_near_power_of_two(double y) {
@@ -68,7 +69,7 @@ static const char *diagnose(const line *in, size_t index, double got, double tru
   }
   if (in->types.output->bytes == 2 && fabs(got) < fabs(truth) &&
       fabs(got - truth) < type_spacing(in->types.output, truth)) {
-    return GUESS("the result is truncated to its type, not rounded to nearest");
+    return GUESS(TRUNCATION_CAUSE);
   }
   if (fabs(x) < least_normal) {
     return GUESS("a subnormal input is taken as 0, or split as if it were normal");
