@@ -29,6 +29,13 @@ os.environ["G_DEBUG"] = "fatal-warnings"
 os.environ["XDG_CACHE_HOME"] = str(ROOT / "out" / "cache")
 
 
+def rvv_launcher(bits: int, sets_ones: bool = True) -> str:
+    """The option for one vector length and one treatment of agnostic lanes, of verify's six."""
+    ones = str(sets_ones).lower()
+    vectors = f"v=true,vext_spec=v1.0,vlen={bits},rvv_ta_all_1s={ones},rvv_ma_all_1s={ones}"
+    return f"--launcher={RISCV_BOARD},{vectors}"
+
+
 def safetensors(tensors: dict[str, tuple[str, npt.NDArray[Any]]]) -> bytes:
     """A .safetensors file of arrays, each with the dtype that it is to be called."""
     header, data = {}, b""

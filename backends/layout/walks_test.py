@@ -4,6 +4,7 @@ import platform
 
 import numpy as np
 import pytest
+from testing import rvv_launcher
 
 FORWARD = ["--op=softmax", "--op=log_softmax", "--types=f32"]
 VECTOR_BACKENDS = ["avx2", "avx512", "neon", "sve", "rvv"]
@@ -11,7 +12,8 @@ x86_only = pytest.mark.skipif(platform.machine() != "x86_64", reason="too large 
 
 
 def passes(release, backend, *selection):
-    results = release("verify", f"--backend={backend}", *selection).results
+    one_length = [rvv_launcher(128)] if backend == "rvv" else []  # all six would take half a minute
+    results = release("verify", f"--backend={backend}", *one_length, *selection).results
     return results and all(r["verdict"] == "pass" for r in results)
 
 

@@ -1,7 +1,7 @@
 """The rvv backend keeps its claims. QEMU is slow at its floats, so each part is tried once."""
 
 import pytest
-from testing import RELEASE, RISCV_BOARD
+from testing import RELEASE, RISCV_BOARD, rvv_launcher
 
 # Between them, these go through every driver in backends/layout and every kind of tail.
 DRIVERS = {
@@ -25,9 +25,7 @@ def kernels(results):
 @pytest.mark.parametrize("bits", [128, 1024])
 def test_every_kernel(release, bits):
     """On every kind of input. At either length, a row is whole blocks, a vector and a tail."""
-    ones = "rvv_ta_all_1s=true,rvv_ma_all_1s=true"
-    launcher = f"--launcher={RISCV_BOARD},v=true,vext_spec=v1.0,vlen={bits},{ones}"
-    results = verify(release, "--backend=rvv", launcher, "--shape=2x331")
+    results = verify(release, "--backend=rvv", rvv_launcher(bits), "--shape=2x331")
     assert kernels(results) == kernels(release("list", "--backend=neon").results)
 
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from testing import BACKENDS, RELEASE, RISCV_BOARD, ROOT
+from testing import BACKENDS, RELEASE, ROOT, rvv_launcher
 
 SIMD = ROOT / "backends" / "simd"
 
@@ -31,11 +31,14 @@ def test_sve_at_each_length(release, bits):
     assert failures(release, "sve", launcher) == ""
 
 
-@pytest.mark.parametrize("ones", ["true", "false"], ids=["agnostic_ones", "agnostic_kept"])
+@pytest.mark.parametrize("ones", [True, False], ids=["agnostic_ones", "agnostic_kept"])
 @pytest.mark.parametrize("bits", [128, 256, 1024])
 def test_rvv_at_each_length(release, bits, ones):
-    vectors = f"v=true,vext_spec=v1.0,vlen={bits},rvv_ta_all_1s={ones},rvv_ma_all_1s={ones}"
-    assert failures(release, "rvv", f"--launcher={RISCV_BOARD},{vectors}") == ""
+    assert failures(release, "rvv", rvv_launcher(bits, ones)) == ""
+
+
+def test_rvv_on_registers_longer_than_it_uses(release):
+    assert failures(release, "rvv-capped", rvv_launcher(1024)) == ""
 
 
 def test_no_primitive_is_left_out():

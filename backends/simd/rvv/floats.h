@@ -10,7 +10,9 @@
 #include "backends/simd/rvv/grouping.h"
 #include "backends/simd/rvv/scalar_operands.h"
 
+#ifndef V_MAX_LANES
 #define V_MAX_LANES 64
+#endif
 #define V_FAST_GATHER 1
 #define V_MAX_KEEPS_NAN 0
 
