@@ -8,7 +8,7 @@ from testing import RELEASE, ROOT
 
 # Runs each step on one small selection, with a planted fault in the step that is named.
 STAND_IN = f"""#!/bin/bash
-[ "$1" != report ] || exec {RELEASE}/ulpbench "$@"
+[[ $1 != report && $1 != list ]] || exec {RELEASE}/ulpbench "$@"
 selection=(--backend scalar --variant default)
 [[ ${{*: -1}} != */$FAULTY.json ]] || selection=(--backend faulty --variant no_maximum)
 exec {RELEASE}/ulpbench "$1" "${{selection[@]}}" --op softmax --types f32 --shape 2x9 "${{@: -2}}"

@@ -4,6 +4,7 @@
 //   LD_PRELOAD=$PWD/out/without_avx512.so scripts/run
 //
 // Linux can make CPUID fault, on CPUs whose flags have `cpuid_fault`. The handler answers for it.
+#if defined(__x86_64__)
 #include <asm/prctl.h>
 #include <cpuid.h>
 #include <signal.h>
@@ -84,3 +85,4 @@ static void (*hide(void))(void) {
 
 static void hidden(void) __attribute__((ifunc("hide")));
 __attribute__((constructor)) static void keep_resolver(void) { hidden(); }
+#endif
