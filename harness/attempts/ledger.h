@@ -21,7 +21,7 @@ struct ledger {
 
   GMutex lock;
   int unfinished; // jobs
-  bool has_work;  // in this shard
+  bool has_work;  // in any shard
   size_t problems, refused;
   error_statistics statistics;
   double by_length[LENGTH_BINS];

@@ -101,7 +101,9 @@ static void put_verdict(const struct ledger *ledger) {
   } else if (ledger->statistics.count || g_hash_table_size(ledger->lost)) {
     conclude(ledger->result, VERDICT_PASS, REASON_NONE, NULL);
   } else {
-    conclude(ledger->result, VERDICT_SKIP, REASON_NOTHING_JUDGED, "no element could be judged");
+    conclude(ledger->result, VERDICT_SKIP, REASON_NOTHING_JUDGED,
+             ledger->problems ? "no element could be judged"
+                              : "no problem fell to it in this shard");
   }
 }
 

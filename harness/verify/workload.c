@@ -105,13 +105,17 @@ static bool is_left_to_sibling(const struct workload *workload, const job *next,
   return !has_share(ledger->kernel, next->task);
 }
 
-static bool takes_part(const struct workload *workload, guint order, const struct ledger *ledger) {
-  const job *next = &g_array_index(workload->jobs, job, order);
-  const bool ours = order % workload->settings->shard_count == workload->settings->shard_index;
-  return ours && !is_idle_run(next, ledger) && !is_left_to_sibling(workload, next, ledger) &&
+static bool applies_to(const struct workload *workload, const job *next,
+                       const struct ledger *ledger) {
+  return !is_idle_run(next, ledger) && !is_left_to_sibling(workload, next, ledger) &&
          (!next->task->is_huge || takes_huge_tensors(ledger->kernel)) &&
          (next->searcher ? next->searcher == ledger
                          : next->task->least <= workload_depth(workload, ledger));
+}
+
+static bool takes_part(const struct workload *workload, guint order, const struct ledger *ledger) {
+  return order % workload->settings->shard_count == workload->settings->shard_index &&
+         applies_to(workload, &g_array_index(workload->jobs, job, order), ledger);
 }
 
 static double cost_of(const job *next, const struct ledger *ledger) {
@@ -229,9 +233,9 @@ static double share_out(const struct workload *workload) {
     const job *next = &g_array_index(workload->jobs, job, order);
     for (guint i = 0; i < next->ledgers->len; i++) {
       struct ledger *ledger = next->ledgers->pdata[i];
+      ledger->has_work |= applies_to(workload, next, ledger);
       if (takes_part(workload, order, ledger)) {
         ledger->unfinished++;
-        ledger->has_work = true;
         ledger->result->sample +=
             next->searcher ? 0 : problem_hash(&next->task->problem) + next->first_bits;
         total += cost_of(next, ledger);
@@ -261,7 +265,7 @@ void workload_run(struct workload *workload, GPtrArray *results) {
     for (guint i = 0; i < ledgers->len; i++) {
       struct ledger *ledger = ledgers->pdata[i];
       note_untried_vectors(ledger);
-      if (ledger->has_work) {
+      if (ledger->has_work) { // even if none is in this shard, or the kernel would seem lost
         g_ptr_array_add(results, ledger_finish(ledger));
       }
     }

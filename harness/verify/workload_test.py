@@ -45,6 +45,12 @@ def test_shards_of_verify_merge_to_one_run(ulpbench):
     assert "2" in ulpbench("report", "1.json", "3.json", status=2).stdout.split("INCOMPLETE")[1]
 
 
+def test_more_shards_than_problems(ulpbench):
+    job = ["verify", "--backend=scalar", "--op=exp", "--variant=default", "--values=1,2,3"]
+    assert figures(merged_shards(ulpbench, 3, *job)) == figures(ulpbench(*job).results)
+    ulpbench("report", "1.json", "2.json", "3.json")
+
+
 def test_shards_of_a_sweep(ulpbench):
     job = ["verify", "--backend=scalar", "--op=exp", "--types=f16", "--exhaustive"]
     [merged] = merged_shards(ulpbench, 2, *job)
