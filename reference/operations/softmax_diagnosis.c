@@ -65,12 +65,11 @@ static bool is_log_of_rounded_sum(const row *r, double got, double truth) {
          fabs(log(rounded(r, exp(-got))) + got) < error / 4;
 }
 
-// Whether the largest result is max - (max + log(sum)). A 0 is no evidence of that, since a sum
-// that lost its small terms gives it too.
+// Whether the largest result is max - (max + log(sum)).
 static bool adds_log_to_peak(const row *r) {
   const double got = r->in->got[index_of_peak(r->in, r->peak)];
   const double log_sum = log(r->total);
-  return got != 0 && got == r->peak - rounded(r, (long double)r->peak + log_sum) &&
+  return got == r->peak - rounded(r, (long double)r->peak + log_sum) &&
          fabs(r->peak) > 8 + 2 * log_sum && fabs(got + log_sum) > 4 * r->u * (1 + log_sum);
 }
 
@@ -189,7 +188,10 @@ static const char *diagnose_sum(const row *r, double shared) {
     return order;
   }
   if (is_log_form(r->in) && adds_log_to_peak(r)) {
-    return "the log term is lost beside a large maximum, as in x - (max + log(sum))";
+    // A largest result of 0 is also what a sum of one term gives.
+    return r->in->got[index_of_peak(r->in, r->peak)] != 0
+               ? "the log term is lost beside a large maximum, as in x - (max + log(sum))"
+               : GUESS("the log term is lost beside a large maximum, or the sum leaves out terms");
   }
   if (is_whole_terms(r, fabs(excess))) {
     return excess < 0 ? "the sum leaves out a term, or the last few"
