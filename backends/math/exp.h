@@ -32,7 +32,7 @@ INLINE vf32 exp_anywhere(const exp_method *method, vf32 x) {
       IN_EVERY_TYPE(.anywhere = name##_anywhere, .in_range = name##_in_range, .range = 87);
 
 // Measured over all 2^32 inputs: 1.135 ULP at -0x1.8aa79p+4 with V_FAST_LOOKUP, and otherwise
-// 1.031 ULP at 0x1.abae6p+4.
+// 1.031 ULP at 0x1.abae6p+4. A sweep of rvv, under QEMU at 1024 bits, found the latter too.
 #ifdef v_scalef
 // v_scalef overflows and underflows properly, so one path serves every x.
 INLINE vf32 exp_by_scalef(vf32 x) {
