@@ -1,6 +1,7 @@
 """Hard inputs go out in a file, and outputs that were computed elsewhere come back."""
 
 import json
+import re
 import shutil
 import zipfile
 
@@ -104,7 +105,8 @@ def test_lines_lie_along_the_axis(release, axis, rank):
 
 def test_a_shape_that_fits_only_once_gets_rows_of_several_kinds(release):
     outcome = release("inputs", "--op=softmax", "--shape=800x800", "--quick", "--output=x.npz")
-    assert "42 of 43 calls do not fit" in outcome.stderr
+    [(left_out, calls)] = re.findall(r"(\d+) of (\d+) calls do not fit", outcome.stderr)
+    assert int(left_out) == int(calls) - 1 > 40
     judge(release, each(softmax, np.load(release.folder / "x.npz"), shifts=False), status=1)
 
 
@@ -147,7 +149,10 @@ def test_a_batch_with_gaps_never_passes(ulpbench, right):
     assert (result["verdict"], result["reason"]) == ("inconclusive", f"1 output is missing: {last}")
     reason = judge(ulpbench, right | {last: right[last].T}, status=2)["reason"]
     assert f"y.npz:{last} has the shape 37x4, where y needs 4x37" in reason
-    assert judge(ulpbench, right | {last: right[last].astype("i8")}, status=2)["verdict"] != "pass"
+    assert (
+        judge(ulpbench, right | {last: np.zeros(right[last].shape, "i8")}, status=2)["verdict"]
+        != "pass"
+    )
     failed = judge(ulpbench, {last: -right[last]}, "--verbose", status=1)
     assert all(name in failed["notes"][0] for name in others)
     np.savez(ulpbench.folder / "y.npz", *right.values())

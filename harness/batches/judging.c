@@ -119,6 +119,7 @@ struct result *judge_calls(const judging_settings *settings, const GArray *calls
   struct ledger *ledger = judge_all(&saved, &settings->claim, false);
   g_autofree char *remedy = find_remedy(ledger, &(remedy_settings){.claim = settings->claim,
                                                                    .way = NOT_CALLED,
+                                                                   .is_batch = settings->is_batch,
                                                                    .inputs_are_given = true,
                                                                    .try_all = judge_all_again,
                                                                    .try_saved = judge_one_again,

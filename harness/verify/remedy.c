@@ -260,8 +260,8 @@ char *find_remedy(const struct ledger *failed, const remedy_settings *settings) 
     all = settings->try_all(&as_read, settings->context);
     if (!shows_fault(&all.symptom)) {
       // A claim that leaves out most of the user's tensor says nothing of it.
-      const bool covers =
-          !settings->inputs_are_given || all.elements >= failed->statistics.count / 2;
+      const bool covers = !settings->inputs_are_given ||
+                          all.elements >= failed->statistics.count / (settings->is_batch ? 4 : 2);
       return all.passed && covers ? options_of(words) : NULL;
     }
     g_array_append_val(known, all.failing);

@@ -24,6 +24,7 @@ void retrial_take_failure(retrial *all, const struct ledger *ledger, const struc
 typedef struct {
   ulpb_claim claim; // under which it failed
   calling way;
+  bool is_batch;         // of hard inputs, about half of which lie far out
   bool inputs_are_given; // by the user, so no others may be tried
   retrial (*try_all)(const ulpb_claim *claim, void *context);
   // For outputs from a file: judges one problem's again.
