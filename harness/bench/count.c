@@ -55,12 +55,12 @@ static void list_loop(const architecture *arch, const call_profile *profile,
   }
   uint64_t end = 0;
   EACH_POINTER(const profiled_instruction, each, loop) {
-    const struct loop_line line = {.address =
-                                       intern_format("%03" PRIx64, each->code.address % PAGE_BYTES),
-                                   .count = each->count,
-                                   .instruction = intern(texts[each_index]),
-                                   .after_gap = each_index && each->code.address != end};
-    g_array_append_val(result->counting.hottest_loop, line);
+    const struct loop_line listed = {
+        .address = intern_format("%03" PRIx64, each->code.address % PAGE_BYTES),
+        .count = each->count,
+        .instruction = intern(texts[each_index]),
+        .after_gap = each_index && each->code.address != end};
+    g_array_append_val(result->counting.hottest_loop, listed);
     end = each->code.address + each->code.size;
   }
 }

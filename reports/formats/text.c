@@ -27,28 +27,28 @@ static void print_sentence(const printer *out, const char *style, const char *te
 // As in "FAIL subject text". The text gets a line of its own unless both fit on one.
 static void print_labelled(const printer *out, standing label, const char *subject,
                            const char *text) {
-  const size_t column = strlen(label.words) + 1;
+  const size_t start = strlen(label.words) + 1;
   g_autofree char *both = g_strconcat(subject, *subject ? " " : "", text, NULL);
   colour_begin(out->stream, label.style);
   fputs(label.words, out->stream);
   colour_end(out->stream, label.style);
   fputc(' ', out->stream);
-  if (!*subject || column + text_width(both) <= LINE_WIDTH) {
-    print_wrapped(out->stream, column, INDENT, both);
+  if (!*subject || start + text_width(both) <= LINE_WIDTH) {
+    print_wrapped(out->stream, start, INDENT, both);
   } else {
-    print_wrapped(out->stream, column, INDENT, subject);
+    print_wrapped(out->stream, start, INDENT, subject);
     fprintf(out->stream, "%*s", INDENT, "");
     print_wrapped(out->stream, INDENT, INDENT, text);
   }
 }
 
 static void print_detail(const printer *out, const struct detail *detail) {
-  const size_t column = INDENT + strlen(detail->label) + strlen(": ");
+  const size_t start = INDENT + strlen(detail->label) + strlen(": ");
   fprintf(out->stream, "%*s%s: ", INDENT, "", detail->label);
   if (detail->is_for_shell) {
-    print_command(out->stream, column, detail->text);
+    print_command(out->stream, start, detail->text);
   } else {
-    print_wrapped(out->stream, column, INDENT + 2, detail->text);
+    print_wrapped(out->stream, start, INDENT + 2, detail->text);
   }
 }
 
