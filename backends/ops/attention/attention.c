@@ -41,13 +41,13 @@ static bool may_stream(const ulpb_call *call, const attention_plan *plan) {
 
 // The scores of long rows would compete with their output for the first-level cache, and so take
 // its place. A staged row needs its room in the scratch while it waits too.
-static size_t plan_scratch(attention_plan *plan) {
+static size_t plan_scratch(attention_plan *plan, size_t rows) {
   plan->lag = plan->length <= 256 ? LONGEST_LAG : plan->length <= 512 ? 2 : 1;
   plan->works_in_y = plan->type == ULPB_F32 && plan->length > 1024 &&
                      plan->length % v_lanes() == 0 && !is_staged(plan) && !plan->may_stream;
   plan->pitch = (padded(plan->length) + v_lanes()) * (plan->stages_mask ? 2 : 1);
   plan->waiting = is_staged(plan) ? at_most(1024 / plan->length + 1, MOST_WAITING) : MOST_WAITING;
-  plan->slots = 2 * plan->lag + (is_staged(plan) ? plan->waiting : 1);
+  plan->slots = at_most(2 * plan->lag + (is_staged(plan) ? plan->waiting : 1), rows);
   return piece_size((plan->works_in_y ? 1 : plan->slots * plan->pitch) * sizeof(float), 1, 128);
 }
 
@@ -79,7 +79,7 @@ const char *attention_prepare(const ulpb_call *call, size_t *scratch_bytes) {
   choose_staging(plan);
   choose_tasks(call, plan);
   plan->may_stream = may_stream(call, plan);
-  plan->scratch_per_task = plan_scratch(plan);
+  plan->scratch_per_task = plan_scratch(plan, line_count(call));
   *scratch_bytes = plan->tasks * plan->scratch_per_task;
   return NULL;
 }
