@@ -10,10 +10,12 @@
 // Far slower than any honest kernel, per element.
 #define NATIVE_SECONDS 1e-6
 #define EMULATED_SECONDS 3e-5
+enum { LINE_ELEMENTS = 16 }; // what a line adds, since even the shortest takes whole vectors
 
 gboolean stage_exchange(stage *s, wire_request *request, wire_reply *reply, GError **error) {
   const double per_element = site_is_emulated(s->kernel->site) ? EMULATED_SECONDS : NATIVE_SECONDS;
-  const double elements = (double)request->repeat * (double)shape_elements(&s->data->extents);
+  const size_t work = shape_elements(&s->data->extents) + LINE_ELEMENTS * s->data->lines;
+  const double elements = (double)request->repeat * (double)work;
   request->deadline_seconds = (uint32_t)MIN(s->timeout + per_element * elements, 1e6);
   return checked_exchange(s, request, reply, error);
 }

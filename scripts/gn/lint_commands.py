@@ -8,7 +8,9 @@ import json
 import re
 import sys
 
-OTHER_SET = re.compile(r"/(scalar|avx2|avx512|neon|rvv)(_kernels|_library|_unary_\w+)?\.[^/]*$")
+OTHER_SET = re.compile(
+    r"(?<!faulty)/(scalar|avx2|avx512|neon|rvv)(_kernels|_library|_unary_\w+)?\.[^/]*$"
+)
 commands = [
     command
     for command in json.load(sys.stdin)

@@ -167,6 +167,14 @@ INLINE block_kind load_block(const softmax_variant *variant, frame f, accumulato
   return kind;
 }
 
+// One at a time, since NEON's store of four would tie up four registers for the whole loop.
+INLINE void clear_block(strip s) {
+#pragma GCC unroll 4
+  for (size_t i = 0; i < 4; i++) {
+    strip_store(s, i * strip_advance(s), false, v_set(0));
+  }
+}
+
 // Sums whole blocks up to one that exceeds the ceiling, and leaves the strip with what remains. A
 // term is a long chain of steps, so where registers allow, a block is begun before the last ends.
 INLINE void sum_blocks(const softmax_variant *variant, frame f, accumulator sum, strip *s,
@@ -181,9 +189,8 @@ INLINE void sum_blocks(const softmax_variant *variant, frame f, accumulator sum,
     }
     if (kind == BLOCK_MASKED) {
       serve_neighbours(variant, rows);
-#pragma GCC unroll 4
-      for (size_t i = 0; keeps_terms(variant) && i < 4; i++) {
-        strip_store(*s, i * strip_advance(*s), false, v_set(0));
+      if (keeps_terms(variant)) {
+        clear_block(*s);
       }
       continue;
     }
