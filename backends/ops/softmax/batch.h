@@ -282,8 +282,7 @@ INLINE void reduce_batch(const softmax_passes *passes, const batch *b, const bat
   const line_state *state = (b)->state;                                                            \
   const bool emits = (format).kind == ROW && !(of).precise && state->earlier;                      \
   const batch earlier = batch_in(format, emits ? state->earlier : (b));                            \
-  late_total late;                                                                                 \
-  late.total = NULL;                                                                               \
+  late_total late = {.total = NULL};                                                               \
   const sum_pass pass = {.late = &late,                                                            \
                          .may_be_far = (far),                                                      \
                          .guessed = state->guessed,                                                \

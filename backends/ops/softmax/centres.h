@@ -54,9 +54,9 @@ INLINE vf32 sample_max(strip s) {
   vf32 a, b, c, d;
   strip_load4(s, is_row(s.kind) ? s.length - block : 1, &a, &b, &c, &d);
   vf32 largest = v_max_number(max_of_four(a, b, c, d), strip_load(s, 0, false));
+  const size_t sampled = s.kind == ROW ? at_most(s.length / 16, MOST_SAMPLED) : 0;
 #pragma GCC unroll 1
-  for (size_t at = 0; s.kind == ROW && at + block <= at_most(s.length / 16, MOST_SAMPLED);
-       at += block) {
+  for (size_t at = 0; at + block <= sampled; at += block) {
     strip_load4(s, at, &a, &b, &c, &d);
     largest = v_max_number(largest, max_of_four(a, b, c, d));
   }
