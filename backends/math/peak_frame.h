@@ -13,9 +13,14 @@
 
 #define NEAR_PEAK 1024.0f
 
-INLINE vf32 peak_shift(vf32 peak) {
-  return v_select(v_less(v_abs(peak), v_set(NEAR_PEAK)), v_set(0), peak);
+// The peak, or 0 if it is far or NaN.
+INLINE vf32 near_part(vf32 peak) {
+  return v_select(v_less(v_abs(peak), v_set(NEAR_PEAK)), peak, v_set(0));
 }
+
+// Selecting 0 here would become a masked load of it, which on AVX-512 takes hundreds of nanoseconds
+// if no lane is selected and the constant's page has not been touched.
+INLINE vf32 peak_shift(vf32 peak) { return v_sub(peak, near_part(peak)); }
 
 INLINE vf32 whole_octaves(vf32 x) {
   const vf32 rounder = v_set(0x1.8p23f);

@@ -75,6 +75,13 @@ typedef struct {
   double *total; // NULL if no row waits
 } late_total;
 
+INLINE void clear_total(late_total *late) {
+  late->total = NULL;
+  if (V_OVERLAPS_BLOCKS) { // GCC cannot see that they are written before they are read
+    w_store(late->lanes, w_set(0), w_set(0));
+  }
+}
+
 INLINE void settle_total(const late_total *late) {
   if (late->total) {
     vf64 low, high;
@@ -282,7 +289,8 @@ INLINE void reduce_batch(const softmax_passes *passes, const batch *b, const bat
   const line_state *state = (b)->state;                                                            \
   const bool emits = (format).kind == ROW && !(of).precise && state->earlier;                      \
   const batch earlier = batch_in(format, emits ? state->earlier : (b));                            \
-  late_total late = {.total = NULL};                                                               \
+  late_total late;                                                                                 \
+  clear_total(&late);                                                                              \
   const sum_pass pass = {.late = &late,                                                            \
                          .may_be_far = (far),                                                      \
                          .guessed = state->guessed,                                                \

@@ -75,7 +75,7 @@ typedef struct {
 // NaN is far, and so reaches every lane.
 INLINE void frame_set(frame f, const exp_method *method, term_range range, vf32 centre) {
   *f.shift = peak_shift(centre);
-  centre = f.shifts ? v_select(v_less(v_abs(centre), v_set(NEAR_PEAK)), centre, v_set(0)) : centre;
+  centre = f.shifts ? near_part(centre) : centre;
   *f.anchor = anchor_around(method, centre, range.octaves);
   *f.floor = v_sub(centre, v_set(range.below));
   *f.ceiling = v_add(centre, v_set(range.above));
