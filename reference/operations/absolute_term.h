@@ -1,16 +1,11 @@
 // For a function of one value whose textbook formula cancels or underflows.
 #pragma once
 
-#include "reference/operation.h"
+#include "reference/operations/budget.h"
 
 // The absolute error that the formula may have beyond its ULP, if it works in the type `working`
 // and the truth is y.
 typedef double absolute_term(const element_type *working, double x, double y);
-
-// Results of 16 bits are worked out in f32.
-static inline const element_type *working_type(const line *in) {
-  return in->types.output->bytes < 4 ? type_named("f32") : in->types.output;
-}
 
 // For `allow`: adds `scale` times the term to the bounds of a kernel with no claim.
 static inline bool allow_absolute_term(absolute_term *term, double scale, const line *in,

@@ -73,7 +73,7 @@ attention_steps attention_steps_of(const line *in) {
 }
 
 // A double holds scale x exactly.
-VECTORISED static void fill_scores_and_w(attention_row row) {
+VECTORISED static void fill_scores_and_logits(attention_row row) {
   const attention_steps steps = row.steps;
   for (size_t i = 0; i < steps.kept; i++) {
     row.scores[i] = steps.scale * steps.x[i];
@@ -107,7 +107,7 @@ attention_row attention_row_of(const line *in, attention_steps steps) {
   row.logits = row.scores + 2 * steps.kept;
   row.softmax = softmax_line(row.logits, steps.kept + 1, in->types);
   row.softmax.params = &ZERO_MASKED_ROWS;
-  fill_scores_and_w(row);
+  fill_scores_and_logits(row);
   row.logits[steps.kept] = steps.sink;
   row.peak = line_maximum(row.logits, row.softmax.length);
   if (isfinite(row.peak)) {

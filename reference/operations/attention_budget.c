@@ -8,7 +8,6 @@
 #include "reference/sums.h"
 #include "reference/vectorised.h"
 
-#define U 0x1p-24
 #define CAP_ULP 4.0        // of a capped score, under a claim
 #define SMALL_SLIP 0x1p-7  // up to which the effect is nearly linear
 #define WIDEST_GAP 200.0   // past which a term is 0 in any type
@@ -63,7 +62,8 @@ VECTORISED static double keep_slips_that_count(budget b) {
   return line_maximum(b.slips, b.count);
 }
 
-// y moves by its own slip against each other term, and by theirs.
+// To first order, y[i] moves by y[i] times the sum over j != i of y[j] (slip[i] + slip[j]). The
+// factor 1 + 6 largest covers the higher orders.
 VECTORISED static void effects_of_small_slips(budget b, double largest) {
   double mean = 0;
 #pragma omp simd reduction(+ : mean)
@@ -154,7 +154,7 @@ VECTORISED static void store_amplifications(budget b, element_type output, doubl
 static void fill_errors(const budget *b) {
   const line *softmax = &b->row->softmax;
   const double max_ulp = b->bounds->claim->max_ulp;
-  claimed_slips(*b->row, *softmax_arithmetic(softmax), b->slips);
+  claimed_slips(*b->row, *working_type(softmax), b->slips);
   fill_effects(b);
   if (b->bounds->amplifications) {
     store_amplifications(*b, *softmax->types.output, max_ulp > 0 ? MAX(1 / max_ulp, 1) : 1);
@@ -165,7 +165,7 @@ static void fill_errors(const budget *b) {
   }
   textbook_slips(*b->row, b->slips);
   fill_effects(b);
-  if (softmax->types.output != softmax_arithmetic(softmax)) {
+  if (softmax->types.output != working_type(softmax)) {
     add_ulp(*b, *softmax->types.output, narrow_output_ulp(b));
   }
   add_textbook_errors(softmax, b->y, b->got, b->errors);

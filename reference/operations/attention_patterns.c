@@ -22,7 +22,7 @@ static double scattered(const draw *at) {
 }
 static double whole_lines(const draw *at) { return at->a < 0.5 ? mask_value(at) : 0; }
 
-// Only the finite values count, though they would stand for masked ones in another line.
+// Half -inf, and half a finite mask, which then decides the result since nothing is above it.
 static double two_masks(const draw *at) { return at->uniform < 0.5 ? -INFINITY : mask_value(at); }
 
 static double zeros(const draw *at) { return 0 * at->uniform; }

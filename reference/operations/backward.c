@@ -102,7 +102,6 @@ static double textbook_ulp(const element_type *type) { return type->digits < FLT
 
 // Adds what the sum's roundings do: an error of e in it is one of -e y or -e e^y in dx.
 static void allow_for_sum(const line *in, const double *truth, double *errors) {
-  const double u = ldexp(1, -FLT_MANT_DIG);
   g_autofree double *terms = g_new(double, in->length);
   g_autofree double *p = is_log_form(in) ? g_new(double, in->length) : NULL;
   fill_terms(in, terms);
@@ -110,7 +109,7 @@ static void allow_for_sum(const line *in, const double *truth, double *errors) {
     const double total = fabs(estimate_sum(terms, in->length));
     estimate_exponentials(in->input[Y], 0, p, in->length);
     for (size_t i = 0; i < in->length; i++) { // exp may round y log2(e)
-      errors[i] += p[i] * total * u * (term_loss(fabs(in->input[Y][i])) - FUNCTION_LOSS);
+      errors[i] += p[i] * total * U * (term_loss(fabs(in->input[Y][i])) - FUNCTION_LOSS);
     }
   }
   const line_errors all = {.count = in->length,
@@ -120,7 +119,7 @@ static void allow_for_sum(const line *in, const double *truth, double *errors) {
                            .own = errors,
                            .least_normal = type_least_normal(in->types.output)};
   const interval seen = common_error(&all);
-  const summation sum = summation_of(terms, in->length, u);
+  const summation sum = summation_of(terms, in->length, U);
   const interval added = sum_rounding(&sum, common_error_size(seen));
   allow_common_error(&all, seen, (interval){-added.high, -added.low}, sum.spacing);
 }

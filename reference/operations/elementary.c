@@ -21,7 +21,7 @@ static int reciprocal_mpfr(mpfr_ptr y, mpfr_srcptr x, mpfr_rnd_t rounding) {
 #define OF_POSITIVES .timing_patterns = TIMED_ON_POSITIVES
 #define OF_UNIT_INTERVAL .timing_patterns = TIMED_ON_UNIT_INTERVAL
 
-// Two budgets are above 4 ULP, since glibc lists 4 and 5 from the rounded result for its own.
+// cbrt and erfc get more than 4 ULP, which glibc's own f64 forms need.
 // clang-format off
 DEFINE_AS_IN_C(exp2, RISING, .range = {0, INFINITY})
 DEFINE_AS_IN_C(exp10, RISING, .range = {0, INFINITY})

@@ -1,6 +1,6 @@
-// The inputs at which a function of one value changes its ways: where it overflows, underflows,
-// changes sign, jumps, stops being defined, levels off, or rounds to its input. They are found by
-// bisection, so that no function needs a list.
+// The inputs at which a function of one value changes its behaviour: where it overflows,
+// underflows, changes sign, jumps, stops being defined, levels off, or rounds to its input. They
+// are found by bisection, so that no function needs a list.
 #pragma once
 
 #include "reference/operation.h"

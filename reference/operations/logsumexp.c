@@ -28,14 +28,14 @@ static void exact(mpfr_t result, const line *in, size_t output, size_t index, co
 static double narrow_roundings(const line *in, double logarithm) {
   const element_type *output = in->types.output;
   const double most = type_roundoff(output) * (2 + 2 * log((double)in->length));
-  return output == softmax_arithmetic(in) ? 0 : MIN(most, logarithm);
+  return output == working_type(in) ? 0 : MIN(most, logarithm);
 }
 
 // The sum's relative error passes through the logarithm unscaled.
 static double textbook_error(const line *in, double peak, double truth) {
   AUTO_ARRAY double *p = array_new(in->length, sizeof(double));
   normalise_line(in, p);
-  const double u = type_roundoff(softmax_arithmetic(in));
+  const double u = type_roundoff(working_type(in));
   const double logarithm = -log(p[index_of_peak(in, peak)]);
   const double own = u * (2 * fabs(truth) + FUNCTION_LOSS * logarithm);
   const interval sum = textbook_sum_error(in, p, fabs(in->got[0] - truth));

@@ -5,13 +5,11 @@
 #include <math.h>
 
 #include "reference/common_error.h"
+#include "reference/operations/budget.h"
 #include "reference/operations/norms.h"
-#include "reference/operations/softmax.h"
 #include "reference/sized_bounds.h"
 #include "reference/sum_rounding.h"
 #include "reference/vectorised.h"
-
-#define U 0x1p-24
 
 // Relative errors, in units of U.
 #define ELEMENT_LOSS 4.0  // a difference and two products, in any order

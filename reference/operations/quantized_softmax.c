@@ -137,7 +137,7 @@ static const char *diagnose(const line *in, size_t index, double got, double tru
 static double span(const draw *at) { return at->type->highest - at->type->lowest; }
 static double level(const draw *at, double share) { return at->type->lowest + span(at) * share; }
 
-// Of any size, since the scale may be.
+// From 1 to the whole span, on a logarithmic scale: which gaps matter depends on `scale`.
 static double any_gap(const draw *at) { return pow(span(at), at->b); }
 
 static double normal(const draw *at) { return level(at, 0.5 + at->normal / 8); }

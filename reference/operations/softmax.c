@@ -4,7 +4,6 @@
 // that element's own x - max is NaN, and so is the whole line.
 #include "reference/operations/softmax.h"
 
-#include <float.h>
 #include <math.h>
 
 #include "reference/arrays.h"
@@ -20,10 +19,6 @@ static bool takes(type_pair types) {
   static const char MIXED[] = "f32 f16 bf16 s8 u8";
   return (type_is_among(types.input, MIXED) && type_is_among(types.output, MIXED)) ||
          (types.input == types.output && types.input->code == ULPB_F64);
-}
-
-const element_type *softmax_arithmetic(const line *in) {
-  return in->types.output->digits >= FLT_MANT_DIG ? in->types.output : type_named("f32");
 }
 
 size_t index_of_peak(const line *in, double peak) {

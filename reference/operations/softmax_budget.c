@@ -93,7 +93,7 @@ VECTORISED static void add_own_errors(row r, double *errors) {
       errors[i] += r.u * (2 * fabs(r.y[i]) + FUNCTION_LOSS * MIN(fabs(r.y[i]), most_log));
     }
   } else {
-    const double subnormal_steps = 2 * type_spacing(softmax_arithmetic(r.in), 0);
+    const double subnormal_steps = 2 * type_spacing(working_type(r.in), 0);
     for (size_t i = 0; i < length; i++) {
       errors[i] += r.y[i] * (r.u * (term_loss(r.peak - x[i]) + 2)) + subnormal_steps;
     }
@@ -113,7 +113,7 @@ static row row_of(const line *in, const double *y, const double *p) {
   return (row){.in = in,
                .y = y,
                .p = p,
-               .u = type_roundoff(softmax_arithmetic(in)),
+               .u = type_roundoff(working_type(in)),
                .peak = peak,
                .top = index_of_peak(in, peak)};
 }
@@ -164,7 +164,7 @@ VECTORISED static void start_errors(element_type output, bool is_rounded, const 
 }
 
 static void textbook_errors(const line *in, const double *y, const double *got, double *errors) {
-  start_errors(*in->types.output, got && in->types.output != softmax_arithmetic(in), y, errors,
+  start_errors(*in->types.output, got && in->types.output != working_type(in), y, errors,
                in->length);
   add_textbook_errors(in, y, got, errors);
 }
@@ -185,15 +185,15 @@ static double error_after_steps(const line *in, size_t index, double y, double e
 }
 
 static bool has_steps(const line *in) {
-  return in->params->count && softmax_arithmetic(in)->digits == FLT_MANT_DIG;
+  return in->params->count && working_type(in)->digits == FLT_MANT_DIG;
 }
 
 static void allow_through_epilogue(const line *in, const line_bounds *bounds) {
   const element_type *output = in->types.output;
-  const element_type *arithmetic = softmax_arithmetic(in);
+  const element_type *working = working_type(in);
   const ulpb_claim *claim = bounds->claim;
   const bool textbook = is_textbook(claim);
-  const bool narrow = output != arithmetic;
+  const bool narrow = output != working;
   AUTO_ARRAY double *y = array_new(in->length, sizeof(double));
   normalise_line(in, y);
   double *errors = bounds->ulps;
@@ -205,7 +205,7 @@ static void allow_through_epilogue(const line *in, const line_bounds *bounds) {
   const double claimed_ulp = narrow ? NARROW_OUTPUT_ULP : last_rounding;
   for (size_t i = 0; i < in->length; i++) {
     const double estimate = bounds->estimates[0][i];
-    double error = textbook ? errors[i] : claimed_ulp * type_spacing(arithmetic, y[i]);
+    double error = textbook ? errors[i] : claimed_ulp * type_spacing(working, y[i]);
     error = !isfinite(y[i]) || (y[i] == 0 && !(textbook && is_log_form(in))) ? 0 : error;
     error = has_steps(in) ? error_after_steps(in, i, y[i], error, flushes) : error;
     const double ulps = error / type_spacing(output, estimate) + (narrow ? last_rounding : 0);

@@ -10,7 +10,7 @@
 
 typedef struct {
   const line *in;
-  const element_type *arithmetic;
+  const element_type *working;
   double u, peak;
   const double *terms; // e^(x - peak)
   double total;
@@ -51,7 +51,7 @@ static const char *diagnose_special(const line *in, double peak, double x, doubl
 }
 
 static double rounded(const row *r, long double value) {
-  return r->arithmetic->digits > 24 ? (double)value : (float)value;
+  return r->working->digits > 24 ? (double)value : (float)value;
 }
 
 // Whether the two agree, to within the errors of an exponential and a product.
@@ -96,7 +96,7 @@ static bool works_in_base_2(const row *r, double at_peak) {
   for (size_t i = 0; i < r->in->length; i += r->in->length / 256 | 1) {
     const double x = r->in->input[0][i];
     const double difference = exponent_error(r, x, true) - exponent_error(r, x, false);
-    if (r->in->got[i] > type_least_normal(r->arithmetic) &&
+    if (r->in->got[i] > type_least_normal(r->working) &&
         fabs(difference) > FUNCTION_LOSS * r->u) {
       const bool fit =
           explains(r, difference, error_at(r, i) - at_peak - exponent_error(r, x, false));
@@ -149,9 +149,9 @@ static const char *test_orders(const row *r, double sum_used) {
   enum { LONGEST_NARROW_SUM = 1 << 16 };
   bool found = false;
   for (size_t lanes = 1; lanes <= MOST_LANES && !found; lanes *= lanes == 1 ? 4 : 2) {
-    found = reproduces(r, running_sum(r, r->arithmetic, lanes, false), sum_used);
+    found = reproduces(r, running_sum(r, r->working, lanes, false), sum_used);
   }
-  if (found || reproduces(r, running_sum(r, r->arithmetic, 1, true), sum_used)) {
+  if (found || reproduces(r, running_sum(r, r->working, 1, true), sum_used)) {
     return "a running sum rounds each term that it adds, which costs more the longer the row";
   }
   const char *const NARROWER[] = {"f32", "f16", "bf16"};
@@ -237,8 +237,8 @@ const char *softmax_diagnose(const line *in, size_t index, double got, double tr
   const element_type *type = in->types.output;
   const double x = in->input[0][index];
   const row r = {.in = in,
-                 .arithmetic = softmax_arithmetic(in),
-                 .u = type_roundoff(softmax_arithmetic(in)),
+                 .working = working_type(in),
+                 .u = type_roundoff(working_type(in)),
                  .peak = line_maximum(in->input[0], in->length)};
   const char *cause = in->params->count ? NULL : diagnose_special(in, r.peak, x, got);
   if (cause || in->params->count || !type->digits) {

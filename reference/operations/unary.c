@@ -95,7 +95,7 @@ operation unary_completed(operation op) {
   op.estimate_long = op.estimate_long ? op.estimate_long : unary_estimate_long;
   op.exact = op.exact ? op.exact : exact_by_mpfr;
   op.diagnose = op.diagnose ? op.diagnose : diagnose;
-  // Nothing works in bf16, so its results are rounded from f32's. Truncating them loses up to 1.
+  // A bf16 result is an f32 one, rounded. The bound is below 1 ULP, so that truncation fails.
   op.textbook_bf16_ulp = op.textbook_bf16_ulp > 0 ? op.textbook_bf16_ulp : 0.75;
   op.textbook_ulp = op.textbook_ulp > 0 ? op.textbook_ulp : 4;
   if (!op.patterns) {

@@ -54,7 +54,7 @@ static void estimate_long(const line *in, long double *const output[]) {
   }
 }
 
-// So it stays in its binade, and is 0 or infinite only if the value is.
+// Rounding toward 0 keeps a value in its binade. The result is 0 or infinite only if the value is.
 static double toward_zero(long double value) {
   if (value == 0 || !isfinite(value)) {
     return (double)value;
@@ -91,27 +91,22 @@ static const pattern *timing_like_first(const pattern *patterns) {
 operation user_operation(const char *name, mpfr_function function) {
   user_function *context = g_new(user_function, 1);
   *context = (user_function){.in_mpfr = function, .cache = g_new0(cache_entry, 1 << CACHE_BITS)};
-  operation op = {.name = name,
-                  .context = context,
-                  .estimate = estimate,
-                  .estimate_long = estimate_long,
-                  .has_slow_filter = true};
+  operation op = function.of_two ? (operation){BINARY_FIELDS,
+                                               .takes = one_float_type,
+                                               .patterns = patterns_of_two(),
+                                               .timing_patterns = POW_TIMING_PATTERNS,
+                                               .exact = exact_by_mpfr,
+                                               .textbook_ulp = 4}
+                                 : (operation){0};
+  op.name = name;
+  op.context = context;
+  op.estimate = estimate;
+  op.estimate_long = estimate_long;
+  op.has_slow_filter = true;
   if (function.of_one) {
     op = unary_completed(op);
     op.timing_patterns = timing_like_first(op.patterns);
-    return op;
   }
-  op.signed_zeros = true;
-  op.input_count = 2;
-  op.output_count = 1;
-  op.inputs[LEFT] = (operand){.name = "a", .extent = EXTENT_BROADCAST};
-  op.inputs[RIGHT] = (operand){.name = "b", .extent = EXTENT_BROADCAST};
-  op.outputs[0].name = "y";
-  op.takes = one_float_type;
-  op.patterns = patterns_of_two();
-  op.timing_patterns = POW_TIMING_PATTERNS;
-  op.exact = exact_by_mpfr;
-  op.textbook_ulp = 4;
   return op;
 }
 
