@@ -1,9 +1,8 @@
 // y = e^(x - max) and sum = the sum of y, given a max that no element of the line exceeds.
-#include <float.h>
 #include <math.h>
 
 #include "reference/exponentials.h"
-#include "reference/operation.h"
+#include "reference/operations/budget.h"
 #include "reference/sum_rounding.h"
 #include "reference/sums.h"
 #include "reference/vectorised.h"
@@ -11,7 +10,7 @@
 enum { X, MAX_GIVEN };
 enum { Y, SUM };
 
-// A max at most 16 above the line's own keeps the sum so large that flushed terms do not count.
+// The line's own maximum for half of the lines, and up to 16 more for the rest.
 static double derive(const double *first, size_t length, size_t input, double liberty) {
   (void)input;
   return line_maximum(first, length) + 32 * fmax(liberty - 0.5, 0);
@@ -32,12 +31,13 @@ static void exact(mpfr_t result, const line *in, size_t output, size_t index, co
   }
 }
 
-// Rounding x - max by `slip` costs y (e^slip - 1). It may also lift y into the next binade, where
-// the kernel's own ULP is twice as wide.
+// Rounding x - max to the type moves it by `slip`, which costs y (e^slip - 1). It may also lift y
+// into the next binade, where the kernel's own ULP is twice as wide.
 static inline double term_error(const element_type *type, ulpb_claim claim, double difference,
                                 double y) {
   const bool rounds = (claim.flags & ULPB_ROUNDS_DIFFERENCE) && difference > -128;
-  const double slip = rounds ? fabs((float)difference - difference) : 0;
+  const double rounder = 0x1.8p52 * type_spacing(type, difference);
+  const double slip = rounds ? fabs(((difference + rounder) - rounder) - difference) : 0;
   const double error = y * slip * (1 + slip);
   return claim.max_ulp * type_spacing(type, y + error) + error;
 }
@@ -58,23 +58,28 @@ VECTORISED static double inherited_error(const line *in, ulpb_claim claim, const
   const element_type type = *in->types.output;
   const double *x = in->input[X];
   const double max = in->input[MAX_GIVEN][0];
+  const double least_normal = type_least_normal(&type);
   double inherited = 0;
 #pragma omp simd reduction(+ : inherited)
   for (size_t i = 0; i < in->length; i++) {
     const double error = term_error(&type, claim, x[i] - max, y[i]);
-    inherited += y[i] < FLT_MIN + error ? MAX(error, y[i]) : error;
+    const double with_flush = y[i] < least_normal + error ? MAX(error, y[i]) : error;
+    inherited += y[i] == 0 ? 0 : with_flush;
   }
-  return inherited;
+  return inherited * (1 + 0x1p-40); // a flushed term is lost whole, and y is only the filter's
 }
 
-// What the additions may lose, in the direction of the kernel's error if there is no claim.
+// What the additions may lose. With no claim they are in f32, and a 16-bit sum is rounded once at
+// the end. Only their error in the direction of the kernel's counts.
 static double addition_error(const line *in, const line_bounds *bounds, double inherited) {
   const element_type *type = in->types.output;
   const double total = bounds->estimates[SUM][0];
   if (is_textbook(bounds->claim)) {
-    const summation sum = summation_of(bounds->estimates[Y], in->length, type_roundoff(type));
+    const summation sum = summation_of(bounds->estimates[Y], in->length, U);
     const interval added = sum_rounding(&sum, fabs(in->got[0] - total));
-    return in->got[0] > total ? added.high : -added.low;
+    const double narrowing =
+        type == working_type(in) ? 0 : type_spacing(type, total + inherited) / 2;
+    return narrowing + (in->got[0] > total ? added.high : -added.low);
   }
   const double roundings = (double)MIN(in->length - 1, bounds->claim->sum_depth);
   const double most = total * (1 + ldexp(roundings, -type->digits)) + inherited;
@@ -107,7 +112,7 @@ static const operation RADDSTOREEXPMINUSMAX = {
     .output_count = 2,
     .inputs = {{.name = "x"}, {.name = "max", .extent = EXTENT_PER_LINE}},
     .outputs = {{.name = "y"}, {.name = "sum", .extent = EXTENT_PER_LINE}},
-    .takes = only_f32,
+    .takes = takes_narrow_floats,
     .patterns = LOGIT_PATTERNS,
     .derive = derive,
     .estimate = estimate,

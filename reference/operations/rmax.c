@@ -13,7 +13,7 @@ static const operation RMAX = {
     .output_count = 1,
     .inputs = {{.name = "x"}},
     .outputs = {{.name = "max", .extent = EXTENT_PER_LINE}},
-    .takes = only_f32,
+    .takes = takes_narrow_floats,
     .patterns = LOGIT_PATTERNS,
     .estimate = estimate,
 };
