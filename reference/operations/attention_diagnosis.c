@@ -8,6 +8,7 @@
 #include "reference/operations/attention.h"
 #include "reference/sums.h"
 
+#define MASKED_ROW_CAUSE "a wholly masked row must give zeros"
 #define ROUNDING_CAUSE                                                                             \
   "w is rounded before its maximum is subtracted, which costs more the larger w is"
 
@@ -148,7 +149,7 @@ static bool has_saturated_cap(const attention_steps *steps) {
 
 static const char *diagnose_nan(const attention_row *row) {
   if (row->peak == -INFINITY || line_maximum(row->logits, row->steps.kept) == -INFINITY) {
-    return "a wholly masked row must give zeros";
+    return MASKED_ROW_CAUSE;
   }
   if (has_saturated_cap(&row->steps)) {
     return GUESS("tanh gives inf / inf where it should saturate");
@@ -164,6 +165,9 @@ static const char *diagnose_softmax(const line *in, const attention_row *row, si
   const size_t kept = row->steps.kept;
   if (index >= kept) {
     return "a place that causal drops must be 0";
+  }
+  if (row->peak == -INFINITY) { // where a plain softmax gives NaN
+    return MASKED_ROW_CAUSE;
   }
   g_autofree double *got = g_new(double, kept + 1);
   memcpy(got, in->got, kept * sizeof *got);

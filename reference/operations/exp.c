@@ -10,7 +10,7 @@ static void estimate(const line *in, double *const output[]) {
 static const char *diagnose(const line *in, size_t index, double got, double truth) {
   const element_type *type = in->types.output;
   const double x = in->input[0][index];
-  if (got == 0 && signbit(got) && !isnan(x)) {
+  if (got == 0 && signbit(got) && truth < type_least_normal(type)) {
     return "a zero has the wrong sign";
   }
   if (!isfinite(x)) {

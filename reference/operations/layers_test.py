@@ -216,3 +216,16 @@ def test_a_score_may_overflow_before_it_is_masked(release):
     inputs = [np.float32([3e38]), np.float32([-INF])]
     assert judged(release, "attention_softmax", inputs, [np.nan], scale=2)["verdict"] == "pass"
     assert judged(release, "attention_softmax", inputs, [np.nan])["verdict"] == "fail"
+
+
+@pytest.mark.parametrize(
+    ("op", "x", "y", "words", "is_named"),
+    [
+        ("attention_softmax", [-INF, -INF], [0.5, 0.5], "must give zeros", True),
+        ("exp", [1], [-0.0], "wrong sign", False),
+        ("softmax", [0, 0], [-0.0, 0.5], "wrong sign", False),
+        ("sigmoid", [-200], [-0.0], "wrong sign", True),
+    ],
+)
+def test_a_cause_agrees_with_the_exact_value(release, op, x, y, words, is_named):
+    assert (words in judged(release, op, [np.float32(x)], y)["failure"]["cause"]) == is_named

@@ -16,14 +16,15 @@ typedef struct {
   double total;
 } row;
 
-static const char *diagnose_special(const line *in, double peak, double x, double got) {
+static const char *diagnose_special(const line *in, double peak, double x, double got,
+                                    double truth) {
   if (isnan(peak)) {
     return "a NaN in the row was lost";
   }
   if (isinf(peak)) {
     return "a row whose maximum is infinite must be all NaN";
   }
-  if (!is_log_form(in) && got == 0 && signbit(got)) {
+  if (!is_log_form(in) && got == 0 && signbit(got) && truth < type_least_normal(in->types.output)) {
     return "a zero has the wrong sign";
   }
   if (isfinite(got) && isfinite(x)) {
@@ -96,8 +97,7 @@ static bool works_in_base_2(const row *r, double at_peak) {
   for (size_t i = 0; i < r->in->length; i += r->in->length / 256 | 1) {
     const double x = r->in->input[0][i];
     const double difference = exponent_error(r, x, true) - exponent_error(r, x, false);
-    if (r->in->got[i] > type_least_normal(r->working) &&
-        fabs(difference) > FUNCTION_LOSS * r->u) {
+    if (r->in->got[i] > type_least_normal(r->working) && fabs(difference) > FUNCTION_LOSS * r->u) {
       const bool fit =
           explains(r, difference, error_at(r, i) - at_peak - exponent_error(r, x, false));
       fits += fit;
@@ -240,7 +240,7 @@ const char *softmax_diagnose(const line *in, size_t index, double got, double tr
                  .working = working_type(in),
                  .u = type_roundoff(working_type(in)),
                  .peak = line_maximum(in->input[0], in->length)};
-  const char *cause = in->params->count ? NULL : diagnose_special(in, r.peak, x, got);
+  const char *cause = in->params->count ? NULL : diagnose_special(in, r.peak, x, got, truth);
   if (cause || in->params->count || !type->digits) {
     return cause;
   }

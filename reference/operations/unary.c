@@ -55,7 +55,8 @@ void unary_estimate_long(const line *in, long double *const output[]) {
 static const char *diagnose(const line *in, size_t index, double got, double truth) {
   const double least_normal = type_least_normal(in->types.output);
   const double x = in->input[0][index];
-  if (got == 0 && truth == 0) {
+  if (got == 0 && !signbit(got) != !signbit(truth) &&
+      fabs(truth) < type_spacing(in->types.output, 0)) {
     return "a zero has the wrong sign";
   }
   if (!isfinite(x) || x == 0) {
