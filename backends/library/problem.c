@@ -190,15 +190,19 @@ static bool is_dense(const ulpb_tensor *tensor) {
   return true;
 }
 
-// For a tensor that is not empty. *distinct is how many elements it would have with no repeats.
-static bool measure(const ulpb_tensor *tensor, footprint *print, size_t *distinct) {
+// How many strides lie between a dimension's first index and its last.
+static size_t steps_in(const ulpb_tensor *tensor, uint32_t dimension) {
+  return (tensor->shape[dimension] - 1) / (dimension == 1 && tensor->block ? tensor->block : 1);
+}
+
+// For a tensor that is not empty. False if it is too large.
+static bool measure(const ulpb_tensor *tensor, footprint *print) {
   const size_t width = type_bytes(tensor->type);
   const size_t most = PTRDIFF_MAX / sizeof(double);
   size_t span = tensor->block ? tensor->block : 1, below = 0, count = span;
-  *distinct = span;
+  size_t unrepeated = span; // the count, without the dimensions whose stride is 0
   for (uint32_t dimension = 0; dimension < tensor->rank; dimension++) {
-    const size_t steps =
-        (tensor->shape[dimension] - 1) / (dimension == 1 && tensor->block ? tensor->block : 1);
+    const size_t steps = steps_in(tensor, dimension);
     const ptrdiff_t stride = tensor->stride[dimension];
     size_t reach = 0;
     if (stride == PTRDIFF_MIN || __builtin_mul_overflow(steps, magnitude(stride), &reach) ||
@@ -207,16 +211,28 @@ static bool measure(const ulpb_tensor *tensor, footprint *print, size_t *distinc
     }
     span += reach;
     below += stride < 0 ? reach : 0;
-    *distinct *= stride ? steps + 1 : 1;
+    unrepeated *= stride ? steps + 1 : 1;
   }
   *print = (footprint){
-      .below = below * width, .bytes = span * width, .width = width, .has_gaps = *distinct != span};
+      .below = below * width, .bytes = span * width, .width = width, .has_gaps = unrepeated < span};
   return true;
 }
 
-// Strides of 0 repeat an element, and so do more elements than their span can hold.
-static bool overlaps_itself(const ulpb_tensor *tensor, const footprint *print, size_t distinct) {
-  return distinct < element_count(tensor) || distinct * print->width > print->bytes;
+// Whether each stride steps over all that the smaller ones span, so that no two elements share an
+// address. That holds for any slice or transposition of a dense tensor.
+static bool has_nested_strides(const ulpb_tensor *tensor) {
+  for (uint32_t outer = 0; outer < tensor->rank; outer++) {
+    const size_t stride = magnitude(tensor->stride[outer]);
+    size_t span = tensor->block ? tensor->block : 1;
+    for (uint32_t inner = 0; inner < tensor->rank; inner++) {
+      const size_t other = magnitude(tensor->stride[inner]);
+      span += inner != outer && other <= stride ? steps_in(tensor, inner) * other : 0;
+    }
+    if (steps_in(tensor, outer) && stride < span) {
+      return false;
+    }
+  }
+  return true;
 }
 
 static bool lie_alike(const ulpb_tensor *a, const ulpb_tensor *b) {
@@ -233,15 +249,14 @@ static ulpb_status check_layouts(checked_problem *checked) {
   for (size_t i = 0; i < checked->inputs + checked->outputs; i++) {
     const ulpb_tensor *tensor = &checked->tensors[i];
     footprint *print = &checked->footprints[i];
-    size_t distinct = 0;
     if (tensor->block && (!(flags & ULPB_BLOCKED) || tensor->rank < 2 ||
                           (tensor->block != 8 && tensor->block != 16))) {
       return ULPB_ERROR_LAYOUT;
     }
-    if (!measure(tensor, print, &distinct)) {
+    if (!measure(tensor, print)) {
       return ULPB_ERROR_SIZE;
     }
-    if ((i >= checked->inputs && overlaps_itself(tensor, print, distinct)) ||
+    if ((i >= checked->inputs && !has_nested_strides(tensor)) ||
         (!(flags & ULPB_STRIDED) && (!is_dense(tensor) || checked->axis + 1 < tensor->rank))) {
       return ULPB_ERROR_LAYOUT;
     }

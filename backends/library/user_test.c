@@ -220,6 +220,13 @@ static void plans_refuse_wrong_problems(void) {
         .outputs = {TENSOR(.rank = 2, .shape = {2, 3}, .stride = {0, 1})});
   GIVES(ULPB_ERROR_LAYOUT, "exp", .inputs = {&t},
         .outputs = {TENSOR(.rank = 2, .shape = {2, 3}, .stride = {2, 1})});
+  GIVES(ULPB_ERROR_LAYOUT, "exp", .inputs = {&t},
+        .outputs = {TENSOR(.rank = 2, .shape = {2, 3}, .stride = {4, 2})});
+  GIVES(ULPB_OK, "exp", .inputs = {&t},
+        .outputs = {TENSOR(.rank = 2, .shape = {2, 3}, .stride = {5, 2})});
+  const ulpb_tensor *blocked =
+      TENSOR(.rank = 3, .shape = {2, 9, 3}, .stride = {48, 24, 8}, .block = 8);
+  GIVES(ULPB_OK, "softmax", .axis = 1, .inputs = {blocked}, .outputs = {blocked});
   GIVES(ULPB_ERROR_LAYOUT, "exp",
         .inputs = {TENSOR(.rank = 2, .shape = {2, 3}, .stride = {8, 8}, .block = 8)},
         .outputs = {&t});
@@ -239,6 +246,9 @@ static void plans_refuse_wrong_problems(void) {
   EXPECT(run_once(PROBLEM("exp", T_TO_T), NULL, NULL, y) == ULPB_ERROR_POINTER);
   EXPECT(run_once(PROBLEM("exp", T_TO_T), y, NULL, y + 1) == ULPB_ERROR_OVERLAP);
   EXPECT(run_once(PROBLEM("exp", .inputs = {&per_row}, .outputs = {&t}), y, NULL, y) ==
+         ULPB_ERROR_OVERLAP);
+  const ulpb_tensor *windows = TENSOR(.rank = 2, .shape = {2, 3}, .stride = {1, 1});
+  EXPECT(run_once(PROBLEM("exp", .inputs = {windows}, .outputs = {&t}), y + 1, NULL, y) ==
          ULPB_ERROR_OVERLAP);
   EXPECT(run_once(PROBLEM("exp", T_TO_T), y, NULL, y) == ULPB_OK);
   EXPECT(ulpb_plan_create(NULL, NULL) == ULPB_ERROR_POINTER &&
