@@ -114,7 +114,8 @@ class Subject:
         """That file as the first input, and plain ones for the rest."""
         op = self.kernel["op"]
         count = WEIGHTS.get(op, op in TWO_TENSORS)
-        other = path.with_name(f"{op}-{self.kernel['types']}-{math.prod(self.walk.shape)}.npy")
+        extents = "x".join(map(str, self.walk.shape))
+        other = path.with_name(f"{op}-{self.kernel['types']}-{extents}-{self.seed}.npy")
         if count:
             shape = self.walk.shape[-1:] if op in WEIGHTS else self.walk.shape
             plain = np.random.default_rng(self.seed).uniform(1, 2, shape)

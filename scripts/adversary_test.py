@@ -55,3 +55,10 @@ def test_the_kept_input_gives_the_reported_ratio(release):
     [again] = release("bench", *selection, f"--input={kept}").results
     expected = float(plain.split()[0]) * float(ratio)
     assert again["count_per_element"] == pytest.approx(expected, rel=0.01)
+
+
+def test_walks_of_one_size_keep_their_own_second_inputs(tmp_path):
+    walks = [adversary.WALKS[name] for name in ("rows", "panels")]
+    subjects = [adversary.Subject({"op": "add", "types": "f32"}, [], walk, 1) for walk in walks]
+    files = [each.inputs(tmp_path / "x.npy")[1].removeprefix("--input=") for each in subjects]
+    assert [np.load(file).shape for file in files] == [walk.shape for walk in walks]
