@@ -140,3 +140,9 @@ def test_completion(shell, words, expected):
         COMP_WORDS=(ulpbench {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
         _ulpbench ulpbench "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"; echo "${{COMPREPLY[@]}}" """
     assert shell(line).strip() == expected
+
+
+def test_install_is_readable_and_leaves_a_folder_its_mode(tmp_path):
+    (tmp_path / "bin").mkdir(mode=0o700)
+    subprocess.run([ROOT / "scripts/install", tmp_path], umask=0o077, check=True)
+    assert [path.name for path in tmp_path.rglob("*") if not path.stat().st_mode & 4] == ["bin"]
