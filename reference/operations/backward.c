@@ -139,6 +139,7 @@ static bool allow(const line *in, const line_bounds *bounds) {
     allow_for_sum(in, estimates, bounds->ulps);
   }
   errors_to_ulp(type, estimates, bounds->ulps, in->length);
+  judge_lost_infinities(in, bounds);
   return true;
 }
 

@@ -229,3 +229,17 @@ def test_a_score_may_overflow_before_it_is_masked(release):
 )
 def test_a_cause_agrees_with_the_exact_value(release, op, x, y, words, is_named):
     assert (words in judged(release, op, [np.float32(x)], y)["failure"]["cause"]) == is_named
+
+
+@pytest.mark.parametrize("more", [[], ["--max-ulp=4"]])
+@pytest.mark.parametrize(
+    ("op", "inputs", "first", "infinity"),
+    [
+        ("layer_norm", [[-1e4, 1e4], [1, 1], [0, INF]], -1, INF),
+        ("softmax_backward", [[0.5, 0.5], [INF, 0]], np.nan, -INF),
+    ],
+)
+def test_a_number_for_an_infinity_fails(release, op, inputs, first, infinity, more):
+    inputs = [np.float32(each) for each in inputs]
+    verdicts = [judged(release, op, inputs, [first, y], *more)["verdict"] for y in (infinity, 7)]
+    assert verdicts == ["pass", "fail"]

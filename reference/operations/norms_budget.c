@@ -270,5 +270,6 @@ bool norm_allow(const line *in, const line_bounds *bounds) {
     sizes_to_errors(in->types.output, bound, 0, b.truth, b.errors, in->length);
   }
   errors_to_ulp(in->types.output, b.truth, b.errors, in->length);
+  judge_lost_infinities(in, bounds);
   return true;
 }
