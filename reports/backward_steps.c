@@ -1,16 +1,14 @@
 #include "reports/backward_steps.h"
 
-#include <inttypes.h>
-
 static double number_in(const char *text) { return g_ascii_strtod(text, NULL); }
 
 const char *backward_steps_note(const struct backward_steps *steps) {
   if (!steps->count) {
     return "";
   }
-  return intern_format("is not monotonic: it steps backwards %" PRIu64
-                       " time%s, first after %.9g, and furthest after %.9g, by %.4g ULP",
-                       steps->count, steps->count == 1 ? "" : "s", number_in(steps->first),
+  return intern_format("is not monotonic: it steps backwards %s, first after %.9g, and furthest "
+                       "after %.9g, by %.4g ULP",
+                       count_text(steps->count, "time"), number_in(steps->first),
                        number_in(steps->largest), steps->largest_ulp);
 }
 

@@ -23,6 +23,10 @@ const char *intern_format(const char *format, ...) {
   return text;
 }
 
+const char *count_text(guint64 count, const char *noun) {
+  return intern_format("%" G_GUINT64_FORMAT " %s%s", count, noun, count == 1 ? "" : "s");
+}
+
 void add_text(GPtrArray *texts, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);

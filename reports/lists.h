@@ -20,6 +20,9 @@
 const char *intern(const char *text);
 const char *intern_format(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+// As in "1 row" and "2 rows"; interned.
+const char *count_text(guint64 count, const char *noun);
+
 // Appends interned text.
 void add_text(GPtrArray *texts, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

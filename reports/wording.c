@@ -61,9 +61,8 @@ char *part_text(const struct part *part) {
 }
 
 char *sample_text(const struct result *result) {
-  return *result->sample_name
-             ? g_strdup(result->sample_name)
-             : g_strdup_printf("%" PRIu64 " problems", result->problems + result->refused);
+  return g_strdup(*result->sample_name ? result->sample_name
+                                       : count_text(result->problems + result->refused, "problem"));
 }
 
 const char *unit_of(const struct result *result) {
@@ -166,11 +165,13 @@ char *failure_lines(const struct result *result, const char *indent) {
 
 char *verdict_counts_text(verdict_counts counts) {
   if (counts.listed && !counts.passed && !counts.failed && !counts.inconclusive) {
-    return g_strdup_printf("%zu kernels run here, %zu do not", counts.listed, counts.skipped);
+    return g_strdup_printf("%s %s here, %zu %s not", count_text(counts.listed, "kernel"),
+                           counts.listed == 1 ? "runs" : "run", counts.skipped,
+                           counts.skipped == 1 ? "does" : "do");
   }
   g_autofree char *undecided = g_strdup_printf(", %zu inconclusive", counts.inconclusive);
   g_autofree char *accepted =
-      g_strdup_printf(", %zu accepted failure%s", counts.accepted, counts.accepted == 1 ? "" : "s");
+      g_strdup_printf(", %s", count_text(counts.accepted, "accepted failure"));
   return g_strdup_printf("%zu passed, %zu failed, %zu skipped%s%s", counts.passed, counts.failed,
                          counts.skipped, counts.inconclusive ? undecided : "",
                          counts.accepted ? accepted : "");

@@ -68,8 +68,8 @@ GStrv disassemble(const architecture *arch, const GPtrArray *instructions, GErro
     valid += !is_invalid(complaints, i);
   }
   if (has_text && valid != statements->len) {
-    has_text =
-        fail(error, ERROR_UNAVAILABLE, "it gave %u instructions for %u", statements->len, valid);
+    has_text = fail(error, ERROR_UNAVAILABLE, "it gave %s for %u",
+                    count_text(statements->len, "instruction"), valid);
   }
   GStrv lines = g_new0(char *, instructions->len + 1);
   guint next = 0;

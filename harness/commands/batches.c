@@ -121,8 +121,8 @@ const element_type *own_input_type(const GPtrArray *inputs) {
 static void check_against_manifest(const completed_options *all, const GArray *calls) {
   const struct options *options = &all->options;
   if (calls->len != all->made.calls) {
-    die("%s was made with %zu calls, but now holds %u", options->inputs[0], all->made.calls,
-        calls->len);
+    die("%s was made with %s, but now holds %u", options->inputs[0],
+        count_text(all->made.calls, "call"), calls->len);
   }
   EACH_STRUCT(const batch_call, call, calls) {
     const struct problem *problem = &call->problem;

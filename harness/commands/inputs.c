@@ -88,9 +88,9 @@ static GArray *plan_for(const struct options *options, const operation *op, batc
   GArray *problems = batch_plan_for_shapes(only->problems, scope, &left_out, &error);
   die_on(error);
   if (left_out) {
-    tell("%zu of %zu calls do not fit in %zu MiB, so some kinds of input are left out; a shape "
+    tell("%zu of %zu calls %s not fit in %zu MiB, so some kinds of input are left out; a shape "
          "with fewer rows gets more",
-         left_out, left_out + problems->len, scope.most_bytes >> 20);
+         left_out, left_out + problems->len, left_out == 1 ? "does" : "do", scope.most_bytes >> 20);
   }
   return problems;
 }
@@ -107,8 +107,8 @@ static void append_names(GString *text, const char *lead, const operand_names *o
 static void print_summary(const char *path, const operation *op, const manifest *made) {
   g_autofree char *types = type_pair_text(made->types);
   g_autoptr(GString) text = g_string_new(NULL);
-  g_string_printf(text, "%s holds %zu call%s of %s in %s", path, made->calls,
-                  made->calls == 1 ? "" : "s", op->name, types);
+  g_string_printf(text, "%s holds %s of %s in %s", path, count_text(made->calls, "call"), op->name,
+                  types);
   if (op->along_axis) {
     g_string_append_printf(text, ", on axis %d", made->axis);
   }

@@ -177,8 +177,7 @@ static int judge(const struct options *given) {
   const type_pair types = types_for(options, op, inputs, outputs);
   const bool has_many_calls = is_batch(&all, inputs, op, types);
   if (!has_many_calls && outputs->len != op->output_count) {
-    die("%s has %zu output%s, but %u given", op->name, op->output_count,
-        op->output_count == 1 ? "" : "s", outputs->len);
+    die("%s has %s, but %u given", op->name, count_text(op->output_count, "output"), outputs->len);
   }
   tell_notes(notes);
 

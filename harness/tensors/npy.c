@@ -2,6 +2,7 @@
 
 #include "harness/errors.h"
 #include "harness/tensors/dtype.h"
+#include "reports/lists.h"
 
 static const char MAGIC[] = "\x93NUMPY";
 enum { MAGIC_BYTES = sizeof MAGIC - 1, HEADER_ALIGNMENT = 64 };
@@ -83,8 +84,8 @@ static gboolean parse(const guint8 *bytes, size_t count, size_t size, bool any_i
   data->start = header_start + length;
   const size_t promised = shape_elements(&file->extents) * file->type->bytes;
   return size - data->start == promised ||
-         fail(error, ERROR_BAD_INPUT, "its header promises %zu bytes of data, but it holds %zu",
-              promised, size - data->start);
+         fail(error, ERROR_BAD_INPUT, "its header promises %s of data, but it holds %zu",
+              count_text(promised, "byte"), size - data->start);
 }
 
 gboolean npy_check_start(const void *start, size_t count, size_t size, bool any_integers,

@@ -7,6 +7,7 @@
 #include "harness/tensors/npy.h"
 #include "harness/tensors/safetensors.h"
 #include "harness/tensors/tensor_path.h"
+#include "reports/lists.h"
 
 typedef struct destination {
   char *path, *tensor;
@@ -89,8 +90,8 @@ static size_t count_kept(const tensor_writer *writer, const destination *first) 
 static void add_note(const tensor_writer *writer, const destination *output, GPtrArray *notes) {
   const size_t kept = output->contents ? count_kept(writer, output) : 0;
   if (kept) {
-    g_ptr_array_add(notes, g_strdup_printf("%s keeps its %zu other tensor%s", output->path, kept,
-                                           kept == 1 ? "" : "s"));
+    g_ptr_array_add(
+        notes, g_strdup_printf("%s keeps its %s", output->path, count_text(kept, "other tensor")));
   }
   if (!dtype_name(format_of_name(output->path), output->type)) {
     g_ptr_array_add(notes, g_strdup_printf("%s holds the %s values as f32, since .npy lacks %s; a "

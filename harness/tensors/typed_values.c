@@ -1,6 +1,7 @@
 #include "harness/tensors/typed_values.h"
 
 #include "harness/errors.h"
+#include "reports/lists.h"
 
 #define SPACES " \t\r\n"
 #define OPENING "[({"
@@ -25,9 +26,8 @@ static gboolean fail_ragged(GError **error) {
 }
 
 static gboolean fail_empty(const parser *p, GError **error) {
-  return fail(error, ERROR_BAD_INPUT,
-              "an item is empty after %u number%s; write it as in 1,2.5,-inf", p->values->len,
-              p->values->len == 1 ? "" : "s");
+  return fail(error, ERROR_BAD_INPUT, "an item is empty after %s; write it as in 1,2.5,-inf",
+              count_text(p->values->len, "number"));
 }
 
 static gboolean open_list(parser *p, GError **error) {

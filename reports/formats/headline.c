@@ -10,10 +10,6 @@ static size_t count_groups(const GPtrArray *results, result_test *takes, unsigne
   return groups->all->len;
 }
 
-static void append_count(GString *text, size_t count, const char *noun) {
-  g_string_append_printf(text, "%zu %s%s", count, noun, count == 1 ? "" : "s");
-}
-
 static bool was_checked(const struct result *result) {
   return !is_skipped(result) && !is_listed(result);
 }
@@ -91,10 +87,9 @@ static void append_passed(GString *text, const GPtrArray *checked) {
   }
   const size_t ops = count_groups(checked, is_pass, BY_OP);
   if (of_one_kind && is_gated(first_of(checked))) {
-    append_count(text, checked->len, "check");
-    g_string_append(text, " against the base, on ");
+    g_string_append_printf(text, "%s against the base, on ", count_text(checked->len, "check"));
   }
-  append_count(text, count_groups(checked, is_pass, BY_KERNEL), noun_for(checked));
+  g_string_append(text, count_text(count_groups(checked, is_pass, BY_KERNEL), noun_for(checked)));
   if (ops > 1) {
     g_string_append_printf(text, " of %zu operations", ops);
   }
@@ -106,27 +101,25 @@ static void append_blamed(GString *text, const GPtrArray *checked, result_test *
   if (kernels == 1) {
     g_string_append(text, first_of(checked)->backend);
   } else {
-    g_string_append_printf(text, "%zu of ", count_groups(checked, is_blamed, BY_KERNEL));
-    append_count(text, kernels, noun_for(checked));
+    g_string_append_printf(text, "%zu of %s", count_groups(checked, is_blamed, BY_KERNEL),
+                           count_text(kernels, noun_for(checked)));
   }
 }
 
-static void append_listed(GString *text, const GPtrArray *results) {
-  append_count(text, count_groups(results, is_listed, BY_KERNEL), "kernel");
-  append_count(g_string_append(text, " of "), count_groups(results, is_listed, BY_OP), "operation");
-  append_count(g_string_append(text, ", in "), count_groups(results, is_listed, BY_BACKEND),
-               "backend");
+static char *headline_of_list(const GPtrArray *results) {
+  return g_strdup_printf("%s of %s, in %s",
+                         count_text(count_groups(results, is_listed, BY_KERNEL), "kernel"),
+                         count_text(count_groups(results, is_listed, BY_OP), "operation"),
+                         count_text(count_groups(results, is_listed, BY_BACKEND), "backend"));
 }
 
 char *headline_of(const struct document *document) {
   const verdict_counts counts = count_verdicts(document->results);
   g_autoptr(GPtrArray) checked = results_where(document->results, was_checked);
-  GString *text = g_string_new(NULL);
   if (document->complete && counts.listed && !checked->len) {
-    append_listed(text, document->results);
-    return g_string_free(text, FALSE);
+    return headline_of_list(document->results);
   }
-  g_string_append(text, standing_of(document).words);
+  GString *text = g_string_new(standing_of(document).words);
   result_test *blamed = counts.failed         ? is_counted_failure
                         : counts.inconclusive ? is_inconclusive
                                               : is_accepted;
@@ -136,8 +129,7 @@ char *headline_of(const struct document *document) {
     append_passed(g_string_append(text, ": "), checked);
   }
   if (counts.skipped) {
-    append_count(g_string_append(text, " ("), counts.skipped, "skip");
-    g_string_append_c(text, ')');
+    g_string_append_printf(text, " (%s)", count_text(counts.skipped, "skip"));
   }
   return g_string_free(text, FALSE);
 }

@@ -15,6 +15,9 @@ static void print_heading(FILE *stream, const struct result *result) {
   g_autoptr(GString) heading = g_string_new(NULL);
   g_string_printf(heading, "Hottest loop of %s: %u %s", subject, counting->hottest_loop->len,
                   counting->unit);
+  if (counting->hottest_loop->len == 1 && g_str_has_suffix(counting->unit, "s")) {
+    g_string_truncate(heading, heading->len - 1);
+  }
   if (counting->count > 0) {
     g_string_append_printf(heading, ", %.1f%% of the count", 100 * ran / (double)counting->count);
   }

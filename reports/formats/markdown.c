@@ -47,7 +47,8 @@ static void append_items(GString *page, size_t bytes, item_writer *write, const 
     write(page, items, i);
     if (page->len > limit) {
       g_string_truncate(page, before);
-      g_string_append_printf(page, "\n%zu more are in the HTML and CSV reports.\n", count - i);
+      g_string_append_printf(page, "\n%zu more %s in the HTML and CSV reports.\n", count - i,
+                             count - i == 1 ? "is" : "are");
       break;
     }
   }
@@ -115,8 +116,9 @@ static void append_summary(GString *page, const GPtrArray *results) {
   g_autofree char *rules = summary_rules_text(rows);
   g_autoptr(GString) footnote = g_string_new(rules);
   if (rows->len > SUMMARY_ROWS) {
-    append_piece(footnote, " ",
-                 intern_format("The HTML report has %u more rows.", rows->len - SUMMARY_ROWS));
+    append_piece(
+        footnote, " ",
+        intern_format("The HTML report has %s.", count_text(rows->len - SUMMARY_ROWS, "more row")));
   }
   append_table(page, true, summary_table(rows, SUMMARY_ROWS));
   if (footnote->len) {
@@ -155,7 +157,7 @@ void write_markdown(GString *page, const struct document *document) {
   }
   append_table(page, false, parts_of(results));
   if (hidden) {
-    g_string_append_printf(
-        page, "The tables fold away %zu results, which the HTML and CSV reports hold.\n", hidden);
+    g_string_append_printf(page, "The tables fold away %s, which the HTML and CSV reports hold.\n",
+                           count_text(hidden, "result"));
   }
 }

@@ -172,7 +172,8 @@ void print_document(FILE *stream, const struct document *document, bool verbose)
   print_remarks(&out, (standing){"", "note"}, notes, MOST_NOTES);
   print_remarks(&out, (standing){"skip", "skip"}, skips, SIZE_MAX);
   if (out.hidden) {
-    fprintf(stream, "--verbose shows %zu more results and notes.\n", out.hidden);
+    fprintf(stream, "--verbose shows %zu more %s.\n", out.hidden,
+            out.hidden == 1 ? "result or note" : "results and notes");
   }
   EACH_TEXT(gap, shown->gaps) {
     print_labelled(&out, (standing){"incomplete", "INCOMPLETE"}, "", gap);

@@ -83,8 +83,8 @@ static void compare_errors(comparison *c, const struct result *base,
   add(c, compare_accuracy(c->policy, base, candidate));
   if (candidate->refused > base->refused && same_sample(base, candidate)) {
     add(c, fail_unless_accepted(c->policy, gate_result(base, candidate, CHECK_PRESENCE),
-                                "refuses %" PRIu64 " problems, where the base refuses %" PRIu64,
-                                candidate->refused, base->refused));
+                                "refuses %s, where the base refuses %" PRIu64,
+                                count_text(candidate->refused, "problem"), base->refused));
   }
 }
 

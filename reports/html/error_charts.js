@@ -106,7 +106,7 @@ function drawHistograms(rows) {
       const percent = share < 0.001 ? "<0.1" : (100 * share).toFixed(share < 0.1 ? 1 : 0);
       return html(
         "div",
-        { title: `${count} elements` },
+        { title: countText(count, "element") },
         html("span", {}, share ? `${percent}%` : ""),
         html("i", { style: `height: ${share && Math.max(60 * share, 2)}px` }),
         html("span", {}, edge === null ? "more" : `≤${figure(edge)}`),

@@ -45,8 +45,8 @@ static void append_headlines(GString *page, const GPtrArray *complaints) {
                   complaints->len - shown - of_peers);
   }
   if (of_peers) {
-    append_markup(page, "<li><a href=\"#failures\">Not counted: %zu failure%s of timed peers</a>\n",
-                  of_peers, of_peers == 1 ? "" : "s");
+    append_markup(page, "<li><a href=\"#failures\">Not counted: %s of timed peers</a>\n",
+                  count_text(of_peers, "failure"));
   }
 }
 

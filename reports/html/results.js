@@ -3,6 +3,7 @@
 const { runs, results } = JSON.parse(document.getElementById("data").textContent);
 
 const joined = (separator, ...parts) => parts.filter(Boolean).join(separator);
+const countText = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const threadsOf = (result) => result.threads > 1 && `${result.threads} threads`;
 const operationOf = (result) => joined(" ", result.op, result.types, result.params);
 const problemOf = (result) => joined(", ", result.shape, result.input, threadsOf(result));

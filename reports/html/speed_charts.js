@@ -40,7 +40,7 @@ function drawTradeoff(all, width) {
   return [
     plot.node,
     legend(series.toSorted((a, b) => costOf(a.rows[0]) - costOf(b.rows[0])), { noteOf }),
-    unnamed ? html("p", { class: "footnote" }, `${unnamed} slower ones are grey.`) : "",
+    unnamed ? html("p", { class: "footnote" }, `In grey: ${countText(unnamed, "slower kernel")}.`) : "",
   ];
 }
 

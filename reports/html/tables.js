@@ -42,7 +42,7 @@ function enliven(table) {
       }
     });
     table.tBodies[0].replaceWith(html("tbody", {}, shown));
-    count.textContent = `${shown.length} of ${matching.length} rows`;
+    count.textContent = `${shown.length} of ${countText(matching.length, "row")}`;
     more.textContent = `Show ${Math.min(matching.length - shown.length, MORE_ROWS)} more`;
     more.hidden = shown.length === matching.length;
   }

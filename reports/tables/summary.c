@@ -1,6 +1,5 @@
 #include "reports/tables/summary.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "reports/tables/importance.h"
@@ -23,9 +22,7 @@ char *machines_text(const struct document *document) {
     const struct machine *machine = &run->machine;
     g_autoptr(GString) traits = g_string_new(machine->architecture);
     if (machine->processors) {
-      append_piece(traits, ", ",
-                   intern_format("%" PRIu64 " processor%s", machine->processors,
-                                 machine->processors == 1 ? "" : "s"));
+      append_piece(traits, ", ", count_text(machine->processors, "processor"));
     }
     add_text(all, *machine->cpu && traits->len ? "%s (%s)" : "%s%s", machine->cpu, traits->str);
   }
@@ -52,7 +49,7 @@ static const char *problem_text(const struct result *result) {
   append_piece(text, ", ", strcmp(result->input, "normal") == 0 ? "" : result->input);
   append_piece(text, ", ", result->params);
   if (result->threads > 1) {
-    append_piece(text, ", ", intern_format("%" PRIu64 " threads", result->threads));
+    append_piece(text, ", ", count_text(result->threads, "thread"));
   }
   return text->len ? intern_format(" on %s", text->str) : "";
 }
