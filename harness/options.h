@@ -16,7 +16,7 @@ struct options {
   char *signature;
   int overread; // negative if not given
   char *call;
-  GStrv isas, cflags, claims; // cflags and claims in the order given
+  GStrv isas, cflags, claims;
   char *reference;
 
   // Where kernels run.

@@ -10,6 +10,10 @@ bool is_unskipped(const struct result *result) { return !is_skipped(result); }
 bool is_listed(const struct result *result) { return result->verdict == VERDICT_NONE; }
 bool is_of_bench(const struct result *result) { return result->kind == KIND_BENCH; }
 bool is_of_unknown_kind(const struct result *result) { return result->kind == KIND_NONE; }
+bool is_default_variant(const struct result *result) {
+  return strcmp(result->variant, "default") == 0;
+}
+bool has_build(const struct result *result) { return *result->build; }
 bool is_pick(const struct result *result) {
   return result->kind == KIND_PICK && !is_skipped(result);
 }
@@ -37,8 +41,12 @@ bool is_accepted(const struct result *result) {
   return is_failure(result) && *result->known.reason;
 }
 
+bool is_peer_failure(const struct result *result) {
+  return is_failure(result) && is_of_bench(result) && result->peer && !is_accepted(result);
+}
+
 bool is_excused(const struct result *result) {
-  return is_accepted(result) || (is_failure(result) && result->kind == KIND_BENCH && result->peer);
+  return is_accepted(result) || is_peer_failure(result);
 }
 
 bool is_counted_failure(const struct result *result) {
@@ -55,6 +63,16 @@ double cost_of(const struct result *result) {
 bool same_sample(const struct result *a, const struct result *b) {
   return a->sample && b->sample ? a->sample == b->sample
                                 : a->problems + a->refused == b->problems + b->refused;
+}
+
+const struct result *first_of_other_build(const GPtrArray *results) {
+  const struct result *first = first_where(results, has_build);
+  EACH_RESULT(result, results) {
+    if (has_build(result) && strcmp(result->build, first->build) != 0) {
+      return result;
+    }
+  }
+  return NULL;
 }
 
 grouping *failed_kernels(const GPtrArray *results) {
@@ -74,7 +92,7 @@ static bool is_unasked_bench(const struct result *result) {
   return is_skipped(result) && is_of_bench(result) && result->reason_code == REASON_NOT_ASKED;
 }
 
-void part_by_applicability(const GPtrArray *results, GPtrArray *applied, GPtrArray *inapplicable) {
+void split_by_applicability(const GPtrArray *results, GPtrArray *applied, GPtrArray *inapplicable) {
   g_autoptr(GPtrArray) tried = results_where(results, is_unskipped);
   g_autoptr(grouping) kernels = group_by(tried, BY_KIND | BY_KERNEL | BY_SITE);
   const bool has_bench = first_where(tried, is_of_bench);

@@ -3,7 +3,7 @@
 
 #include "reports/document.h"
 
-// The failed results, the inconclusive ones, and then peers' failures.
+// The failures that count, the inconclusive results, and then accepted and peers' failures.
 GPtrArray *complaints_of(const GPtrArray *results);
 
 struct remark {

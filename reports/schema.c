@@ -194,7 +194,7 @@ static void write_document(const void *value, json_t *object) {
   const struct document *document = value;
   g_autoptr(GPtrArray) applied = g_ptr_array_new();
   g_autoptr(GPtrArray) inapplicable = g_ptr_array_new();
-  part_by_applicability(document->results, applied, inapplicable);
+  split_by_applicability(document->results, applied, inapplicable);
   g_autoptr(json_t) fields = json_copy(object);
   json_object_clear(object); // so that a file starts with these two
   json_object_set_new(object, "format", json_integer(RESULT_FORMAT));

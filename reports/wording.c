@@ -65,6 +65,24 @@ char *sample_text(const struct result *result) {
                                        : count_text(result->problems + result->refused, "problem"));
 }
 
+char *machines_text(const struct document *document) {
+  g_autoptr(GPtrArray) all = g_ptr_array_new();
+  EACH_STRUCT(struct run, run, document->runs) {
+    const struct machine *machine = &run->machine;
+    g_autoptr(GString) traits = g_string_new(machine->architecture);
+    if (machine->processors) {
+      append_piece(traits, ", ", count_text(machine->processors, "processor"));
+    }
+    add_text(all, *machine->cpu && traits->len ? "%s (%s)" : "%s%s", machine->cpu, traits->str);
+  }
+  g_autoptr(GPtrArray) distinct = distinct_texts(all);
+  GString *text = g_string_new(NULL);
+  EACH_TEXT(machine, distinct) { append_piece(text, "; ", machine); }
+  return g_string_free(text, FALSE);
+}
+
+const char *op_label(const struct result *result) { return *result->op ? result->op : "(any)"; }
+
 const char *unit_of(const struct result *result) {
   return result->unit == UNIT_LSB ? "LSB" : "ULP";
 }
@@ -97,8 +115,7 @@ char *complaint_subject(const struct result *result) {
 }
 
 char *complaint_reason(const struct result *result) {
-  const bool is_peer = is_excused(result) && !is_accepted(result);
-  return g_strconcat(result->reason, is_peer ? " (a peer: not counted)" : "", NULL);
+  return g_strconcat(result->reason, is_peer_failure(result) ? " (a peer: not counted)" : "", NULL);
 }
 
 char *complaint_text(const struct result *result) {
@@ -175,6 +192,29 @@ char *verdict_counts_text(verdict_counts counts) {
   return g_strdup_printf("%zu passed, %zu failed, %zu skipped%s%s", counts.passed, counts.failed,
                          counts.skipped, counts.inconclusive ? undecided : "",
                          counts.accepted ? accepted : "");
+}
+
+GArray *verdict_phrases(const GPtrArray *results) {
+  const verdict_counts counts = count_verdicts(results);
+  const struct {
+    size_t count;
+    const char *words, *style;
+  } states[] = {{counts.failed + counts.excused - counts.accepted, " failed", "fail"},
+                {counts.inconclusive, " inconclusive", "inconclusive"},
+                {counts.accepted, " accepted", "accepted"},
+                {counts.passed, " passed", "pass"},
+                {counts.listed, "", ""},
+                {counts.skipped, " skipped", "skip"}};
+  GArray *phrases = g_array_new(FALSE, FALSE, sizeof(struct verdict_phrase));
+  for (size_t i = 0; i < G_N_ELEMENTS(states); i++) {
+    if (states[i].count) {
+      const struct verdict_phrase phrase = {
+          .text = intern_format("%zu%s", states[i].count, states[i].words),
+          .style = states[i].style};
+      g_array_append_val(phrases, phrase);
+    }
+  }
+  return phrases;
 }
 
 standing standing_of(const struct document *document) {

@@ -24,8 +24,12 @@ char *sample_text(const struct result *result);
 
 char *seed_text(int64_t seed);
 
-// "ULP" or "LSB"; not a new string.
-const char *unit_of(const struct result *result);
+// As in "AMD EPYC (x86_64, 2 processors)", for each machine. Empty if the files name none.
+char *machines_text(const struct document *document);
+
+// These two are not new strings.
+const char *unit_of(const struct result *result);  // "ULP" or "LSB"
+const char *op_label(const struct result *result); // "(any)" if it is of a whole backend
 
 // A figure of error with the result's unit, as in "1.250 ULP".
 char *error_text(const struct result *result, double error);
@@ -53,6 +57,14 @@ char *failure_lines(const struct result *result, const char *indent);
 
 // As in "12 passed, 1 failed, 2 skipped".
 char *verdict_counts_text(verdict_counts counts);
+
+// As in "3 failed"; interned.
+struct verdict_phrase {
+  const char *text, *style;
+};
+
+// A new array with one for each verdict among the results, the gravest first.
+GArray *verdict_phrases(const GPtrArray *results);
 
 typedef struct {
   const char *style; // pass, fail, accepted, inconclusive, incomplete; skip if nothing was checked

@@ -4,7 +4,7 @@
 #include "harness/problems/user_shapes.h"
 #include "reports/lists.h"
 
-// Its first input need not say which operand it is.
+// The name of the call that a tensor belongs to. One that names no operand is the first input.
 static const char *call_of(const tensor_file *file, const operand_names *inputs, size_t *input) {
   size_t length = 0;
   *input = operand_of_name(inputs, file->member, &length) % inputs->count;

@@ -10,7 +10,7 @@ enum { TIMING_GAP = 320 }; // elements: a whole number of cache lines, and of 16
 // A suite's larger shapes take seconds for each input, and memory sets their pace.
 enum { MOST_ELEMENTS_FOR_ALL_INPUTS = 1 << 24 };
 
-static char **input_names(const suite *chosen, const operation *op, bool all) {
+static char **timed_pattern_names(const suite *chosen, const operation *op, bool all) {
   const bool on_logits = all && op->patterns == LOGIT_PATTERNS;
   g_autofree char *names =
       g_strjoin(" ", chosen->inputs, on_logits ? chosen->logit_inputs : NULL, NULL);
@@ -28,7 +28,7 @@ static void add_timed(GArray *problems, struct problem next, const suite *chosen
     g_array_append_val(problems, next);
     return;
   }
-  g_auto(GStrv) names = input_names(chosen, next.op, all_inputs);
+  g_auto(GStrv) names = timed_pattern_names(chosen, next.op, all_inputs);
   for (GStrv name = names; *name; name++) {
     next.source = pattern_named(operation_timing_patterns(next.op), *name);
     g_array_append_vals(problems, &next,

@@ -25,7 +25,7 @@ typedef struct {
   GArray *contenders;   // the copy is the last
   GHashTable *sessions; // by site: kernels of one backend share their tensors
   struct session *copier;
-  struct site *copier_place;
+  struct site *copier_site;
 } contest;
 
 bool may_be_measured(const struct ledger *ledger) {
@@ -79,8 +79,9 @@ static double sample(void *context, size_t index, uint64_t calls) {
   return seconds;
 }
 
-// One more round's calls, or a few. A peer that is known to be inaccurate would only fail again.
-static bool earns_its_time(const contest *c, contender *next, double seconds) {
+// Judges the outputs of about `seconds` of timed calls. A peer that is known to be inaccurate would
+// only fail again.
+static bool is_right_when_timed(const contest *c, contender *next, double seconds) {
   const uint64_t calls =
       2 + (uint64_t)MIN(seconds / next->call_seconds, 1e4) + next->staged.session->timed_calls % 3;
   GError *error = NULL;
@@ -106,7 +107,7 @@ static gboolean set_stage(contest *c, const struct ledger *ledger, stage *staged
 
 static gboolean set_copy_stage(contest *c, const struct ledger *beside, stage *staged,
                                GError **error) {
-  c->copier = site_borrow(c->copier_place = beside->kernel->site, error);
+  c->copier = site_borrow(c->copier_site = beside->kernel->site, error);
   if (c->copier) {
     stage_set_copy(staged, beside->kernel, c->copier, c->data, c->problem->placement.threads,
                    beside->standard.settings.timeout);
@@ -122,10 +123,11 @@ static bool enter(contest *c, struct ledger *ledger, bool is_copy) {
     note_timed_failure(ledger, error, c->problem, 1);
     return false;
   }
-  const bool earns = is_copy || shape_elements(&c->problem->extents) > MOST_TWICE_JUDGED_ELEMENTS ||
-                     earns_its_time(c, &next, 0);
+  const bool is_right = is_copy ||
+                        shape_elements(&c->problem->extents) > MOST_TWICE_JUDGED_ELEMENTS ||
+                        is_right_when_timed(c, &next, 0);
   g_array_append_val(c->contenders, next);
-  return earns;
+  return is_right;
 }
 
 static void put_timing(const contest *c, struct result *result, const double *seconds,
@@ -170,7 +172,7 @@ static void put_timings(const contest *c, const double *seconds, size_t rounds) 
   }
 }
 
-// Returns whether every contender lasted.
+// Returns whether every contender was timed, and stayed right.
 static bool run_rounds(contest *c) {
   const size_t count = c->contenders->len;
   size_t rounds = MOST_ROUNDS;
@@ -186,7 +188,7 @@ static bool run_rounds(contest *c) {
     lasted &= seconds[i] > 0;
   }
   for (size_t i = 0; lasted && i + 1 < count; i++) {
-    lasted = earns_its_time(c, &g_array_index(c->contenders, contender, i), ROUND_SECONDS / 4);
+    lasted = is_right_when_timed(c, &g_array_index(c->contenders, contender, i), ROUND_SECONDS / 4);
   }
   if (lasted) {
     put_timings(c, seconds, rounds);
@@ -230,7 +232,7 @@ void time_side_by_side(const GPtrArray *ledgers, const struct problem *problem, 
   for (guint tries = 0; !lasted && tries <= ledgers->len; tries++) {
     lasted = hold_contest(&c, ledgers);
     if (c.copier) {
-      site_give_back(c.copier_place, g_steal_pointer(&c.copier));
+      site_give_back(c.copier_site, g_steal_pointer(&c.copier));
     }
     g_array_set_size(contenders, 0);
     g_hash_table_foreach_remove(sessions, release_session, &lasted);

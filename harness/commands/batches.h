@@ -22,7 +22,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(completed_options, completed_options_clear)
 bool is_batch(const completed_options *all, const GPtrArray *inputs, const operation *op,
               type_pair types);
 
-// The type of the first tensor that is no bystander; NULL if it was typed out with none.
+// The type of the first tensor, passing over integers among floats; NULL if it was typed out with
+// none.
 const element_type *own_input_type(const GPtrArray *inputs);
 
 // An array of batch_call.

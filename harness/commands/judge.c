@@ -116,8 +116,9 @@ static const char *gaps_text(const mismatches *found, bool names_all) {
 }
 
 // What is there is judged even if some is not, since a failure stands whatever the rest would say.
-static struct result *judge_batch(const completed_options *all, const GPtrArray *inputs,
-                                  const operation *op, type_pair types, const GPtrArray *outputs) {
+static struct result *judge_many_calls(const completed_options *all, const GPtrArray *inputs,
+                                       const operation *op, type_pair types,
+                                       const GPtrArray *outputs) {
   const struct options *options = &all->options;
   if (count_of(options->outputs) != 1 || !((const tensor_file *)outputs->pdata[0])->member) {
     die("%s holds many calls, so --output must be one whole .npz or .safetensors file",
@@ -183,7 +184,7 @@ static int judge(const struct options *given) {
 
   struct document *document = document_begin(options);
   g_ptr_array_add(document->results,
-                  has_many_calls ? judge_batch(&all, inputs, op, types, outputs)
+                  has_many_calls ? judge_many_calls(&all, inputs, op, types, outputs)
                                  : judge_one_call(options, assignments, op, types, outputs));
   const int status = document_end(options, document);
   return status == STATUS_UNDECIDED ? STATUS_MISUSE : status; // a file lacks outputs

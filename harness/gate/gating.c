@@ -24,10 +24,10 @@ static void case_clear(void *pointer) { result_free(((timed_case *)pointer)->res
 static void case_group_clear(void *pointer) { g_array_unref(((case_group *)pointer)->cases); }
 
 // Of the kernels that cannot run at all in this step.
-static void file_skips(const struct lineup *lineup, enum kind kind) {
+static void add_skips(const struct lineup *lineup, enum kind kind) {
   g_autoptr(GPtrArray) skips = results_new();
   catalog_append_skips(lineup->joint, kind, skips);
-  lineup_file_results(lineup, skips);
+  lineup_add_to_sides(lineup, skips);
 }
 
 static struct lineup *open_with(const gate_settings *settings, catalog_flags flags,
@@ -50,8 +50,8 @@ static gboolean verify_sides(const gate_settings *settings, const sides *both,
   if (!verify_kernels(&settings->verify, lineup->assignments, verified, error)) {
     return FALSE;
   }
-  lineup_file_results(lineup, verified);
-  file_skips(lineup, KIND_VERIFY);
+  lineup_add_to_sides(lineup, verified);
+  add_skips(lineup, KIND_VERIFY);
   return TRUE;
 }
 
@@ -64,7 +64,7 @@ static case_group check_problem(const gate_settings *settings, const struct line
                                 const GPtrArray *kernels, const struct problem *problem) {
   g_autoptr(GPtrArray) checked = results_new();
   check_and_count_kernels(settings->verify.trials, kernels, problem, checked);
-  lineup_file_results(lineup, checked);
+  lineup_add_to_sides(lineup, checked);
   case_group next = {*problem, g_array_new(FALSE, FALSE, sizeof(timed_case))};
   g_array_set_clear_func(next.cases, case_clear);
   EACH_RESULT(base, checked) {
@@ -141,7 +141,7 @@ gboolean gate_sides(const gate_settings *settings, const sides *both,
     }
     g_autoptr(GArray) groups =
         check_problems(settings, lineup, stored || settings->times_every_problem);
-    file_skips(lineup, KIND_BENCH);
+    add_skips(lineup, KIND_BENCH);
     time_groups(settings, groups, timed);
   }
   accept_known_failures((char *[]){(char *)both->candidate.operand, NULL}, both->candidate.results,

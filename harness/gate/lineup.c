@@ -70,7 +70,7 @@ bool lineup_pairs(const struct lineup *lineup, const struct kernel *base,
          strcmp(base->row->variant, candidate->row->variant) == 0;
 }
 
-void lineup_file_results(const struct lineup *lineup, const GPtrArray *results) {
+void lineup_add_to_sides(const struct lineup *lineup, const GPtrArray *results) {
   EACH_RESULT(result, results) {
     const char *name = base_name_in(result->backend);
     struct result *copy = result_copy(result);

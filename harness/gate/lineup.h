@@ -27,4 +27,4 @@ bool lineup_pairs(const struct lineup *lineup, const struct kernel *base,
                   const struct kernel *candidate);
 
 // Hands a copy of each result to the side whose kernel it is about.
-void lineup_file_results(const struct lineup *lineup, const GPtrArray *results);
+void lineup_add_to_sides(const struct lineup *lineup, const GPtrArray *results);

@@ -6,7 +6,7 @@
 #include "harness/io/result_file.h"
 #include "harness/project/requests.h"
 #include "harness/sources/instruction_sets.h"
-#include "reports/groups.h"
+#include "reports/predicates.h"
 
 static bool names_results(const char *named) {
   return g_regex_match_simple("\\.json$", named, G_REGEX_RAW | G_REGEX_CASELESS, 0);
@@ -29,19 +29,6 @@ static gboolean check_stored(const side_settings *settings, const char *path,
       return fail(error, ERROR_BAD_INPUT,
                   "%s holds results of %s; the gate takes those of verify, bench and list", path,
                   KIND_NAMES[result->kind]);
-    }
-  }
-  return TRUE;
-}
-
-static bool has_build(const struct result *result) { return *result->build; }
-
-static gboolean check_one_build(const char *path, const GPtrArray *backend, GError **error) {
-  const struct result *first = first_where(backend, has_build);
-  EACH_RESULT(result, backend) {
-    if (has_build(result) && strcmp(result->build, first->build) != 0) {
-      return fail(error, ERROR_BAD_INPUT, "%s holds results of different builds of %s", path,
-                  result->backend);
     }
   }
   return TRUE;
@@ -80,8 +67,9 @@ static gboolean read_stored(const side_settings *settings, side *one, GError **e
   keep_results(one, was_asked_for, &all->all->len);
   g_autoptr(grouping) backends = group_by(one->results, BY_BACKEND);
   EACH_GROUP(backend, backends) {
-    if (!check_one_build(one->operand, backend, error)) {
-      return FALSE;
+    if (first_of_other_build(backend)) {
+      return fail(error, ERROR_BAD_INPUT, "%s holds results of different builds of %s",
+                  one->operand, first_of(backend)->backend);
     }
     g_ptr_array_add(one->names, g_strdup(first_of(backend)->backend));
   }
@@ -191,7 +179,7 @@ static bool is_selected(const struct result *result, const void *wanted) {
   return !*result->op || selection_includes(wanted, &row);
 }
 
-// Takes stock of the stored kernels, and keeps the results of those that are selected.
+// Lists the stored kernels, and keeps the results of those that are selected.
 static void select_stored(const side_settings *settings, side *one) {
   g_autoptr(grouping) kernels = group_by(one->results, BY_KERNEL);
   EACH_GROUP(kernel, kernels) {

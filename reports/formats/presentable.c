@@ -117,7 +117,7 @@ static void label_samples(const GPtrArray *results) {
 static void drop_inapplicable(struct document *document) {
   GPtrArray *applied = results_new();
   g_autoptr(GPtrArray) inapplicable = results_new();
-  part_by_applicability(document->results, applied, inapplicable);
+  split_by_applicability(document->results, applied, inapplicable);
   g_ptr_array_set_free_func(document->results, NULL);
   g_ptr_array_unref(document->results);
   document->results = applied;

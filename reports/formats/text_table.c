@@ -18,7 +18,7 @@ typedef struct {
   const struct table *table;
   placed_column *columns;
   place for_details;
-} layout;
+} table_plan;
 
 static bool names_subject(const placed_column *next) {
   return next->heading->role == ROLE_NAME || next->heading->role == ROLE_SETTING;
@@ -40,7 +40,7 @@ static placed_column measure_column(const struct table *table, size_t index, pla
   return next;
 }
 
-static size_t row_width(const layout *plan) {
+static size_t row_width(const table_plan *plan) {
   size_t width = 0;
   for (size_t i = 0; i < plan->table->width; i++) {
     width += plan->columns[i].place == IN_ROW ? (width ? GAP : 0) + plan->columns[i].width : 0;
@@ -49,7 +49,7 @@ static size_t row_width(const layout *plan) {
 }
 
 // The row's cells that are in this place, as in "avx2 exp f32, shape 4x5".
-static char *phrase_of(const layout *plan, const cell *row, place where) {
+static char *phrase_of(const table_plan *plan, const cell *row, place where) {
   GString *text = g_string_new(NULL);
   bool after_name = false;
   for (size_t i = 0; i < plan->table->width; i++) {
@@ -67,7 +67,7 @@ static char *phrase_of(const layout *plan, const cell *row, place where) {
 }
 
 // Groups of rows, each given by its first cell.
-static grouping *sections_of(const layout *plan) {
+static grouping *sections_of(const table_plan *plan) {
   grouping *sections = grouping_new(0);
   for (size_t row = 1; row <= table_rows(plan->table); row++) {
     g_autofree char *key = phrase_of(plan, table_row(plan->table, row), IN_SECTION);
@@ -77,7 +77,7 @@ static grouping *sections_of(const layout *plan) {
 }
 
 // Takes the column that saves the most width for each section that there will be.
-static bool move_to_sections(const layout *plan) {
+static bool move_to_sections(const table_plan *plan) {
   placed_column *best = NULL;
   double most = 0;
   for (placed_column *next = plan->columns; next < plan->columns + plan->table->width; next++) {
@@ -99,7 +99,7 @@ static bool move_to_sections(const layout *plan) {
 }
 
 // Takes the last figure that is wider than this.
-static bool move_under_rows(const layout *plan, size_t width) {
+static bool move_under_rows(const table_plan *plan, size_t width) {
   for (size_t i = plan->table->width; i--;) {
     placed_column *next = &plan->columns[i];
     if (next->place == IN_ROW && !names_subject(next) && next->width > width) {
@@ -111,7 +111,7 @@ static bool move_under_rows(const layout *plan, size_t width) {
 }
 
 // Sections cannot help while the figures alone are too wide.
-static size_t figures_width(const layout *plan) {
+static size_t figures_width(const table_plan *plan) {
   size_t width = 0;
   for (const placed_column *next = plan->columns; next < plan->columns + plan->table->width;
        next++) {
@@ -121,7 +121,7 @@ static size_t figures_width(const layout *plan) {
 }
 
 // Takes the last.
-static bool move_extra(const layout *plan) {
+static bool move_extra(const table_plan *plan) {
   for (size_t i = plan->table->width; i--;) {
     if (plan->columns[i].place == IN_ROW && plan->columns[i].heading->role == ROLE_EXTRA) {
       plan->columns[i].place = plan->for_details;
@@ -131,7 +131,7 @@ static bool move_extra(const layout *plan) {
   return false;
 }
 
-static void fit(const layout *plan) {
+static void fit(const table_plan *plan) {
   while (row_width(plan) > LINE_WIDTH) {
     if (move_extra(plan)) {
       continue;
@@ -143,7 +143,7 @@ static void fit(const layout *plan) {
   }
 }
 
-static void print_row(FILE *stream, const layout *plan, const cell *row) {
+static void print_row(FILE *stream, const table_plan *plan, const cell *row) {
   size_t spaces = 0; // owed to the next cell that has text
   for (size_t i = 0; i < plan->table->width; i++) {
     if (plan->columns[i].place != IN_ROW) {
@@ -163,7 +163,7 @@ static void print_row(FILE *stream, const layout *plan, const cell *row) {
   fputs(row_width(plan) ? "\n" : "", stream);
 }
 
-static void print_section(FILE *stream, const layout *plan, const GPtrArray *rows) {
+static void print_section(FILE *stream, const table_plan *plan, const GPtrArray *rows) {
   g_autofree char *subject = phrase_of(plan, rows->pdata[0], IN_SECTION);
   if (*subject) {
     g_autofree char *line = g_strconcat(subject, ":", NULL);
@@ -184,7 +184,7 @@ void print_table(FILE *stream, const struct table *table, bool verbose) {
     return;
   }
   g_autofree placed_column *columns = g_new(placed_column, table->width);
-  const layout plan = {table, columns, verbose ? UNDER_ROW : NOWHERE};
+  const table_plan plan = {table, columns, verbose ? UNDER_ROW : NOWHERE};
   for (size_t i = 0; i < table->width; i++) {
     columns[i] = measure_column(table, i, plan.for_details);
   }

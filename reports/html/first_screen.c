@@ -30,7 +30,7 @@ static void append_headlines(GString *page, const GPtrArray *complaints) {
   size_t of_peers = 0;
   EACH_RESULT(result, complaints) {
     g_autofree char *kernel = key_of(result, BY_KERNEL);
-    if (is_excused(result) && !is_accepted(result)) {
+    if (is_peer_failure(result)) {
       of_peers++;
     } else if (shown < MOST_HEADLINES && count_occurrence(kernels, kernel) == 1) {
       const char *verdict = complaint_label(result).style;
@@ -64,18 +64,18 @@ void append_header(GString *page, const struct document *document, const GPtrArr
   g_string_append(page, "</ul></header>\n");
 }
 
-static void append_finding(GString *page, const struct finding *finding) {
+static void append_aspect(GString *page, const struct summary_cell *shown) {
   g_string_append(page, "<td>");
-  if (!finding->figure) {
+  if (!shown->figure) {
     return;
   }
-  append_markup(page, "<b class=\"%s\">%s</b> <span>%s</span><small>", finding->style,
-                finding->figure, finding->qualifier);
-  if (finding->share > 0) {
-    append_markup(page, "<i class=\"meter %s\" style=\"--share: %d%%\"></i>", finding->style,
-                  (int)ceil(100 * fmin(finding->share, 1)));
+  append_markup(page, "<b class=\"%s\">%s</b> <span>%s</span><small>", shown->style, shown->figure,
+                shown->qualifier);
+  if (shown->share > 0) {
+    append_markup(page, "<i class=\"meter %s\" style=\"--share: %d%%\"></i>", shown->style,
+                  (int)ceil(100 * fmin(shown->share, 1)));
   }
-  append_markup(page, "%s</small>", finding->source);
+  append_markup(page, "%s</small>", shown->source);
 }
 
 void append_summary(GString *page, const GPtrArray *results) {
@@ -87,7 +87,7 @@ void append_summary(GString *page, const GPtrArray *results) {
   g_string_append(page, "<section id=summary aria-label=\"Main figures\"><div class=scroll><table>"
                         "<thead><tr><th>operation");
   for (size_t i = 0; i < ASPECTS; i++) {
-    EACH_STRUCT(struct summary_row, row, rows) { is_used[i] |= row->findings[i].figure != NULL; }
+    EACH_STRUCT(struct summary_row, row, rows) { is_used[i] |= row->cells[i].figure != NULL; }
     if (is_used[i]) {
       append_markup(page, "<th>%s", ASPECT_HEADINGS[i]);
     }
@@ -97,7 +97,7 @@ void append_summary(GString *page, const GPtrArray *results) {
     append_markup(page, "\n<tr><td><b>%s</b><small>%s</small>", row->op, row->types);
     for (size_t i = 0; i < ASPECTS; i++) {
       if (is_used[i]) {
-        append_finding(page, &row->findings[i]);
+        append_aspect(page, &row->cells[i]);
       }
     }
   }

@@ -20,8 +20,8 @@ EMBED(PAGE_SCRIPT, INCLUDE("dom.js") INCLUDE("plot.js") INCLUDE("results.js") IN
 enum { OPEN_ITEMS = 4, LONG_CELL = 44 };
 
 static void append_cell(GString *page, const char *tag, const cell *next) {
-  const char *layout = strlen(next->text) > LONG_CELL ? "long " : "";
-  g_autofree char *classes = g_strconcat(next->numeric ? "number " : layout,
+  const char *wrapping = strlen(next->text) > LONG_CELL ? "long " : "";
+  g_autofree char *classes = g_strconcat(next->numeric ? "number " : wrapping,
                                          next->role == ROLE_DETAIL ? "detail" : next->style, NULL);
   g_autofree char *text = g_markup_escape_text(next->text, -1);
   g_string_append_printf(page, *g_strchomp(classes) ? "<%s class=\"%s\">%s" : "<%s%s>%s", tag,

@@ -41,14 +41,11 @@ static uint64_t index_of(const struct job *job, const struct result *result) {
 }
 
 static void check_builds(const struct job *job, const GPtrArray *backend) {
-  const struct result *first = NULL;
-  EACH_RESULT(result, backend) {
-    first = first || !*result->build ? first : result;
-    if (*result->build && strcmp(result->build, first->build) != 0) {
-      add_text(job->gaps, "shards %" PRIu64 " and %" PRIu64 " ran different builds of %s (job %s)",
-               index_of(job, first), index_of(job, result), result->backend, job->name);
-      return;
-    }
+  const struct result *other = first_of_other_build(backend);
+  if (other) {
+    add_text(job->gaps, "shards %" PRIu64 " and %" PRIu64 " ran different builds of %s (job %s)",
+             index_of(job, first_where(backend, has_build)), index_of(job, other), other->backend,
+             job->name);
   }
 }
 

@@ -22,28 +22,6 @@ double urgency_of(const struct result *result) {
   return is_accepted(result) ? 2 : 3;
 }
 
-GArray *tallies_of(const GPtrArray *results) {
-  const verdict_counts counts = count_verdicts(results);
-  const struct {
-    size_t count;
-    const char *words, *style;
-  } states[] = {{counts.failed + counts.excused - counts.accepted, " failed", "fail"},
-                {counts.inconclusive, " inconclusive", "inconclusive"},
-                {counts.accepted, " accepted", "accepted"},
-                {counts.passed, " passed", "pass"},
-                {counts.listed, "", ""},
-                {counts.skipped, " skipped", "skip"}};
-  GArray *tallies = g_array_new(FALSE, FALSE, sizeof(struct tally));
-  for (size_t i = 0; i < G_N_ELEMENTS(states); i++) {
-    if (states[i].count) {
-      const struct tally tally = {.text = intern_format("%zu%s", states[i].count, states[i].words),
-                                  .style = states[i].style};
-      g_array_append_val(tallies, tally);
-    }
-  }
-  return tallies;
-}
-
 double distance_from_usual(const struct result *result) {
   const struct extents *shape = &result->shape;
   double elements = 1;

@@ -6,14 +6,6 @@
 // 0 for a counted failure, then inconclusive, accepted, and the rest.
 double urgency_of(const struct result *result);
 
-// As in "3 failed".
-struct tally {
-  const char *text, *style;
-};
-
-// A new array with one for each verdict among the results, the gravest first.
-GArray *tallies_of(const GPtrArray *results);
-
 // How far its problem is from 64 dense rows of 1024 normal values, on one thread.
 double distance_from_usual(const struct result *result);
 

@@ -1,7 +1,6 @@
 #include "reports/tables/tables.h"
 
-#include "reports/predicates.h"
-#include "reports/tables/importance.h"
+#include "reports/wording.h"
 
 enum { MOST_MATRIX_CELLS = 10000 };
 
@@ -15,10 +14,10 @@ static char *samples_text(const GPtrArray *results) {
   return *label ? g_strdup_printf(" (%s)", label) : g_strdup("");
 }
 
-// The gravest thing that can be said of these results.
+// The count of their gravest verdict.
 static void add_cell(struct table *table, const GPtrArray *results) {
-  g_autoptr(GArray) tallies = tallies_of(results);
-  const struct tally *gravest = &g_array_index(tallies, struct tally, 0);
+  g_autoptr(GArray) phrases = verdict_phrases(results);
+  const struct verdict_phrase *gravest = &g_array_index(phrases, struct verdict_phrase, 0);
   g_autofree char *samples = samples_text(results);
   table_add(table, g_strconcat(gravest->text, samples, NULL), gravest->style);
 }
@@ -36,7 +35,7 @@ struct table *matrix_of(const GPtrArray *results) {
     table_add_heading(table, g_strdup(first_of(backend)->backend), true);
   }
   EACH_GROUP(op, ops) {
-    table_add(table, g_strdup(*first_of(op)->op ? first_of(op)->op : "(any)"), "");
+    table_add(table, g_strdup(op_label(first_of(op))), "");
     g_autoptr(grouping) of_op = group_by(op, BY_BACKEND);
     EACH_GROUP(backend, backends) {
       const GPtrArray *own = group_of(of_op, first_of(backend));

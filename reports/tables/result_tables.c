@@ -15,9 +15,7 @@ typedef struct {
   unsigned fine, coarse;
 } table_rules;
 
-static double default_first(const struct result *result) {
-  return strcmp(result->variant, "default") != 0;
-}
+static double default_first(const struct result *result) { return !is_default_variant(result); }
 
 static double largest_change_first(const struct result *result) {
   return -fmax(result->gate.ratio, result->max_ulp / result->gate.base_max_ulp);

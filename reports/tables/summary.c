@@ -16,22 +16,6 @@ const char *const ASPECT_HEADINGS[] = {
     [ASPECT_CHANGE] = "worst change from the base",
 };
 
-char *machines_text(const struct document *document) {
-  g_autoptr(GPtrArray) all = g_ptr_array_new();
-  EACH_STRUCT(struct run, run, document->runs) {
-    const struct machine *machine = &run->machine;
-    g_autoptr(GString) traits = g_string_new(machine->architecture);
-    if (machine->processors) {
-      append_piece(traits, ", ", count_text(machine->processors, "processor"));
-    }
-    add_text(all, *machine->cpu && traits->len ? "%s (%s)" : "%s%s", machine->cpu, traits->str);
-  }
-  g_autoptr(GPtrArray) distinct = distinct_texts(all);
-  GString *text = g_string_new(NULL);
-  EACH_TEXT(machine, distinct) { append_piece(text, "; ", machine); }
-  return g_string_free(text, FALSE);
-}
-
 // Frees the text.
 static const char *intern_taken(char *text) {
   const char *interned = intern(text);
@@ -44,7 +28,7 @@ static const char *kernel_name(const struct result *result) {
 }
 
 // As in " on 64x1024, masked". It leaves out what is usual.
-static const char *problem_text(const struct result *result) {
+static const char *on_problem(const struct result *result) {
   g_autoptr(GString) text = g_string_new(intern_taken(shape_text_of(result)));
   append_piece(text, ", ", strcmp(result->input, "normal") == 0 ? "" : result->input);
   append_piece(text, ", ", result->params);
@@ -58,7 +42,7 @@ static const char *alarm_style(const struct result *result) {
   return is_pass(result) ? "" : complaint_label(result).style;
 }
 
-// A peer that is timed beside the kernels is their yardstick, and none of them.
+// A peer under `bench` is only there to be compared with.
 static bool is_subject(const struct result *result) {
   return !(result->peer && is_of_bench(result));
 }
@@ -72,34 +56,30 @@ static double failed_passed_skipped(const struct result *result) {
 }
 
 // Each kernel counts once, by its gravest result.
-static struct finding verdict_finding(const GPtrArray *results) {
+static struct summary_cell verdict_cell(const GPtrArray *results) {
   g_autoptr(grouping) kernels = group_by(results, BY_KERNEL);
   g_autoptr(GPtrArray) gravest = g_ptr_array_new();
   EACH_GROUP(kernel, kernels) {
     g_ptr_array_add(gravest, lowest(kernel, urgency_of, failed_passed_skipped));
   }
-  g_autoptr(GArray) tallies = tallies_of(gravest);
+  g_autoptr(GArray) phrases = verdict_phrases(gravest);
   g_autoptr(GString) others = g_string_new(NULL);
-  EACH_STRUCT(struct tally, tally, tallies) {
-    append_piece(others, ", ", tally_index ? tally->text : "");
+  EACH_STRUCT(struct verdict_phrase, phrase, phrases) {
+    append_piece(others, ", ", phrase_index ? phrase->text : "");
   }
-  const struct tally *first = &g_array_index(tallies, struct tally, 0);
-  return (struct finding){
+  const struct verdict_phrase *first = &g_array_index(phrases, struct verdict_phrase, 0);
+  return (struct summary_cell){
       .figure = first->text, .qualifier = "", .source = intern(others->str), .style = first->style};
 }
 
-static bool is_default(const struct result *result) {
-  return strcmp(result->variant, "default") == 0;
-}
-
-// Variants trade speed for error, so the figures would flatter if each came from another. A backend
-// with a default is shown by that, by its picks, and by whatever did not pass.
+// A row must not pair one variant's speed with another's error. So a backend with a default is
+// shown by that, by its picks, and by whatever did not pass.
 static GPtrArray *representatives_of(const GPtrArray *results) {
-  g_autoptr(GPtrArray) defaults = results_where(results, is_default);
+  g_autoptr(GPtrArray) defaults = results_where(results, is_default_variant);
   g_autoptr(grouping) with_default = group_by(defaults, BY_BACKEND);
   GPtrArray *shown = g_ptr_array_new();
   EACH_RESULT(result, results) {
-    const bool is_variant = is_pass(result) && !is_default(result) && !is_pick(result) &&
+    const bool is_variant = is_pass(result) && !is_default_variant(result) && !is_pick(result) &&
                             !is_gated(result) && group_of(with_default, result);
     if (!is_variant) {
       g_ptr_array_add(shown, result);
@@ -149,22 +129,22 @@ static bool failed_by_error(const struct result *result) {
           result->gate.check == CHECK_ACCURACY);
 }
 
-static struct finding error_finding(const GPtrArray *results) {
+static struct summary_cell error_cell(const GPtrArray *results) {
   g_autoptr(GPtrArray) failed = results_where(results, failed_by_error);
   g_autoptr(GPtrArray) measured = results_where(results, has_error);
   const struct result *worst = failed->len ? lowest(failed, urgency_of, largest_error_first)
                                            : lowest(measured, largest_error_first, NULL);
   if (!worst) {
-    return (struct finding){0};
+    return (struct summary_cell){0};
   }
-  return (struct finding){.figure = intern_taken(error_text(worst, worst->max_ulp)),
-                          .qualifier = bound_phrase(worst),
-                          .source = kernel_name(worst),
-                          .style = failed->len ? alarm_style(worst) : "",
-                          .share = share_of_bound(worst)};
+  return (struct summary_cell){.figure = intern_taken(error_text(worst, worst->max_ulp)),
+                               .qualifier = bound_phrase(worst),
+                               .source = kernel_name(worst),
+                               .style = failed->len ? alarm_style(worst) : "",
+                               .share = share_of_bound(worst)};
 }
 
-// Choosing the problem by its speed would flatter too.
+// The problem is not chosen by its speed, which would show each kernel at its best.
 static GPtrArray *on_usual_problem(const GPtrArray *results) {
   g_autoptr(grouping) problems = group_by(results, BY_PROBLEM);
   return g_ptr_array_ref(group_of(problems, lowest(results, distance_from_usual, NULL)));
@@ -175,20 +155,20 @@ static double count_of(const struct result *result) { return result->counting.pe
 static bool has_time(const struct result *result) { return time_of(result) > 0; }
 static bool has_count(const struct result *result) { return count_of(result) >= 0; }
 
-static struct finding time_finding(const struct result *fastest) {
+static struct summary_cell time_cell(const struct result *fastest) {
   const char *place = *fastest->cpu ? fastest->cpu : fastest->target;
   const bool is_here = !*place || strcmp(place, "this CPU") == 0;
   const double rate = fastest->timing.gb_per_second;
-  return (struct finding){.figure = intern_format("%.3g ns/element", time_of(fastest)),
-                          .qualifier = rate > 0 ? intern_format("(%.3g GB/s)", rate) : "",
-                          .source =
-                              intern_format("%s%s%s%s", kernel_name(fastest), problem_text(fastest),
-                                            is_here ? "" : ", ", is_here ? "" : place),
-                          .style = ""};
+  return (struct summary_cell){.figure = intern_format("%.3g ns/element", time_of(fastest)),
+                               .qualifier = rate > 0 ? intern_format("(%.3g GB/s)", rate) : "",
+                               .source = intern_format("%s%s%s%s", kernel_name(fastest),
+                                                       on_problem(fastest), is_here ? "" : ", ",
+                                                       is_here ? "" : place),
+                               .style = ""};
 }
 
 // Over every problem on which that kernel met a peer.
-static struct finding peers_finding(const GPtrArray *timed, const struct result *kernel) {
+static struct summary_cell peers_cell(const GPtrArray *timed, const struct result *kernel) {
   g_autoptr(grouping) kernels = group_by(timed, BY_KERNEL);
   g_autoptr(GPtrArray) peers = g_ptr_array_new();
   double logarithms = 0;
@@ -207,7 +187,7 @@ static struct finding peers_finding(const GPtrArray *timed, const struct result 
   }
   g_autoptr(GString) names = g_string_new(NULL);
   EACH_TEXT(peer, peers) { append_piece(names, ", ", peer); }
-  return (struct finding){
+  return (struct summary_cell){
       .figure = count ? intern_format("%.2fx", exp(logarithms / (double)count)) : NULL,
       .qualifier =
           count > 1 ? intern_format("(%.2f to %.2f in %zu timings)", least, most, count) : "",
@@ -216,19 +196,19 @@ static struct finding peers_finding(const GPtrArray *timed, const struct result 
 }
 
 // Counts of different instruction sets do not compete, so each backend has its own least.
-static struct finding count_finding(const GPtrArray *counted) {
+static struct summary_cell count_cell(const GPtrArray *counted) {
   g_autoptr(GPtrArray) rivals = on_usual_problem(counted);
   g_autoptr(grouping) backends = group_by(rivals, BY_BACKEND | BY_SITE);
   const struct result *first = lowest(backends->all->pdata[0], count_of, NULL);
   g_autoptr(GString) source = g_string_new(kernel_name(first));
-  g_string_append(source, problem_text(first));
+  g_string_append(source, on_problem(first));
   for (guint i = 1; i < MIN(backends->all->len, MOST_COUNTED_BACKENDS); i++) {
     const struct result *least = lowest(backends->all->pdata[i], count_of, NULL);
     const bool same_unit = strcmp(least->counting.unit, first->counting.unit) == 0;
     g_string_append_printf(source, "; %s %.3g", least->backend, count_of(least));
     append_piece(source, " ", same_unit ? "" : least->counting.unit);
   }
-  return (struct finding){
+  return (struct summary_cell){
       .figure = intern_format("%.3g %s/element", count_of(first), first->counting.unit),
       .qualifier = "",
       .source = intern(source->str),
@@ -240,17 +220,18 @@ static bool has_change(const struct result *result) {
 }
 static double largest_ratio_first(const struct result *result) { return -result->gate.ratio; }
 
-static struct finding change_finding(const GPtrArray *results) {
+static struct summary_cell change_cell(const GPtrArray *results) {
   g_autoptr(GPtrArray) compared = results_where(results, has_change);
   const struct result *worst = lowest(compared, urgency_of, largest_ratio_first);
   if (!worst) {
-    return (struct finding){0};
+    return (struct summary_cell){0};
   }
-  return (struct finding){.figure = intern_taken(change_text(worst)),
-                          .qualifier = intern_format("in %s%s", CHECK_NAMES[worst->gate.check],
-                                                     worst->gate.accepted ? ", accepted" : ""),
-                          .source = intern_format("%s%s", kernel_name(worst), problem_text(worst)),
-                          .style = alarm_style(worst)};
+  return (struct summary_cell){.figure = intern_taken(change_text(worst)),
+                               .qualifier = intern_format("in %s%s", CHECK_NAMES[worst->gate.check],
+                                                          worst->gate.accepted ? ", accepted" : ""),
+                               .source =
+                                   intern_format("%s%s", kernel_name(worst), on_problem(worst)),
+                               .style = alarm_style(worst)};
 }
 
 // The speed of a kernel that failed anywhere is worth nothing.
@@ -273,22 +254,22 @@ static void add_rows(GArray *rows, const GPtrArray *family) {
   g_autoptr(grouping) failed = failed_kernels(family);
   g_autoptr(GPtrArray) timed = sound_among(shown, failed, has_time);
   g_autoptr(GPtrArray) counted = sound_among(shown, failed, has_count);
-  struct summary_row row = {.op = *first_of(family)->op ? first_of(family)->op : "(any)",
+  struct summary_row row = {.op = op_label(first_of(family)),
                             .types = first_of(family)->types,
                             .omits_variants = shown->len < tried->len,
-                            .findings = {[ASPECT_VERDICT] = verdict_finding(subjects),
-                                         [ASPECT_ERROR] = error_finding(shown),
-                                         [ASPECT_CHANGE] = change_finding(shown)}};
+                            .cells = {[ASPECT_VERDICT] = verdict_cell(subjects),
+                                      [ASPECT_ERROR] = error_cell(shown),
+                                      [ASPECT_CHANGE] = change_cell(shown)}};
   if (!timed->len) {
-    row.findings[ASPECT_COUNT] = counted->len ? count_finding(counted) : (struct finding){0};
+    row.cells[ASPECT_COUNT] = counted->len ? count_cell(counted) : (struct summary_cell){0};
     g_array_append_val(rows, row);
   }
   g_autoptr(grouping) machines = group_by(timed, BY_TARGET | BY_CPU);
   EACH_GROUP(machine, machines) {
     g_autoptr(GPtrArray) rivals = on_usual_problem(machine);
     const struct result *fastest = lowest(rivals, time_of, NULL);
-    row.findings[ASPECT_TIME] = time_finding(fastest);
-    row.findings[ASPECT_PEERS] = peers_finding(machine, fastest);
+    row.cells[ASPECT_TIME] = time_cell(fastest);
+    row.cells[ASPECT_PEERS] = peers_cell(machine, fastest);
     g_array_append_val(rows, row);
   }
 }
@@ -312,8 +293,8 @@ char *summary_rules_text(const GArray *rows) {
   bool has_peers = false;
   EACH_STRUCT(struct summary_row, row, rows) {
     omits_variants |= row->omits_variants;
-    has_speed |= row->findings[ASPECT_TIME].figure || row->findings[ASPECT_COUNT].figure;
-    has_peers |= row->findings[ASPECT_PEERS].figure != NULL;
+    has_speed |= row->cells[ASPECT_TIME].figure || row->cells[ASPECT_COUNT].figure;
+    has_peers |= row->cells[ASPECT_PEERS].figure != NULL;
   }
   GString *text = g_string_new(NULL);
   append_piece(text, " ",
@@ -333,11 +314,11 @@ struct table *summary_table(const GArray *rows, size_t most) {
     const struct summary_row *row = &g_array_index(rows, struct summary_row, r);
     table_add(table, g_strdup(row->op), "");
     table_add(table, g_strdup(row->types), "");
-    for (const struct finding *each = row->findings; each < row->findings + ASPECTS; each++) {
+    for (const struct summary_cell *each = row->cells; each < row->cells + ASPECTS; each++) {
       GString *text = g_string_new(each->figure);
       if (each->figure) {
         append_piece(text, " ", each->qualifier);
-        append_piece(text, each == row->findings ? ", " : ": ", each->source);
+        append_piece(text, each == row->cells ? ", " : ": ", each->source);
       }
       table_add(table, g_string_free(text, FALSE), each->figure ? each->style : "");
     }

@@ -1,10 +1,7 @@
-// What a report leads with: the machine, and the main figures of each operation.
+// What a report leads with: the main figures of each operation.
 #pragma once
 
 #include "reports/tables/table.h"
-
-// As in "AMD EPYC (x86_64, 2 processors)", for each machine. Empty if the files name none.
-char *machines_text(const struct document *document);
 
 enum aspect {
   ASPECT_VERDICT,
@@ -18,7 +15,7 @@ enum aspect {
 extern const char *const ASPECT_HEADINGS[ASPECTS];
 
 // Texts are interned. Where there is nothing to say, `figure` is NULL.
-struct finding {
+struct summary_cell {
   const char *figure;    // "4.161 ULP"
   const char *qualifier; // "of 6"
   const char *source;    // "avx2 default"
@@ -29,7 +26,7 @@ struct finding {
 struct summary_row {
   const char *op, *types;
   bool omits_variants; // which passed, and whose backend has a default
-  struct finding findings[ASPECTS];
+  struct summary_cell cells[ASPECTS];
 };
 
 // A row for each operation and types, and each machine that timed them, by importance.
@@ -38,5 +35,5 @@ GArray *summary_rows(const GPtrArray *results);
 // How those figures are chosen, for the reader.
 char *summary_rules_text(const GArray *rows);
 
-// The first `most` rows, with a cell for each finding.
+// The first `most` rows, with a cell for each aspect.
 struct table *summary_table(const GArray *rows, size_t most);
