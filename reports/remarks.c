@@ -25,6 +25,23 @@ GArray *skip_remarks(const GPtrArray *results) {
   return remarks;
 }
 
+GArray *peer_remarks(const GPtrArray *results) {
+  g_autoptr(GPtrArray) failures = results_where(results, is_peer_failure);
+  g_autoptr(grouping) peers = group_by(failures, BY_BACKEND);
+  GArray *remarks = g_array_new(FALSE, FALSE, sizeof(struct remark));
+  EACH_GROUP(peer, peers) {
+    g_autoptr(grouping) ops = group_by(peer, BY_OP);
+    g_autoptr(GString) names = g_string_new(NULL);
+    EACH_GROUP(op, ops) { append_piece(names, ", ", first_of(op)->op); }
+    const struct remark remark = {
+        .subject = first_of(peer)->backend,
+        .text =
+            intern_format("%s, not counted, in %s", count_text(peer->len, "failure"), names->str)};
+    g_array_append_val(remarks, remark);
+  }
+  return remarks;
+}
+
 GArray *note_remarks(const struct document *document) {
   g_autoptr(grouping) groups = grouping_new(0);
   g_autoptr(GPtrArray) all = g_ptr_array_new();

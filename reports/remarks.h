@@ -16,6 +16,9 @@ struct remark {
 GArray *skip_remarks(const GPtrArray *results);
 GArray *note_remarks(const struct document *document);
 
-// The same as texts of "subject: text".
+// One for each peer that failed, with the operations on which it did.
+GArray *peer_remarks(const GPtrArray *results);
+
+// Skips and notes as texts of "subject: text".
 GPtrArray *skip_lines(const GPtrArray *results);
 GPtrArray *note_lines(const struct document *document);

@@ -15,7 +15,8 @@ enum { MOST_NOTES = 20, INDENT = 5 };
 typedef struct {
   FILE *stream;
   bool verbose;
-  size_t hidden; // rows and notes that `verbose` would add
+  bool folds_peers; // their failures get a line for each peer, in place of a block each
+  size_t hidden;    // rows and notes that `verbose` would add
 } printer;
 
 static void print_sentence(const printer *out, const char *style, const char *text) {
@@ -78,10 +79,14 @@ static void print_complaint(const printer *out, const GPtrArray *alike) {
 }
 
 // Unless verbose, one block stands for a kernel's failures that differ only in the vectors' length.
-static void print_complaints(const printer *out, const GPtrArray *results) {
+static void print_complaints(printer *out, const GPtrArray *results) {
   g_autoptr(GPtrArray) complaints = complaints_of(results);
   g_autoptr(grouping) blocks = grouping_new(0);
   EACH_RESULT(result, complaints) {
+    if (out->folds_peers && is_peer_failure(result)) {
+      out->hidden++;
+      continue;
+    }
     g_autofree char *fault =
         key_of(result, BY_KIND | BY_KERNEL | BY_PROBLEM | BY_CHECK | BY_REASON);
     const bool folds = !out->verbose && result->vector_bits;
@@ -154,8 +159,14 @@ static void print_totals(const printer *out, const struct document *document, co
   print_sentence(out, style, line);
 }
 
+static bool is_own_measurement(const struct result *result) {
+  return is_measurement(result) && !result->peer;
+}
+
 void print_document(FILE *stream, const struct document *document, bool verbose) {
-  printer out = {stream, verbose};
+  printer out = {.stream = stream,
+                 .verbose = verbose,
+                 .folds_peers = !verbose && first_where(document->results, is_own_measurement)};
   g_autoptr(owned_document) shown = presentable(document);
   const GPtrArray *results = shown->results;
   const char *style = count_verdicts(results).listed ? "" : standing_of(shown).style;
@@ -170,6 +181,10 @@ void print_document(FILE *stream, const struct document *document, bool verbose)
     print_loops(stream, results);
   }
   print_remarks(&out, (standing){"", "note"}, notes, MOST_NOTES);
+  if (out.folds_peers) {
+    g_autoptr(GArray) peers = peer_remarks(results);
+    print_remarks(&out, (standing){"", "peer"}, peers, SIZE_MAX);
+  }
   print_remarks(&out, (standing){"skip", "skip"}, skips, SIZE_MAX);
   if (out.hidden) {
     fprintf(stream, "--verbose shows %zu more %s.\n", out.hidden,

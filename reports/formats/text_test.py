@@ -135,3 +135,23 @@ def test_colour_needs_a_terminal_and_consent(reporter, no_color):
     ours, theirs = pty.openpty()
     subprocess.run(command, stdout=theirs, **options)
     assert (b"\033" in os.read(ours, 4096)) == (not no_color)
+
+
+def test_peers_failures_do_not_bury_the_answer(reporter):
+    failed = {"backend": "rival", "peer": True, "verdict": "fail", "reason": "is off"}
+    peers = [reporter.timed("default", 1, 9, op=op, **failed) for op in ("exp", "exp", "gelu")]
+    file = reporter.save([reporter.timed("default", 1, 1), *peers])
+    lines = reporter.printed(file)
+    assert lines[0].startswith("Passed: 1 kernel") and "FAIL" not in "".join(lines)
+    assert "peer rival: 3 failures, not counted, in exp, gelu" in lines
+    for whole in (reporter.printed(file, "--verbose"), reporter.printed(reporter.save(peers))):
+        assert sum(line.startswith("FAIL rival") for line in whole) == 3
+
+
+def test_one_of_a_kind_is_singular(reporter):
+    listed = reporter.result(kind="list", verdict=None)
+    file = reporter.save([listed, listed | {"op": "exp", "verdict": "skip"}])
+    assert reporter.printed(file)[-1] == "1 kernel runs here, 1 does not"
+    file = reporter.save([reporter.result(backend=f"b{n}", problems=n) for n in (1, 2)])
+    text = "\n".join(reporter.printed(file))
+    assert "1 problem " in text and "2 problems" in text
