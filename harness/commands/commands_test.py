@@ -433,3 +433,21 @@ def test_verify_takes_a_max_as_run_does(ulpbench):
     [result] = ulpbench(*call, "--values=[[4],[7]]").results
     assert result["input"].endswith(" and [[4],[7]]")
     assert [r["shape"] for r in ulpbench(*call, "--values=[[1,2],[3,4]]").results] == ["2x3", "2x2"]
+
+
+def test_a_long_case_is_replayed_from_a_file(ulpbench, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(ulpbench.folder / "a cache"))
+    library = ulpbench.compile("mine", backend_source("if (n == 900) abort();"))
+    case = f"op=exp,types=f32,backend={library},variant=default,shape=900,values="
+    outcome = ulpbench("replay", case + ":".join(["1.25"] * 900), "--json=first.json", status=1)
+    [line] = [each for each in outcome.stdout.splitlines() if "replay: " in each]
+    assert len(line) < 400 and line in ulpbench("report", "first.json", status=1).stdout
+    saved = shlex.split(line)[-1]
+    ulpbench("replay", saved, "--json=again.json", status=1)
+    first, again = (
+        json.loads((ulpbench.folder / name).read_text())["results"][0]["failure"]
+        for name in ("first.json", "again.json")
+    )
+    assert first == again and first["replay"].count("1.25") == 900
+    assert "would overwrite" in ulpbench.refuses("replay", saved, "--json", saved[1:])
+    assert "No such file" in ulpbench.refuses("replay", "@nowhere")

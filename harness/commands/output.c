@@ -1,7 +1,6 @@
 #include "harness/commands/output.h"
 
-#include <stdio.h>
-
+#include "harness/cases/case_file.h"
 #include "harness/errors.h"
 #include "harness/io/files.h"
 #include "harness/io/interrupt.h"
@@ -57,6 +56,13 @@ int status_of_verdicts(verdict_counts counts) {
   return counts.inconclusive ? STATUS_UNDECIDED : STATUS_PASSED;
 }
 
+void print_results(FILE *stream, struct document *document, bool verbose) {
+  EACH_RESULT(result, document->results) {
+    result->failure.replay = short_replay_command(result->failure.replay);
+  }
+  print_document(stream, document, verbose);
+}
+
 int document_end(const struct options *options, struct document *document) {
   document->complete = !interrupted();
   if (options->json) {
@@ -64,7 +70,7 @@ int document_end(const struct options *options, struct document *document) {
   }
   const bool stdout_is_taken =
       g_strcmp0(options->json, "-") == 0 || g_strcmp0(options->benchmark_json, "-") == 0;
-  print_document(stdout_is_taken ? stderr : stdout, document, options->verbose);
+  print_results(stdout_is_taken ? stderr : stdout, document, options->verbose);
   const verdict_counts counts = count_verdicts(document->results);
   document_free(document);
   interrupt_pass_on();

@@ -1,12 +1,17 @@
 // The start and the end of a command that has results.
 #pragma once
 
+#include <stdio.h>
+
 #include "harness/options.h"
 #include "reports/document.h"
 #include "reports/predicates.h"
 
 // A document for this machine, with no results yet.
 struct document *document_begin(const struct options *options);
+
+// Long replay commands are shortened in the document, so write its files first.
+void print_results(FILE *stream, struct document *document, bool verbose);
 
 // Prints the document, writes it if asked, frees it, and returns the exit status.
 int document_end(const struct options *options, struct document *document);

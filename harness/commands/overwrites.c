@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <unistd.h>
 
+#include "harness/cases/case_file.h"
 #include "harness/cases/case_text.h"
 #include "harness/commands/commands.h"
 #include "harness/errors.h"
@@ -46,9 +47,13 @@ static void add_shape_lists(file_set *inputs, GStrv paths) {
   }
 }
 
-static void add_case(file_set *inputs, const char *text) {
+static void add_case(file_set *inputs, const char *argument) {
+  if (*argument == '@') {
+    add_file(inputs, argument + 1, argument);
+  }
+  g_autofree char *text = case_of_argument(argument, NULL);
   g_auto(parsed_case) parsed = {0};
-  g_free(case_parse(text, &parsed));
+  g_free(case_parse(text ? text : "", &parsed));
   add_inputs(inputs, parsed.inputs);
   add_inputs(inputs, parsed.backends);
 }

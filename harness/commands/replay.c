@@ -1,5 +1,6 @@
 #include "harness/attempts/description.h"
 #include "harness/attempts/ledger.h"
+#include "harness/cases/case_file.h"
 #include "harness/cases/case_text.h"
 #include "harness/catalog/catalog.h"
 #include "harness/commands/commands.h"
@@ -115,15 +116,17 @@ static int replay(const struct options *given) {
   if (count_of(given->operands) != 1) {
     die("replay takes the one case that a failure printed");
   }
-  load_reference_of(given->operands[0]);
+  GError *error = NULL;
+  g_autofree char *text = case_of_argument(given->operands[0], &error);
+  die_on(error);
+  load_reference_of(text);
   g_auto(parsed_case) parsed = {0};
-  const char *defect = case_parse(given->operands[0], &parsed);
+  const char *defect = case_parse(text, &parsed);
   if (defect) {
     die("the case is refused: %s", defect);
   }
   const struct options with_case = options_for(given, &parsed);
   const struct options *options = &with_case;
-  GError *error = NULL;
   tensors_read(parsed.inputs, (read_settings){0}, parsed.files, &error);
   die_on(error);
   attach_files(&parsed);
@@ -151,7 +154,7 @@ static int replay(const struct options *given) {
 
 const command REPLAY_COMMAND = {
     .name = "replay",
-    .operands = "CASE",
+    .operands = "CASE|@FILE",
     .summary = "Run again the one-line case that a failure printed.",
     .examples = "  ulpbench replay "
                 "op=log_softmax,types=f32,backend=scalar,variant=default,shape=1x2,values=0:-17\n",

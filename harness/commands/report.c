@@ -3,16 +3,15 @@
 #include "harness/errors.h"
 #include "harness/io/result_file.h"
 #include "reports/formats/presentable.h"
-#include "reports/formats/text.h"
 #include "reports/merge/merge.h"
 
-static void write_reports(const struct options *options, const struct document *merged) {
+static void write_reports(const struct options *options, struct document *merged) {
   write_report_files(options, merged);
   if (options->json) {
     write_output(options->json, document_write(merged));
   }
   if (!options->outputs && !options->json) {
-    print_document(stdout, merged, options->verbose);
+    print_results(stdout, merged, options->verbose);
   }
 }
 
