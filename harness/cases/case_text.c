@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "harness/io/files.h"
+#include "reference/bits.h"
 
 char *value_text(const element_type *type, double value) {
   for (int digits = 6;; digits++) {
@@ -13,6 +14,13 @@ char *value_text(const element_type *type, double value) {
       return g_steal_pointer(&text);
     }
   }
+}
+
+// A kernel may fail on one sign or payload alone. As strtod reads it, with the brackets escaped.
+static char *nan_text(double value) {
+  const uint64_t payload = bits_of_double(value) & ((UINT64_C(1) << 51) - 1);
+  const char *word = signbit(value) ? "-nan" : "nan";
+  return payload ? g_strdup_printf("%s%%280x%" PRIx64 "%%29", word, payload) : g_strdup(word);
 }
 
 // Escaped as in a URL, so that a case needs no quoting.
@@ -51,8 +59,8 @@ static void append_inputs(GString *text, const struct problem *problem) {
     append_text(text, "file", file ? file->argument : NULL);
     for (size_t i = 0; i < count; i++) {
       const bool plain = !input || !problem->params;
-      g_autofree char *value =
-          value_text(plain && !file ? problem->types.input : type_named("f64"), values[i]);
+      const element_type *type = plain && !file ? problem->types.input : type_named("f64");
+      g_autofree char *value = isnan(values[i]) ? nan_text(values[i]) : value_text(type, values[i]);
       g_string_append_printf(text, "%s%s", i ? ":" : ",values=", value);
     }
   }

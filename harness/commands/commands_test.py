@@ -451,3 +451,13 @@ def test_a_long_case_is_replayed_from_a_file(ulpbench, monkeypatch):
     assert first == again and first["replay"].count("1.25") == 900
     assert "would overwrite" in ulpbench.refuses("replay", saved, "--json", saved[1:])
     assert "No such file" in ulpbench.refuses("replay", "@nowhere")
+
+
+@pytest.mark.parametrize("bits", [0xFFC00000, 0x7FFFFFFF])
+def test_a_replay_keeps_the_sign_and_payload_of_a_nan(ulpbench, bits):
+    fault = f"if (!__builtin_memcmp(x, &(unsigned){{{bits}}}, 4)) y[0] = 0;"
+    library = ulpbench.compile("mine", backend_source(fault))
+    x = ulpbench.save("x.npy", np.uint32([bits, 0]).view(np.float32))
+    [result] = ulpbench("verify", "--backend", library, "--input", x, status=1).results
+    assert "values=" in result["failure"]["replay"]
+    ulpbench(*shlex.split(result["failure"]["replay"])[1:], status=1)
