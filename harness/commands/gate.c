@@ -60,12 +60,10 @@ static int gate(const struct options *options) {
   check_operands(options);
   check_report_names(options);
   const bench_settings timing = bench_settings_of(options, "gate");
-  g_autoptr(gate_policy) policy = policy_for(options);
-  const gate_settings settings = {.catalog = catalog_settings_of(options, 0),
-                                  .verify = verify_settings_of(options),
-                                  .suite = timing.suite,
-                                  .times_every_problem = options->suite || brings_problems(options),
-                                  .policy = policy};
+  gate_settings settings = {.catalog = catalog_settings_of(options, 0),
+                            .verify = verify_settings_of(options),
+                            .suite = timing.suite,
+                            .times_every_problem = options->suite || brings_problems(options)};
   const side_settings operands = {
       .base = options->operands[0],
       .candidate = options->operands[!options->rev],
@@ -77,6 +75,9 @@ static int gate(const struct options *options) {
   GError *error = NULL;
   g_autoptr(sides) both = sides_open(&operands, &error);
   die_on(error);
+  // Only now, since it may name an operation that a project's own reference defines.
+  g_autoptr(gate_policy) policy = policy_for(options);
+  settings.policy = policy;
   g_autoptr(owned_assignments) assignments = read_inputs(options, false);
   struct document *document = document_begin(options);
   document->base = intern(both->base.operand);

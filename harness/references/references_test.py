@@ -97,3 +97,13 @@ def test_bench_takes_it(ulpbench, own):
 )
 def test_what_is_no_reference(ulpbench, reference, words):
     assert words in ulpbench.refuses("verify", "--backend=libm.so.6:sinf", "--reference", reference)
+
+
+def test_a_policy_holds_for_a_projects_own_operation(ulpbench, own):
+    section = "[kernel k]\nbackend = kernels.so:softsign\nsignature = scalar\ntypes = f32\n"
+    section += "reference = references.so:softsign\nop = SoftSign\n"
+    (ulpbench.folder / "own.ini").write_text(section)
+    (ulpbench.folder / "ulpbench-gate.ini").write_text("[accuracy]\nSoftSign = 0\n")
+    ulpbench("verify", "--backend=own.ini", "--shape=8", "--json=base.json")
+    [result] = ulpbench("gate", "base.json", "own.ini", "--shape=8").results
+    assert (result["op"], result["threshold_percent"]) == ("SoftSign", 0)

@@ -184,7 +184,8 @@ char *policy_read(gate_policy *policy, const char *text, bool (*is_operation)(co
 
 double policy_threshold(const gate_policy *policy, const struct result *result) {
   GHashTable *by_op = result->gate.check == CHECK_ACCURACY ? policy->accuracy : policy->thresholds;
-  const double *own = g_hash_table_lookup(by_op, result->op);
+  g_autofree char *op = g_ascii_strdown(result->op, -1); // a user's own may have capitals
+  const double *own = g_hash_table_lookup(by_op, op);
   return own ? *own : *(double *)g_hash_table_lookup(by_op, "default");
 }
 
