@@ -49,11 +49,18 @@ void write_report_files(const struct options *options, const struct document *do
   }
 }
 
-int status_of_verdicts(verdict_counts counts) {
+int status_of_verdicts(verdict_counts counts, bool skips_are_misuse) {
   if (counts.failed) {
     return STATUS_FAILED;
   }
-  return counts.inconclusive ? STATUS_UNDECIDED : STATUS_PASSED;
+  if (counts.inconclusive) {
+    return STATUS_UNDECIDED;
+  }
+  if (skips_are_misuse && counts.skipped && !counts.passed && !counts.accepted && !counts.listed) {
+    tell("everything was skipped");
+    return STATUS_MISUSE;
+  }
+  return STATUS_PASSED;
 }
 
 void print_results(FILE *stream, struct document *document, bool verbose) {
@@ -74,11 +81,5 @@ int document_end(const struct options *options, struct document *document) {
   const verdict_counts counts = count_verdicts(document->results);
   document_free(document);
   interrupt_pass_on();
-  const int status = status_of_verdicts(counts);
-  if (status == STATUS_PASSED && counts.skipped && !counts.passed && !counts.accepted &&
-      !counts.listed && !options->shard) {
-    tell("everything was skipped");
-    return STATUS_MISUSE;
-  }
-  return status;
+  return status_of_verdicts(counts, !options->shard); // a shard leaves that to `report`
 }

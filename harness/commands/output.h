@@ -25,4 +25,5 @@ void write_output(const char *path, char *text);
 // Writes the document to each --output.
 void write_report_files(const struct options *options, const struct document *document);
 
-int status_of_verdicts(verdict_counts counts);
+// With `skips_are_misuse`, results that are all skips give STATUS_MISUSE and a message.
+int status_of_verdicts(verdict_counts counts, bool skips_are_misuse);

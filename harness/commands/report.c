@@ -23,11 +23,13 @@ static int report(const struct options *options) {
   check_report_names(options);
   g_autoptr(GPtrArray) documents = g_ptr_array_new_with_free_func((GDestroyNotify)document_free);
   bool any_read = false;
+  bool any_shard = false;
   for (GStrv path = options->operands; *path; path++) {
     g_autoptr(GError) error = NULL;
     struct document *document = result_file_read(*path, &error);
     any_read |= document != NULL;
     document = document ? document : document_of_bad_file(*path, error->message);
+    any_shard |= document->shard.count > 0;
     document->file = intern(*path);
     g_ptr_array_add(documents, document);
   }
@@ -36,7 +38,8 @@ static int report(const struct options *options) {
     write_reports(options, merged);
   }
   EACH_TEXT(gap, merged->gaps) { tell("%s", printable(gap)); }
-  return merged->complete ? status_of_verdicts(count_verdicts(merged->results)) : STATUS_MISUSE;
+  return merged->complete ? status_of_verdicts(count_verdicts(merged->results), any_shard)
+                          : STATUS_MISUSE;
 }
 
 const command REPORT_COMMAND = {

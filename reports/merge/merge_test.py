@@ -158,3 +158,8 @@ def test_a_second_try_hides_no_inconclusive_result(reporter):
     ]
     for order in files, files[::-1]:
         assert "1 inconclusive" in reporter.printed(*order, status=3)[-1]
+
+
+def test_shards_that_skipped_everything_are_no_pass(reporter):
+    skip = [reporter.result(verdict="skip", reason="refused: no")]
+    assert "everything was skipped" in reporter.write(*save_shards(reporter, skip, skip), status=2)
