@@ -461,3 +461,11 @@ def test_a_replay_keeps_the_sign_and_payload_of_a_nan(ulpbench, bits):
     [result] = ulpbench("verify", "--backend", library, "--input", x, status=1).results
     assert "values=" in result["failure"]["replay"]
     ulpbench(*shlex.split(result["failure"]["replay"])[1:], status=1)
+
+
+def test_an_interrupted_pick_says_so(ulpbench):
+    source = "#include <signal.h>\n" + backend_source('kill(atoi(getenv("HARNESS")), SIGINT);')
+    pick = ["pick", "--backend", ulpbench.compile("mine", source), "--max-ulp=1", "--shape=4"]
+    command = ["sh", "-c", 'HARNESS=$$ exec "$@"', "sh", ulpbench.program, *pick]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == -2 and done.stdout.startswith("Incomplete"), done.stderr

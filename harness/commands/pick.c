@@ -4,6 +4,7 @@
 #include "harness/commands/selecting.h"
 #include "harness/commands/settings.h"
 #include "harness/errors.h"
+#include "harness/io/interrupt.h"
 
 // A suite's shapes become the assignments' own, so that they are verified as well as timed. The
 // suite has each shape once per kind of input, so only those of the first kind are taken.
@@ -48,7 +49,7 @@ static int pick(const struct options *given) {
   die_on(error);
   bench_kernels(&timing, assignments, timed);
   pick_kernels(timed, verified, given->max_ulp, document);
-  if (!document->results->len) {
+  if (!document->results->len && !interrupted()) {
     die("none of the selected kernels can be timed or counted here");
   }
   return document_end(&options, document);
