@@ -33,11 +33,23 @@ gboolean fail(GError **error, error_code code, const char *format, ...) {
   return FALSE;
 }
 
+// A message may quote a file, whose text must not steer the terminal.
+static char *without_controls(char *text) {
+  for (char *at = text; *at; at++) {
+    if (g_ascii_iscntrl(*at)) {
+      *at = ' ';
+    } else if (*at == '\xc2' && ((guchar)at[1] & 0xe0) == 0x80) { // U+0080 to U+009F
+      at[0] = at[1] = ' ';
+    }
+  }
+  return text;
+}
+
 G_GNUC_PRINTF(1, 0) static void print_message(const char *format, va_list arguments) {
   g_autofree char *text = g_strdup_vprintf(format, arguments);
   flockfile(stderr);
   fputs("ulpbench: ", stderr);
-  print_wrapped(stderr, strlen("ulpbench: "), 2, g_strdelimit(text, "\t\n\r\033", ' '));
+  print_wrapped(stderr, strlen("ulpbench: "), 2, without_controls(text));
   funlockfile(stderr);
 }
 

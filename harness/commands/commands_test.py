@@ -469,3 +469,10 @@ def test_an_interrupted_pick_says_so(ulpbench):
     command = ["sh", "-c", 'HARNESS=$$ exec "$@"', "sh", ulpbench.program, *pick]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == -2 and done.stdout.startswith("Incomplete"), done.stderr
+
+
+def test_a_name_in_a_message_cannot_steer_the_terminal(ulpbench):
+    tensors = {"a\x9b2J\x0e\x08\x1bz": ("F8_E5M2", np.uint8([1]))}
+    (ulpbench.folder / "x.safetensors").write_bytes(safetensors(tensors))
+    message = ulpbench.refuses("run", *EXP, "--input=x.safetensors").strip()
+    assert "2J" in message and message.isprintable()
