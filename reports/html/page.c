@@ -2,6 +2,7 @@
 
 #include "reports/html/chart_data.h"
 #include "reports/html/first_screen.h"
+#include "reports/html/packing.h"
 #include "reports/remarks.h"
 #include "reports/tables/importance.h"
 #include "reports/tables/tables.h"
@@ -13,9 +14,9 @@
   extern const char(name)[] __attribute__((visibility("hidden")))
 
 EMBED(PAGE_STYLE, INCLUDE("page.css"));
-EMBED(PAGE_SCRIPT, INCLUDE("dom.js") INCLUDE("plot.js") INCLUDE("results.js") INCLUDE("series.js")
-                       INCLUDE("speed_charts.js") INCLUDE("error_charts.js") INCLUDE("panels.js")
-                           INCLUDE("tables.js") INCLUDE("nav.js"));
+EMBED(PAGE_SCRIPT, INCLUDE("unpack.js") INCLUDE("dom.js") INCLUDE("plot.js") INCLUDE("results.js")
+                       INCLUDE("series.js") INCLUDE("speed_charts.js") INCLUDE("error_charts.js")
+                           INCLUDE("panels.js") INCLUDE("tables.js") INCLUDE("nav.js"));
 
 enum { OPEN_ITEMS = 4, LONG_CELL = 44 };
 
@@ -94,12 +95,27 @@ static void append_complaints(GString *page, const GPtrArray *complaints) {
               complaints, append_complaint);
 }
 
+static void append_parts(GString *page, const GPtrArray *results) {
+  g_autoptr(GString) section = g_string_new(NULL);
+  append_table(section, "parts",
+               "Each kernel's search for its own worst input is in its totals, but in no part.",
+               parts_of(results));
+  append_packed(page, section->str);
+}
+
+static void append_scripts(GString *page, const GArray *runs, const GPtrArray *results) {
+  g_autofree char *data = chart_data(runs, results);
+  g_autofree char *element =
+      g_strdup_printf("<script id=data type=application/json>%s</script>\n", data);
+  append_packed(page, element);
+  g_string_append_printf(page, "<script type=module>\n%s</script>\n", PAGE_SCRIPT);
+}
+
 void write_html(GString *page, const struct document *document) {
   g_autoptr(GPtrArray) results = by_importance(document->results);
   g_autoptr(GPtrArray) complaints = complaints_of(results);
   g_autoptr(GPtrArray) notes = note_lines(document);
   g_autoptr(GPtrArray) skips = skip_lines(results);
-  g_autofree char *data = chart_data(document->runs, results);
   g_string_append_printf(
       page,
       "<!doctype html>\n<html lang=en><meta charset=utf-8>\n"
@@ -118,8 +134,9 @@ void write_html(GString *page, const struct document *document) {
     append_complaints(page, complaints);
   }
   append_results(page, "gate", TABLE_GATE, results);
-  g_string_append(page,
-                  "<div id=charts><noscript><p>The charts need JavaScript.</noscript></div>\n");
+  g_string_append(
+      page, "<div id=charts><noscript><p>The charts, and a long table of error in parts, need "
+            "JavaScript.</noscript></div>\n");
   append_table(page, "advice",
                "Among native kernels that failed nowhere in this report. The error is the largest "
                "on that problem.",
@@ -131,16 +148,12 @@ void write_html(GString *page, const struct document *document) {
   append_list(page, "notes", "Notes", notes, append_line);
   append_list(page, "skips", "Skipped", skips, append_line);
   append_results(page, "accuracy", TABLE_ACCURACY, results);
-  append_table(page, "parts",
-               "Each kernel's search for its own worst input is in its totals, but in no part.",
-               parts_of(results));
+  append_parts(page, results);
   append_results(page, "speed", TABLE_SPEED, results);
   append_results(page, "counts", TABLE_COUNTS, results);
   append_results(page, "kernels", TABLE_KERNELS, results);
   append_table(page, "machine", NULL, runs_of(document));
   append_table(page, "compilers", NULL, compilers_of(results));
-  g_string_append_printf(page,
-                         "</main>\n<script id=data type=application/json>%s</script>\n<script "
-                         "type=module>\n%s</script>\n",
-                         data, PAGE_SCRIPT);
+  g_string_append(page, "</main>\n");
+  append_scripts(page, document->runs, results);
 }

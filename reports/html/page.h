@@ -1,4 +1,4 @@
-// One self-contained page. It is whole without its scripts, which add charts, sorting and filters.
+// One self-contained page. Its scripts add charts, sorting, filters, and a long table of parts.
 #pragma once
 
 #include "reports/document.h"

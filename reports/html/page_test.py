@@ -269,3 +269,15 @@ def test_a_function_gets_axes_that_suit_its_range(show, ulpbench, function, axes
     inputs = [float(tip.split()[-1]) for tip in plots[-1].locator(".dot").all_text_contents()]
     assert min(inputs) < 1e-3
     assert max(inputs) > 1e30 if function == "logf" else 0.9 < max(inputs) < 1
+
+
+def test_a_long_page_is_packed_and_loses_nothing(show, reporter, hostile_names):
+    name = next(iter(hostile_names))
+    parts = [{"output": "y", "inputs": f"kind{i}", "length": 4, "max_ulp": i} for i in range(3000)]
+    curve = [{"input": i, "max_ulp": 1} for i in range(30000)]
+    page = show([reporter.result(variant=name + "é", parts=parts, error_by_input=curve)])
+    assert reporter.path("html").stat().st_size < 250_000
+    page.wait_for_selector("#error-by-input .dot")
+    page.fill("#parts [type=search]", "kind2999")
+    assert column(page, "parts", 4) == [name + "é"]
+    assert page.evaluate("window.owned") is None
