@@ -41,8 +41,10 @@ bool is_accepted(const struct result *result) {
   return is_failure(result) && *result->known.reason;
 }
 
+bool is_subject(const struct result *result) { return !(result->peer && is_of_bench(result)); }
+
 bool is_peer_failure(const struct result *result) {
-  return is_failure(result) && is_of_bench(result) && result->peer && !is_accepted(result);
+  return is_failure(result) && !is_subject(result) && !is_accepted(result);
 }
 
 bool is_excused(const struct result *result) {

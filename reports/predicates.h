@@ -19,8 +19,9 @@ result_test is_pick, is_gated, is_verified, is_timed, is_counted;
 // A failure that the project has accepted.
 result_test is_accepted;
 
-// Another library's failure under `bench`.
-result_test is_peer_failure;
+// Anything but a peer under `bench`, which is only there to be compared with.
+result_test is_subject;
+result_test is_peer_failure; // of such a peer
 
 // Either of those: it is shown, but fails no run.
 result_test is_excused;

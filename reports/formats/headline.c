@@ -79,17 +79,17 @@ static void append_picks(GString *text, const GPtrArray *picks) {
   }
 }
 
-static void append_passed(GString *text, const GPtrArray *checked) {
+static void append_passed(GString *text, const GPtrArray *subjects, const GPtrArray *checked) {
   const bool of_one_kind = count_groups(checked, was_checked, BY_KIND) == 1;
   if (of_one_kind && is_pick(first_of(checked))) {
     append_picks(text, checked);
     return;
   }
-  const size_t ops = count_groups(checked, is_pass, BY_OP);
+  const size_t ops = count_groups(subjects, is_pass, BY_OP);
   if (of_one_kind && is_gated(first_of(checked))) {
     g_string_append_printf(text, "%s against the base, on ", count_text(checked->len, "check"));
   }
-  g_string_append(text, count_text(count_groups(checked, is_pass, BY_KERNEL), noun_for(checked)));
+  g_string_append(text, count_text(count_groups(subjects, is_pass, BY_KERNEL), noun_for(checked)));
   if (ops > 1) {
     g_string_append_printf(text, " of %zu operations", ops);
   }
@@ -120,13 +120,16 @@ char *headline_of(const struct document *document) {
     return headline_of_list(document->results);
   }
   GString *text = g_string_new(standing_of(document).words);
+  g_autoptr(GPtrArray) own = results_where(checked, is_subject);
+  const GPtrArray *subjects = own->len ? own : checked;
   result_test *blamed = counts.failed         ? is_counted_failure
                         : counts.inconclusive ? is_inconclusive
                                               : is_accepted;
   if (counts.failed || (document->complete && first_where(checked, blamed))) {
-    append_blamed(g_string_append(text, ": "), checked, blamed);
+    append_blamed(g_string_append(text, ": "), first_where(subjects, blamed) ? subjects : checked,
+                  blamed);
   } else if (document->complete && counts.passed) {
-    append_passed(g_string_append(text, ": "), checked);
+    append_passed(g_string_append(text, ": "), subjects, checked);
   }
   if (counts.skipped) {
     g_string_append_printf(text, " (%s)", count_text(counts.skipped, "skip"));

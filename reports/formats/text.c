@@ -159,14 +159,14 @@ static void print_totals(const printer *out, const struct document *document, co
   print_sentence(out, style, line);
 }
 
-static bool is_own_measurement(const struct result *result) {
-  return is_measurement(result) && !result->peer;
+static bool is_measured_subject(const struct result *result) {
+  return is_measurement(result) && is_subject(result);
 }
 
 void print_document(FILE *stream, const struct document *document, bool verbose) {
   printer out = {.stream = stream,
                  .verbose = verbose,
-                 .folds_peers = !verbose && first_where(document->results, is_own_measurement)};
+                 .folds_peers = !verbose && first_where(document->results, is_measured_subject)};
   g_autoptr(owned_document) shown = presentable(document);
   const GPtrArray *results = shown->results;
   const char *style = count_verdicts(results).listed ? "" : standing_of(shown).style;

@@ -140,7 +140,8 @@ def test_colour_needs_a_terminal_and_consent(reporter, no_color):
 def test_peers_failures_do_not_bury_the_answer(reporter):
     failed = {"backend": "rival", "peer": True, "verdict": "fail", "reason": "is off"}
     peers = [reporter.timed("default", 1, 9, op=op, **failed) for op in ("exp", "exp", "gelu")]
-    file = reporter.save([reporter.timed("default", 1, 1), *peers])
+    passed = reporter.timed("default", 2, 1, backend="rival", peer=True)
+    file = reporter.save([reporter.timed("default", 1, 1), *peers, passed])
     lines = reporter.printed(file)
     assert lines[0].startswith("Passed: 1 kernel") and "FAIL" not in "".join(lines)
     assert "peer rival: 3 failures, not counted, in exp, gelu" in lines

@@ -42,11 +42,6 @@ static const char *alarm_style(const struct result *result) {
   return is_pass(result) ? "" : complaint_label(result).style;
 }
 
-// A peer under `bench` is only there to be compared with.
-static bool is_subject(const struct result *result) {
-  return !(result->peer && is_of_bench(result));
-}
-
 static bool is_checked(const struct result *result) {
   return result->kind != KIND_LIST && !is_of_unknown_kind(result) && !is_listed(result);
 }
