@@ -1,7 +1,6 @@
 #include "harness/catalog/probe.h"
 
 #include <math.h>
-#include <signal.h>
 
 #include "harness/errors.h"
 #include "reference/dataset.h"
@@ -73,9 +72,7 @@ static const uint8_t *call(struct session *session, const dataset *data, int tim
     return NULL;
   }
   if (reply.status == WIRE_FAULT) {
-    fail(error, reply.value == SIGALRM ? FAULT_HANG : FAULT_CRASH, "%s (%s)",
-         reply.value == SIGALRM ? "did not return" : "crashed",
-         g_strsignal((int)reply.value & 127));
+    fail(error, FAULT_CRASH, "crashed (%s)", g_strsignal((int)reply.value & 127));
     return NULL;
   }
   return session->slots[request.input_count].memory + MARGIN;

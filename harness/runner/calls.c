@@ -168,7 +168,7 @@ void call_kernel(const wire_request *request) {
   current = &call;
   is_counted = request->command == WIRE_TIME && !request->lap_calls;
   free_threads(request);
-  platform_set_deadline(request->deadline_seconds);
+  runner_watch_harness(request);
   (running ? run_kernel : prepare_kernel)(request);
   current = NULL;
 }

@@ -175,7 +175,7 @@ void load_library(const wire_request *request) {
   const wire_function *functions = receive(request->repeat * sizeof *functions);
   void *payload = receive(request->bytes);
   const char *reason = NULL;
-  platform_set_deadline(request->deadline_seconds);
+  runner_watch_harness(request);
   if (request->command == WIRE_LOAD_PATH) {
     library_from_path(payload, functions->symbol, &reason);
   } else {

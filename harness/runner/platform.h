@@ -57,8 +57,8 @@ void platform_rest_threads(void);
 
 uint64_t platform_nanoseconds(void);
 
-// Arranges for runner_report_fault(SIGALRM) after `seconds`, where it can. 0 cancels.
-void platform_set_deadline(uint32_t seconds);
+// From `seconds` on, ends the runner once its input has closed, where it can. 0 cancels.
+void platform_watch_harness(uint32_t seconds);
 
 // Fills the fields that describe the machine, which start as zeros.
 void platform_describe(wire_hello *hello);

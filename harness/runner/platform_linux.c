@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -68,11 +69,18 @@ uint64_t platform_nanoseconds(void) {
   return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-void platform_set_deadline(uint32_t seconds) { alarm(seconds); }
+void platform_watch_harness(uint32_t seconds) { alarm(seconds); }
+
+static void on_alarm(int signal) {
+  (void)signal;
+  if (poll(&(struct pollfd){.fd = from_harness, .events = POLLRDHUP}, 1, 0) > 0) {
+    platform_exit();
+  }
+  alarm(1);
+}
 
 // Linux shows a thread the address from which it made its current system call. Under QEMU, Valgrind
-// or Intel SDE that is in the translator, not in syscall(). If the file cannot be read, it says
-// yes.
+// or Intel SDE that is in the translator, not in syscall(). True if the file cannot be read.
 static bool is_translated(void) {
   char text[256] = {0};
   const int file = open("/proc/thread-self/syscall", O_RDONLY);
@@ -100,7 +108,7 @@ static void catch_faults(void) {
   static char stack[4 * WIRE_PAGE]; // the kernel may have overflowed the usual one
   sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
   const struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-  static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGALRM};
+  static const int FAULTS[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT};
   for (size_t i = 0; i < sizeof FAULTS / sizeof FAULTS[0]; i++) {
     sigaction(FAULTS[i], &action, NULL);
   }
@@ -118,5 +126,7 @@ int main(void) {
   dup2(nothing, STDIN_FILENO);
   dup2(nothing, STDOUT_FILENO);
   catch_faults();
+  sigaction(SIGALRM,
+            &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_RESTART | SA_ONSTACK}, NULL);
   runner_serve();
 }

@@ -11,6 +11,7 @@ enum {
   WIRE_PARAMS = 27,
   WIRE_PAGE = 65536, // the largest page of any target; slots and guards are multiples of it
   WIRE_SHARED_FD = 3,
+  WIRE_TRANSIT_SECONDS = 1, // added to a deadline without shared memory, for bytes on their way
   WIRE_PROCESS_ROUNDS = 4, // in lockstep, a new process takes over after this many
 };
 
@@ -59,7 +60,7 @@ typedef struct {
   uint32_t command;
   uint32_t kernel;
   uint32_t shared;
-  uint32_t deadline_seconds; // after which the runner ends itself, even if the harness is gone
+  uint32_t deadline_seconds; // after which the harness takes the call for hung
   uint32_t axis;
   uint32_t input_count;
   uint32_t output_count;

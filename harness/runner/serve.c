@@ -20,6 +20,14 @@ void runner_append(char *buffer, size_t capacity, const char *text) {
   buffer[length] = '\0';
 }
 
+// Only the harness judges a deadline, since only it can leave out the time that both were stopped.
+// The watch starts later, because its signal would wake a kernel that sleeps.
+void runner_watch_harness(const wire_request *request) {
+  if (!request->shared) {
+    platform_watch_harness(request->deadline_seconds + WIRE_TRANSIT_SECONDS + 2);
+  }
+}
+
 void runner_reply(wire_reply message, const char *text) {
   message.mark = WIRE_REPLY_MARK;
   message.own_threads = platform_has_own_threads();
@@ -28,7 +36,7 @@ void runner_reply(wire_reply message, const char *text) {
   cpu_clobbered = 0;
   cpu_set_float_mode(usual_float_mode);
   runner_append(message.text, sizeof message.text, text);
-  platform_set_deadline(0);
+  platform_watch_harness(0);
   platform_write(&message, sizeof message);
 }
 

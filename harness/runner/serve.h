@@ -7,6 +7,9 @@
 
 _Noreturn void runner_serve(void);
 
+// Call it before the library's code runs. Behind a launcher, the harness cannot kill a hung runner.
+void runner_watch_harness(const wire_request *request);
+
 // Completes the message with what the call or the loading did to the CPU's state, and sends it.
 void runner_reply(wire_reply message, const char *text);
 

@@ -12,45 +12,60 @@
 #include "harness/errors.h"
 #include "harness/io/interrupt.h"
 
-enum { STDERR_KEPT = 1024, MOST_BANNER_BYTES = 1 << 20, GRACE_US = 500000 };
+enum { STDERR_KEPT = 1024, MOST_BANNER_BYTES = 1 << 20, GRACE_US = 500000, SLICE_US = 100000 };
 
 struct channel {
   GPid pid; // 0 once it has ended
   int wait_status;
   int processor;
   int to, from, errors;
+  int lifeline; // never written; the child holds the pipe's other end
   GString *stderr_tail;
 };
 
-// Returns our end. The child's is numbered above `passed`: GLib closes it there last of all, which
+// Returns our end. The child's is numbered above `highest`: GLib closes it there last of all, which
 // would also close a passed descriptor that had taken its number.
-static int open_pipe(int stream, int passed, int *theirs) {
+static int open_pipe(gboolean child_writes, int highest, int *theirs) {
   int ends[2] = {-1, -1};
   g_unix_open_pipe(ends, FD_CLOEXEC, NULL);
-  const int their_end = stream != STDIN_FILENO;
-  *theirs = fcntl(ends[their_end], F_DUPFD_CLOEXEC, passed + 1);
-  close(ends[their_end]);
-  return ends[!their_end];
+  *theirs = fcntl(ends[child_writes], F_DUPFD_CLOEXEC, highest + 1);
+  close(ends[child_writes]);
+  return ends[!child_writes];
+}
+
+// Linux then kills the process when the pipe's other end closes, however we end. PR_SET_PDEATHSIG
+// would kill it with the thread that started it.
+static void kill_on_hangup(int read_end, GPid process) {
+  fcntl(read_end, F_SETOWN, process);
+  fcntl(read_end, F_SETSIG, SIGKILL);
+  fcntl(read_end, F_SETFL, O_ASYNC);
 }
 
 channel *channel_spawn(const char *const *argv, GStrv environment, int passed_fd, int child_fd,
-                       GError **error) {
-  int theirs[3];
+                       gboolean dies_with_us, GError **error) {
+  const int numbers[] = {child_fd, child_fd + 1};
+  int theirs[4];
   channel child = {.processor = -1,
-                   .to = open_pipe(STDIN_FILENO, child_fd, &theirs[0]),
-                   .from = open_pipe(STDOUT_FILENO, child_fd, &theirs[1]),
-                   .errors = open_pipe(STDERR_FILENO, child_fd, &theirs[2])};
+                   .to = open_pipe(FALSE, numbers[1], &theirs[0]),
+                   .from = open_pipe(TRUE, numbers[1], &theirs[1]),
+                   .errors = open_pipe(TRUE, numbers[1], &theirs[2]),
+                   .lifeline = open_pipe(FALSE, numbers[1], &theirs[3])};
+  const int passed[] = {passed_fd, theirs[3]};
   // To close descriptors GLib would fork, which costs a fault on each page that we then write.
   // Ours all close on exec anyway.
   const GSpawnFlags flags =
       G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN;
-  const gboolean started = theirs[0] < 0 || theirs[1] < 0 || theirs[2] < 0
-                               ? fail(error, ERROR_UNAVAILABLE, "too many files are open")
-                               : g_spawn_async_with_pipes_and_fds(
-                                     NULL, argv, (const char *const *)environment, flags, NULL,
-                                     NULL, theirs[0], theirs[1], theirs[2], &passed_fd, &child_fd,
-                                     passed_fd >= 0, &child.pid, NULL, NULL, NULL, error);
-  const int ours[] = {child.to, child.from, child.errors};
+  const gboolean started =
+      theirs[0] < 0 || theirs[1] < 0 || theirs[2] < 0 || theirs[3] < 0
+          ? fail(error, ERROR_UNAVAILABLE, "too many files are open")
+          : g_spawn_async_with_pipes_and_fds(NULL, argv, (const char *const *)environment, flags,
+                                             NULL, NULL, theirs[0], theirs[1], theirs[2], passed,
+                                             numbers, passed_fd < 0 ? 0 : 1 + dies_with_us,
+                                             &child.pid, NULL, NULL, NULL, error);
+  if (started && dies_with_us) {
+    kill_on_hangup(theirs[3], child.pid);
+  }
+  const int ours[] = {child.to, child.from, child.errors, child.lifeline};
   for (size_t i = 0; i < G_N_ELEMENTS(ours); i++) {
     close(theirs[i]);
     if (!started) {
@@ -96,18 +111,22 @@ static gboolean drain_stderr(channel *child) {
   return length > 0;
 }
 
+// Waits in slices. One that ends far too late shows that we were stopped or frozen, and the child
+// probably with us. It counts for a little, so that even the busiest machine reaches the deadline.
 static gboolean wait_until_ready(channel *child, int fd, short event, double seconds) {
-  const gint64 deadline = g_get_monotonic_time() + (gint64)(seconds * 1e6);
-  for (gint64 left = 1; left > 0 && !interrupted(); left = deadline - g_get_monotonic_time()) {
+  gint64 before = g_get_monotonic_time();
+  for (gint64 left = (gint64)(seconds * 1e6); left > 0 && !interrupted();) {
     struct pollfd watched[] = {{fd, event, 0}, {child->errors, POLLIN, 0}};
-    const gint64 milliseconds = (deadline - g_get_monotonic_time()) / 1000 + 1;
-    poll(watched, G_N_ELEMENTS(watched), (int)CLAMP(milliseconds, 0, 100));
+    poll(watched, G_N_ELEMENTS(watched), SLICE_US / 1000);
     if (watched[1].revents) {
       drain_stderr(child);
     }
     if (watched[0].revents) {
       return TRUE;
     }
+    const gint64 slice = g_get_monotonic_time() - before;
+    before += slice;
+    left -= slice <= 2 * SLICE_US ? slice : SLICE_US / 10;
   }
   return FALSE;
 }
@@ -160,6 +179,7 @@ static void end_child(channel *child) {
   }
   close(child->to);
   close(child->from);
+  close(child->lifeline);
   const gint64 deadline = g_get_monotonic_time() + GRACE_US;
   for (gulong pause = 50; waitpid(child->pid, &child->wait_status, WNOHANG) == 0;
        pause += pause / 2) {

@@ -8,15 +8,16 @@ typedef struct channel channel;
 typedef enum { CHANNEL_OK, CHANNEL_CLOSED, CHANNEL_LATE } channel_status;
 
 // The child gets `passed_fd`, unless that is -1, as its descriptor `child_fd`. A NULL
-// `environment` is our own.
+// `environment` is our own. A child that `dies_with_us` is killed once the channel closes or we
+// end, even if it is stopped. It needs a `passed_fd`, and must keep the descriptor after that open.
 channel *channel_spawn(const char *const *argv, GStrv environment, int passed_fd, int child_fd,
-                       GError **error);
+                       gboolean dies_with_us, GError **error);
 
 // Ends the child, by force if it does not go by itself.
 void channel_close(channel *child);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(channel, channel_close)
 
-// `seconds` is how long the child may leave the stream idle.
+// `seconds` is how long the child may leave the stream idle. Time while we are stopped is left out.
 channel_status channel_send(channel *child, const void *data, size_t bytes, double seconds);
 channel_status channel_receive(channel *child, void *data, size_t bytes, double seconds);
 

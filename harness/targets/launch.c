@@ -15,10 +15,11 @@ static channel *spawn(const struct target *target, const char *cpu, const char *
   g_strv_builder_add_many(builder, cpu ? "-cpu" : NULL, cpu, NULL);
   g_strv_builder_add_many(builder, last_word, NULL);
   g_auto(GStrv) argv = g_strv_builder_end(builder);
-  return channel_spawn((const char *const *)argv, target->environment, passed_fd, child_fd, error);
+  return channel_spawn((const char *const *)argv, target->environment, passed_fd, child_fd,
+                       target->shares_memory, error);
 }
 
-// Takes the child, and gives it back if it answers.
+// Returns the child if it says hello, and otherwise closes it.
 static channel *await_hello(channel *child, channel_status status, wire_hello *hello,
                             GError **error) {
   const size_t greeting = sizeof hello->greeting;

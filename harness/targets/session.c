@@ -19,8 +19,9 @@ enum { LARGE_BYTES = 4 << 20, GROWTH = 8, MOST_SPARE_BYTES = 256 << 20 };
 // A small machine has room for such a file, beside the most that it may take once loaded.
 enum { MOST_SMALL_IMAGE_BYTES = 32 << 20 };
 
-// A second more, so that the runner's own alarm comes first, where it has one.
-static double patience(const wire_request *request) { return request->deadline_seconds + 1.0; }
+static double patience(const wire_request *request) {
+  return request->deadline_seconds + (request->shared ? 0.0 : WIRE_TRANSIT_SECONDS);
+}
 
 static uint8_t *append_memory(struct session *session, uint64_t bytes) {
   const off_t offset = (off_t)session->memory_bytes;

@@ -11,7 +11,7 @@ struct target {
   GStrv environment;    // NULL for our own
   const char *packages; // Debian's, that provide an emulator
   bool emulated;
-  bool shares_memory;
+  bool shares_memory; // the runner is our own child, and dies with us
   bool users_launcher;
   const char *count_unit; // NULL unless a counter can be opened on it
   char *cpu, *older_cpu;  // QEMU's -cpu, and that for a second try; or NULL

@@ -10,7 +10,7 @@
 uint64_t platform_nanoseconds(void) { return 0; }
 
 // The launcher ends a hung guest once the harness is gone.
-void platform_set_deadline(uint32_t seconds) { (void)seconds; }
+void platform_watch_harness(uint32_t seconds) { (void)seconds; }
 
 void platform_describe(wire_hello *hello) {
   hello->translated = 1;

@@ -1,6 +1,7 @@
 // As much of a C library as the runner uses, since Debian has none for Hexagon.
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -34,6 +35,11 @@ ssize_t read(int file, void *data, size_t bytes) { return syscall(SYS_read, file
 
 ssize_t write(int file, const void *data, size_t bytes) {
   return syscall(SYS_write, file, data, bytes);
+}
+
+int poll(struct pollfd *watched, unsigned count, int milliseconds) {
+  long seconds_and_nanoseconds[] = {0, milliseconds * 1000000};
+  return syscall(SYS_ppoll, watched, count, seconds_and_nanoseconds, NULL, 0);
 }
 
 void *mmap(void *address, size_t bytes, int protection, int flags, int file, off_t offset) {

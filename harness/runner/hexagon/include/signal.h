@@ -5,7 +5,7 @@
 
 enum { SIGILL = 4, SIGTRAP = 5, SIGABRT = 6, SIGBUS = 7, SIGFPE = 8, SIGSEGV = 11 };
 enum { SIGALRM = 14, SIGCHLD = 17 };
-enum { SA_SIGINFO = 4, SA_ONSTACK = 0x08000000, SIG_BLOCK = 0 };
+enum { SA_SIGINFO = 4, SA_ONSTACK = 0x08000000, SA_RESTART = 0x10000000, SIG_BLOCK = 0 };
 
 typedef uint64_t sigset_t;
 
@@ -21,7 +21,10 @@ typedef struct {
 } stack_t;
 
 struct sigaction {
-  void (*sa_sigaction)(int signal, siginfo_t *info, void *context);
+  union {
+    void (*sa_handler)(int signal);
+    void (*sa_sigaction)(int signal, siginfo_t *info, void *context);
+  };
   unsigned long sa_flags;
   unsigned long zeros[3]; // the mask and, in some kernels, a restorer
 };

@@ -8,12 +8,12 @@ enum {
   SYS_close = 57,
   SYS_read = 63,
   SYS_write = 64,
+  SYS_ppoll = 73,
   SYS_exit_group = 94,
   SYS_setitimer = 103,
   SYS_sigaltstack = 132,
   SYS_rt_sigaction = 134,
   SYS_rt_sigprocmask = 135,
-
   SYS_prctl = 167,
   SYS_munmap = 215,
   SYS_clone = 220,
