@@ -295,3 +295,9 @@ def test_a_result_is_plain_data_and_asserts():
     assert skipped.verdict == "skip" and not skipped
     with pytest.raises(AssertionError):
         skipped.assert_passed()
+
+
+@release_build
+def test_replay_of_a_function_that_takes_no_keyword():
+    case = "op=exp,types=f32,backend=python:f,variant=default,shape=1,values=0"
+    assert ulpbench.replay(lambda x, /: exp(x), case)

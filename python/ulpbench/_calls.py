@@ -56,7 +56,8 @@ def greeting(function: Callable[..., object], input_types: Iterable[str]) -> byt
     """As in a --call, has_mask says that it can do without a mask."""
     keywords = keywords_of(function)
     optional = [f"has_{name}" for name, has_default in keywords.items() if has_default]
-    return " ".join([",".join(input_types), *keywords, *optional]).encode()
+    # Never empty, which would read as the end of the socket.
+    return f"{','.join(input_types)} {' '.join([*keywords, *optional])}".encode()
 
 
 def transfer(move: Callable[..., int], memory: int, data: Array, operand: Operand) -> None:
