@@ -189,3 +189,14 @@ def test_accepts_a_known_failure_and_no_other(ulpbench):
     ulpbench("gate", f"{name}:known", f"{name}:grown", "--shape=8x64", status=1)
     mended = ulpbench("verify", f"--backend={name}:known", "--values=5")
     assert "excused nothing" in mended.stdout
+
+
+def test_an_acceptance_is_not_for_a_namesake_in_another_file(release):
+    release.compile("faulty", FAULTY)
+    kernel = "[kernel k]\nbackend = faulty.so:coarse_exp\nmax_ulp = 1\n"
+    accept = f"[accept it]\nkernel = k\nfailure = accuracy\nup_to = 20\nuntil = {SOON}\n"
+    (release.folder / "a.ini").write_text(kernel)
+    (release.folder / "b.ini").write_text(kernel + accept + PLAIN)
+    words = ["verify", "--backend=b.ini:c library", "--values=0.5"]
+    release(*words, "--backend=b.ini:k")
+    release(*words, "--backend=a.ini", status=1)

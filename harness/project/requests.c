@@ -39,6 +39,17 @@ static backend_request combined(backend_request kernel, const backend_request *g
   return kernel;
 }
 
+// The NAME of FILE.ini:NAME.
+static const char *glob_of(const char *backend) {
+  const char *rest = backend + strlen(project_path(backend));
+  return *rest ? rest + 1 : "*";
+}
+
+static bool names_kernel(const char *backend, const backend_request *kernel) {
+  const char *glob = glob_of(backend);
+  return strcmp(glob, kernel->name) == 0 || fnmatch(glob, kernel->name, FNM_CASEFOLD) == 0;
+}
+
 gboolean requests_add(GArray *requests, const char *backend, const backend_request *given,
                       GError **error) {
   const char *path = project_path(backend);
@@ -52,19 +63,17 @@ gboolean requests_add(GArray *requests, const char *backend, const backend_reque
   if (!project) {
     return FALSE;
   }
-  const char *glob = backend[strlen(path)] ? backend + strlen(path) + 1 : "*";
   const guint earlier = requests->len;
   bool has_name = false;
   EACH_STRUCT(const backend_request, kernel, project->kernels) {
-    const bool is_named =
-        strcmp(glob, kernel->name) == 0 || fnmatch(glob, kernel->name, FNM_CASEFOLD) == 0;
+    const bool is_named = names_kernel(backend, kernel);
     const backend_request request = combined(*kernel, given);
     g_array_append_vals(requests, &request, is_named && !is_left_out(kernel, given));
     has_name |= is_named;
   }
   if (!has_name) {
     return fail(error, ERROR_NOT_FOUND, "%s has no [kernel %s]", path,
-                project->kernels->len ? glob : "NAME");
+                project->kernels->len ? glob_of(backend) : "NAME");
   }
   return requests->len > earlier ||
          fail(error, ERROR_NOT_FOUND, "no kernel of %s has the --op and --isa given", path);
@@ -142,11 +151,16 @@ gboolean open_request(struct catalog *catalog, const backend_request *request, c
   return TRUE;
 }
 
-static GPtrArray *results_of(const struct project *project, const GPtrArray *results) {
+// A kernel that was not asked for may have the name of another project's.
+static GPtrArray *results_of(const char *path, GStrv backends, const GPtrArray *results) {
   GPtrArray *own = g_ptr_array_new();
-  EACH_RESULT(result, results) {
-    EACH_STRUCT(const backend_request, kernel, project->kernels) {
-      if (is_named_after(result->backend, kernel->name)) {
+  EACH_STRUCT(const backend_request, kernel, project_open(path, NULL)->kernels) {
+    bool is_asked_for = false;
+    for (GStrv backend = backends; *backend; backend++) {
+      is_asked_for |= project_path(*backend) == path && names_kernel(*backend, kernel);
+    }
+    EACH_RESULT(result, results) {
+      if (is_asked_for && is_named_after(result->backend, kernel->name)) {
         g_ptr_array_add(own, result);
       }
     }
@@ -156,13 +170,13 @@ static GPtrArray *results_of(const struct project *project, const GPtrArray *res
 
 void accept_known_failures(GStrv backends, const GPtrArray *results, GPtrArray *notes) {
   g_autoptr(GHashTable) applied = counter_new();
-  for (; backends && *backends; backends++) {
-    const char *path = project_path(*backends);
+  for (GStrv backend = backends; backend && *backend; backend++) {
+    const char *path = project_path(*backend);
     if (!path || count_occurrence(applied, path) > 1) {
       continue;
     }
     const struct project *project = project_open(path, NULL);
-    g_autoptr(GPtrArray) own = results_of(project, results);
+    g_autoptr(GPtrArray) own = results_of(path, backends, results);
     EACH_RESULT(result, own) {
       if (result->verdict == VERDICT_FAIL) {
         accept_if_known(project->known_failures, result);
