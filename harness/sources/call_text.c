@@ -70,6 +70,10 @@ typedef struct {
   size_t index;
 } call_operand;
 
+static bool is_one_per_row(const operand *role) {
+  return role->extent == EXTENT_PER_LINE || role->is_constant_on_axis;
+}
+
 // The statements get their own copy of each variable, which they may change.
 static void add_operand(const body *b, call_operand each) {
   const char *name = each.role->name;

@@ -23,11 +23,6 @@ static inline bool call_takes_all_rows(const char *statements) {
 // The name that tells whether an optional input is there.
 char *call_presence_name(const operand *role);
 
-// One value for each row.
-static inline bool is_one_per_row(const operand *role) {
-  return role->extent == EXTENT_PER_LINE || role->is_constant_on_axis;
-}
-
 // The body of a function of `const ulpb_call *ulpb_args`. `input_types` has each input's, optional
 // ones too. `usual` tells which parameters are numbers, and stands in if a call has none.
 char *call_body(const char *statements, const operation *op, type_pair types,

@@ -5,6 +5,7 @@
 #include "harness/errors.h"
 #include "harness/io/files.h"
 #include "harness/io/interrupt.h"
+#include "harness/io/paths.h"
 #include "reports/lists.h"
 
 static void step_free(step *each) {
@@ -20,7 +21,7 @@ static char *path_from(const compiler *cc, const char *path) {
   return g_path_is_absolute(path) ? g_strdup(path) : g_build_filename(cc->folder, path, NULL);
 }
 
-void compiler_depend_on(compiler *cc, const char *path) {
+static void depend_on(compiler *cc, const char *path) {
   if (!g_str_has_prefix(path, cc->space.path)) {
     g_hash_table_add(cc->dependencies, path_from(cc, path));
   }
@@ -44,7 +45,7 @@ gboolean compiler_open(compiler *cc, GError **error) {
     return FALSE;
   }
   g_autofree char *own = g_file_read_link(OWN_PROGRAM, NULL);
-  compiler_depend_on(cc, own);
+  depend_on(cc, own);
   // The first may be a wrapper around a later one.
   g_auto(GStrv) folders = g_strsplit(g_getenv("PATH") ? g_getenv("PATH") : "/usr/bin", ":", -1);
   for (GStrv folder = folders; *folder; folder++) {
@@ -53,7 +54,7 @@ gboolean compiler_open(compiler *cc, GError **error) {
   for (guint i = 0; i < cc->flags->options->len; i++) {
     const char *option = cc->flags->options->pdata[i];
     if (*option == '@') {
-      compiler_depend_on(cc, option + 1);
+      depend_on(cc, option + 1);
     }
   }
   return TRUE;
@@ -99,28 +100,37 @@ static void add_runtime_flags(const compiler *cc, GPtrArray *words) {
   }
 }
 
-// The assembler reads these itself, and lists them nowhere.
-static void add_included(const compiler *cc, const char *source, GPtrArray *paths) {
+// -MD lists neither what the assembler reads, even for a C file's __asm__, nor a header that
+// __has_include did not find. Adds each place where those may be.
+static void add_unlisted(const compiler *cc, const char *source, GPtrArray *paths) {
   g_autofree char *text = NULL;
   g_file_get_contents(source, &text, NULL, NULL);
-  g_auto(GStrv) parts = g_regex_split_simple("\\.(?:include|incbin)\\s+\"([^\"]+)\"",
-                                             text ? text : "", G_REGEX_RAW, 0);
+  g_auto(GStrv) parts = g_regex_split_simple(
+      "(?:\\.(?:include|incbin)\\s+\\\\?|__has_include\\s*\\(\\s*)[\"<]([^\">\\n]+?)\\\\?[\">]",
+      text ? text : "", G_REGEX_RAW, 0);
+  g_autofree char *beside = g_path_get_dirname(source);
+  g_autoptr(GPtrArray) folders = words_new();
+  add_words(folders, "", beside, NULL);
+  add_all_words(folders, cc->flags->searched);
   for (guint i = 1, count = g_strv_length(parts); i < count; i += 2) {
-    for (guint k = 0; k <= cc->flags->searched->len; k++) {
-      g_autofree char *near =
-          g_build_filename(k ? cc->flags->searched->pdata[k - 1] : "", parts[i], NULL);
+    EACH_POINTER(const char, folder, folders) {
+      g_autofree char *near = g_build_filename(folder, parts[i], NULL);
       g_autofree char *path = path_from(cc, near);
-      add_words(paths, has_word(paths, path) ? NULL : path, NULL);
+      add_word_once(paths, path);
     }
   }
 }
 
-static void depend_on_included_text(compiler *cc, const char *source) {
+static void depend_on_unlisted(compiler *cc, const char *source) {
   g_autoptr(GPtrArray) paths = words_new();
+  g_autoptr(GHashTable) scanned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   add_words(paths, source, NULL);
   for (guint i = 0; i < paths->len; i++) {
-    compiler_depend_on(cc, paths->pdata[i]);
-    add_included(cc, paths->pdata[i], paths);
+    depend_on(cc, paths->pdata[i]);
+    char *identity = path_identity(paths->pdata[i]);
+    if (identity && g_hash_table_add(scanned, identity)) {
+      add_unlisted(cc, paths->pdata[i], paths);
+    }
   }
 }
 
@@ -134,7 +144,7 @@ step *compiler_add_object(compiler *cc, const char *source, language kind) {
   g_ptr_array_add(words, g_strconcat("-fmacro-prefix-map=", cc->folder, "=.", NULL));
   add_all_words(words, flags->options);
   if (kind == LANGUAGE_ASSEMBLY) {
-    depend_on_included_text(cc, source);
+    depend_on_unlisted(cc, source);
   } else {
     const bool is_cxx = kind == LANGUAGE_CXX;
     cc->has_cxx |= is_cxx;
@@ -145,7 +155,7 @@ step *compiler_add_object(compiler *cc, const char *source, language kind) {
     }
   }
   add_words(words, "-fno-lto", "-MD", "-MF", added->read_list, "-c", source, NULL);
-  compiler_depend_on(cc, source);
+  depend_on(cc, source);
   return added;
 }
 
@@ -185,7 +195,7 @@ GStrv make_rule_prerequisites(const char *rule) {
 }
 
 // A header that appears in a folder that is searched earlier would be read in place of this one.
-static void depend_on_rivals(compiler *cc, const GPtrArray *folders, const char *path) {
+static void depend_on_shadowing(compiler *cc, const GPtrArray *folders, const char *path) {
   const char *system = g_str_has_prefix(path, "/usr/") ? g_strrstr(path, "/include/") : NULL;
   for (guint home = 0; home < folders->len; home++) {
     const char *prefix = folders->pdata[home];
@@ -197,14 +207,6 @@ static void depend_on_rivals(compiler *cc, const GPtrArray *folders, const char 
   }
 }
 
-static void add_folder(GPtrArray *folders, char *folder) {
-  if (has_word(folders, folder)) {
-    g_free(folder);
-  } else {
-    g_ptr_array_add(folders, folder);
-  }
-}
-
 static void note_what_was_read(compiler *cc, const step *done) {
   g_autofree char *rule = NULL;
   g_file_get_contents(done->read_list, &rule, NULL, NULL);
@@ -212,24 +214,28 @@ static void note_what_was_read(compiler *cc, const step *done) {
   g_autoptr(GPtrArray) paths = words_new();
   g_autoptr(GPtrArray) folders = words_new();
   for (guint i = 0; i < cc->flags->searched->len; i++) {
-    const char *folder = cc->flags->searched->pdata[i];
-    add_folder(folders, g_canonicalize_filename(folder, cc->folder));
+    g_autofree char *folder = g_canonicalize_filename(cc->flags->searched->pdata[i], cc->folder);
+    add_word_once(folders, folder);
   }
   for (GStrv each = read; *each; each++) {
     if (g_str_has_prefix(*each, cc->space.path)) {
       continue;
     }
     g_autofree char *path = path_from(cc, *each);
-    compiler_depend_on(cc, path);
+    depend_on(cc, path);
     // A name that Make's syntax could not carry, or a file that is gone.
     cc->has_lost_track |= !g_file_test(path, G_FILE_TEST_EXISTS);
     g_ptr_array_add(paths, g_canonicalize_filename(path, NULL));
     if (!g_str_has_prefix(path, "/usr/") && !g_str_has_prefix(path, "/lib")) {
-      add_folder(folders, g_path_get_dirname(paths->pdata[paths->len - 1]));
+      g_autofree char *folder = g_path_get_dirname(paths->pdata[paths->len - 1]);
+      add_word_once(folders, folder);
+      if (language_of(path)) {
+        depend_on_unlisted(cc, path);
+      }
     }
   }
   for (guint i = 0; i < paths->len; i++) {
-    depend_on_rivals(cc, folders, paths->pdata[i]);
+    depend_on_shadowing(cc, folders, paths->pdata[i]);
   }
 }
 

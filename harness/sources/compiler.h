@@ -59,7 +59,5 @@ gboolean compiler_check(compiler *cc, const step *done, GError **error);
 // Runs the steps, and checks those that may not fail.
 gboolean compiler_finish(compiler *cc, GError **error);
 
-void compiler_depend_on(compiler *cc, const char *path);
-
 // The paths after the target in a rule of Make, as -MD writes it.
 GStrv make_rule_prerequisites(const char *rule);

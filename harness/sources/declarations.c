@@ -61,7 +61,7 @@ static char *group_of(const GRegex *regex, const char *node, int group) {
   return g_regex_match(regex, node, 0, &match) ? g_match_info_fetch(match, group) : NULL;
 }
 
-static gboolean has_name(const void *function, const void *name) {
+gboolean declaration_has_name(const void *function, const void *name) {
   return strcmp(((const declaration *)function)->name, name) == 0;
 }
 
@@ -69,7 +69,8 @@ static gboolean has_name(const void *function, const void *name) {
 static void close_function(parser *p) {
   declaration *next = g_steal_pointer(&p->open);
   guint index = 0;
-  if (next && !g_ptr_array_find_with_equal_func(p->found, next->name, has_name, &index)) {
+  if (next &&
+      !g_ptr_array_find_with_equal_func(p->found, next->name, declaration_has_name, &index)) {
     g_ptr_array_add(p->found, next);
   } else if (next) {
     declaration *kept = p->found->pdata[index];

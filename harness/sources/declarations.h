@@ -20,6 +20,7 @@ typedef struct {
 declaration *declaration_new(const char *name, const char *type);
 void declaration_free(declaration *function);
 GPtrArray *declarations_new(void);
+gboolean declaration_has_name(const void *function, const void *name);
 
 // Of -ast-dump, with or without a filter. Each name comes once. The system's headers are left out,
 // but for `file`.

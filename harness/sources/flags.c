@@ -32,6 +32,10 @@ bool has_word(const GPtrArray *words, const char *word) {
   return g_ptr_array_find_with_equal_func((GPtrArray *)words, word, g_str_equal, NULL);
 }
 
+void add_word_once(GPtrArray *words, const char *word) {
+  add_words(words, has_word(words, word) ? NULL : word, NULL);
+}
+
 static bool matches(const char *expression, const char *word) {
   return g_regex_match_simple(expression, word, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0);
 }
@@ -76,9 +80,7 @@ bool add_matching_files(GPtrArray *paths, const char *path) {
   glob_t found = {0};
   const bool any = glob(pattern, GLOB_BRACE, NULL, &found) == 0;
   for (size_t i = 0; i < found.gl_pathc; i++) {
-    if (!has_word(paths, found.gl_pathv[i])) {
-      add_words(paths, found.gl_pathv[i], NULL);
-    }
+    add_word_once(paths, found.gl_pathv[i]);
   }
   globfree(&found);
   return any;

@@ -39,6 +39,7 @@ GPtrArray *words_new(void);
 void add_words(GPtrArray *words, ...) G_GNUC_NULL_TERMINATED;
 void add_all_words(GPtrArray *words, const GPtrArray *more);
 void add_spaced_words(GPtrArray *words, const char *text);
+void add_word_once(GPtrArray *words, const char *word);
 bool has_word(const GPtrArray *words, const char *word);
 
 // Adds the file at an absolute path, or else those that the path matches as a pattern, in order.

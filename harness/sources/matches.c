@@ -78,14 +78,10 @@ static bool has_symbol_of(const GPtrArray *symbols, const char *name) {
   return false;
 }
 
-static gboolean has_name(const void *function, const void *name) {
-  return strcmp(((const declaration *)function)->name, name) == 0;
-}
-
 static const matched_file *file_with(const GArray *files, const char *name) {
   for (guint i = 0; i < files->len; i++) {
     const matched_file *file = &g_array_index(files, matched_file, i);
-    if (g_ptr_array_find_with_equal_func(file->functions, name, has_name, NULL)) {
+    if (g_ptr_array_find_with_equal_func(file->functions, name, declaration_has_name, NULL)) {
       return file;
     }
   }
@@ -131,8 +127,8 @@ static bool is_hidden(const search *s, const GPtrArray *declared, const declarat
   guint index = 0;
   return strcmp(function->name, s->job->function) != 0 &&
          (file_with(s->files, s->job->function) ||
-          (g_ptr_array_find_with_equal_func((GPtrArray *)declared, s->job->function, has_name,
-                                            &index) &&
+          (g_ptr_array_find_with_equal_func((GPtrArray *)declared, s->job->function,
+                                            declaration_has_name, &index) &&
            ((const declaration *)declared->pdata[index])->is_defined));
 }
 

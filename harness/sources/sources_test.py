@@ -342,3 +342,35 @@ def test_a_replay_keeps_the_reference_and_takes_more_claims(release):
     case = shlex.split(result["failure"]["replay"])[1:]
     assert "2 are allowed" in release(*case, status=1).stdout
     release(*case, "--claim=max_ulp=1e6")
+
+
+def test_the_cache_follows_what_the_compiler_does_not_list(release):
+    source = r"""
+        #if __has_include("wrong.h")
+        #define SIGN -
+        #else
+        #define SIGN
+        #endif
+        __asm__(".section .rodata; one: .incbin \"one.bin\"; .text");
+        extern const char one __attribute__((visibility("hidden")));
+        float my_mul(float a, float b) { return SIGN a * b * (one - '0'); }"""
+    steps = [({"src/k.c": source, "one.bin": "1"}, 0), ({"one.bin": "2"}, 1)]
+    for files, status in [*steps, ({"one.bin": "1"}, 0), ({"src/wrong.h": ""}, 1)]:
+        write(release.folder, files)
+        release("verify", "--backend=src/k.c:my_mul", "--values=2", "--values=3", status=status)
+
+
+def test_the_heap_without_a_c_library_uses_freed_blocks_again(release):
+    source = """#include <stdlib.h>
+        float my_mul(float a, float b) {
+          static float *volatile kept;
+          for (int i = 0; i < 20; i++) {
+            float *next = malloc(10 << 20);
+            *next = i ? *kept : a;
+            free(kept);
+            kept = next;
+          }
+          return *kept * b;
+        }"""
+    write(release.folder, {"k.c": source})
+    release("verify", "--backend=k.c:my_mul", "--isa=hvx", "--values=2", "--values=3")

@@ -50,7 +50,7 @@ WEAK int *__errno_location(void) {
   return &number;
 }
 
-// The heap is a stack. A freed block is given back once all those above it are.
+// Blocks are listed from the top down. A new one takes the highest gap that has room.
 enum { HEAP_BYTES = 48 << 20 };
 
 typedef struct header {
@@ -64,23 +64,28 @@ static header *top;
 
 WEAK void *aligned_alloc(size_t alignment, size_t bytes) {
   const uintptr_t mask = (alignment > 16 ? alignment : 16) - 1;
-  const uintptr_t used = top ? (uintptr_t)(top + 1) + top->bytes : (uintptr_t)heap;
-  const uintptr_t start = (used + sizeof(header) + mask) & ~mask;
-  if (bytes > HEAP_BYTES || start - (uintptr_t)heap > HEAP_BYTES - bytes) {
-    return NULL;
+  uintptr_t end = (uintptr_t)heap + HEAP_BYTES;
+  for (header **link = &top;; end = (uintptr_t)*link, link = &(*link)->below) {
+    while (*link && (*link)->is_free) {
+      *link = (*link)->below;
+    }
+    const uintptr_t used = *link ? (uintptr_t)(*link + 1) + (*link)->bytes : (uintptr_t)heap;
+    const uintptr_t start = (used + sizeof(header) + mask) & ~mask;
+    if (start <= end && bytes <= end - start) {
+      header *added = (header *)start - 1;
+      *added = (header){.below = *link, .bytes = bytes};
+      *link = added;
+      return added + 1;
+    }
+    if (!*link) {
+      return NULL;
+    }
   }
-  header *added = (header *)start - 1;
-  *added = (header){.below = top, .bytes = bytes};
-  top = added;
-  return added + 1;
 }
 
 WEAK void free(void *block) {
   if (block) {
     ((header *)block)[-1].is_free = 1;
-  }
-  while (top && top->is_free) {
-    top = top->below;
   }
 }
 

@@ -23,7 +23,7 @@ WEAK double copysign(double x, double y) { return __builtin_copysign(x, y); }
 WEAK double fmax(double x, double y) { return x > y || isnan(y) ? x : y; }
 WEAK double fmin(double x, double y) { return x < y || isnan(y) ? x : y; }
 
-// The users of these below would otherwise get the user's function of the same name.
+// For use in this file, since the user may define fabs and copysign.
 static double size_of(double x) { return __builtin_fabs(x); }
 static double signed_as(double x, double y) { return __builtin_copysign(x, y); }
 
