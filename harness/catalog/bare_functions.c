@@ -139,7 +139,7 @@ static bool is_cmsis_float(const description *d) {
 
 static gboolean check_fit(const description *d, GError **error) {
   const uint32_t code = d->signature->code;
-  const bool by_value = code == WIRE_SCALAR || code == WIRE_VECTOR;
+  const bool by_value = wire_passes_values(code);
   const bool reduces = d->op->outputs[d->op->output_count - 1].extent == EXTENT_PER_LINE;
   if ((by_value && d->op->along_axis) || (code == WIRE_XNNPACK && d->op->along_axis && !reduces) ||
       (code == WIRE_CMSIS && strcmp(d->signature->op, d->op->name) != 0 && !is_cmsis_float(d))) {
@@ -227,10 +227,9 @@ static char *parameters_of(const description *d, const call_terms *terms) {
 static gboolean check_prototype(const description *d, const call_terms *terms, GError **error) {
   const element_type *element = prototype_element(d->declared);
   g_autofree char *due = parameters_of(d, terms);
-  const bool is_by_value = d->signature->code == WIRE_SCALAR || d->signature->code == WIRE_VECTOR;
   const unsigned registers = prototype_registers(d->declared);
   if (!prototype_fits(d->declared, due) || (registers && registers != d->signature->registers) ||
-      (is_by_value && d->name.signature_is_certain &&
+      (wire_passes_values(d->signature->code) && d->name.signature_is_certain &&
        d->signature->vector_bytes !=
            (d->name.signature == WIRE_VECTOR ? d->name.lanes * d->types.input->bytes : 0) &&
        element == d->types.input)) {

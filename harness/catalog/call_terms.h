@@ -5,7 +5,7 @@
 #include "reference/dataset.h"
 
 typedef struct {
-  uint32_t passed_values; // a bit for each of a parameters' values
+  uint32_t passed_values; // a bit for each of `usual.value`
   parameters usual;       // the user's, or else the defaults
 
   // A bit for each input.

@@ -1,6 +1,5 @@
 #include "harness/catalog/client_function.h"
 
-#include "harness/client/connection.h"
 #include "harness/errors.h"
 #include "harness/sources/call_text.h"
 #include "reports/lists.h"
@@ -26,11 +25,7 @@ static bool find_types(const operation *op, const char *text, bool are_named, ty
   return op->takes(*types);
 }
 
-GArray *client_functions(const selection *wanted, GError **error) {
-  g_autofree char *greeting = client_greeting(error);
-  if (!greeting) {
-    return NULL;
-  }
+GArray *client_functions(const char *greeting, const selection *wanted, GError **error) {
   if (count_of(wanted->ops) != 1) {
     fail(error, ERROR_BAD_INPUT, "a Python function needs one operation, as in op='softmax'");
     return NULL;

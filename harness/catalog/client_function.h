@@ -15,8 +15,8 @@ typedef struct {
   const GArray *given_problems;
 } client_function;
 
-// An array of client_function, for the one operation that is wanted.
-GArray *client_functions(const selection *wanted, GError **error);
+// An array of client_function, for the one operation that is wanted. See client_greeting.
+GArray *client_functions(const char *greeting, const selection *wanted, GError **error);
 
 // NULL, or why it cannot take them; interned.
 const char *client_function_refuse(const client_function *function, const dataset *data);

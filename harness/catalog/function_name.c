@@ -24,9 +24,8 @@ static const known_function C_FUNCTIONS[] = {
 };
 
 #define C_STEMS_OF_ONE                                                                             \
-  "exp|exp2|exp10|expm1|log|log2|log10|log1p|sqrt|rsqrt|cbrt|sin|cos|tan|asin|acos|atan|sinh|"     \
-  "cosh|"                                                                                          \
-  "tanh|erf|erfc"
+  "exp|exp2|exp10|expm1|log|log2|log10|log1p|sqrt|rsqrt|cbrt|sin|cos|tan|asin|acos|atan|"          \
+  "sinh|cosh|tanh|erf|erfc"
 
 // The known ones come first, since the f of erf is no suffix.
 #define ANY_C_STEM "(" C_STEMS_OF_ONE "|[a-z0-9]+?)"

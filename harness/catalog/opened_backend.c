@@ -140,7 +140,9 @@ static gboolean open_library(opened_backend *backend, GError **error) {
 }
 
 static gboolean open_client(opened_backend *backend, GError **error) {
-  backend->client_functions = client_functions(&backend->request.wanted, error);
+  g_autofree char *greeting = client_greeting(error);
+  backend->client_functions =
+      greeting ? client_functions(greeting, &backend->request.wanted, error) : NULL;
   if (!backend->client_functions) {
     return FALSE;
   }

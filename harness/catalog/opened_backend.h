@@ -6,8 +6,7 @@
 #include "harness/targets/site.h"
 
 typedef enum {
-  EACH_VECTOR_LENGTH =
-      1 << 0, // a scalable kernel appears once per length and treatment of agnostic lanes
+  EACH_VECTOR_LENGTH = 1 << 0, // a scalable kernel appears once for each of `verified`
   WITH_PEERS = 1 << 1,
   ONLY_LISTED = 1 << 2, // no kernel will be called, so one value of an option may select nothing
 } catalog_flags;

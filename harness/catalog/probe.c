@@ -139,8 +139,7 @@ static gboolean try_in(struct session *session, const bare_function *function, s
                        int timeout, GError **error) {
   g_autoptr(dataset) data = plain_dataset(function, extents);
   const uint8_t *output = call(session, data, timeout, error);
-  const uint32_t signature = function->call.signature;
-  const bool returns_value = signature == WIRE_SCALAR || signature == WIRE_VECTOR;
+  const bool returns_value = wire_passes_values(function->call.signature);
   const char *symptom = output && !returns_value ? symptom_in(function, data, output) : NULL;
   return symptom ? fail(error, FAULT_UNWRITTEN, "%s", symptom) : output != NULL;
 }

@@ -29,7 +29,7 @@ static bool all_differ(const GArray *functions) {
   return true;
 }
 
-// A replay gives its operation and types to every match, which those of another may not bear.
+// A replay's --op and --types would apply to every match, so if these differ it must name just one.
 static void name_apart_if_mixed(const char *file, const GArray *functions) {
   const wire_row *first = &g_array_index(functions, bare_function, 0).row;
   bool is_mixed = false;

@@ -1,7 +1,7 @@
 // The client is the Python process that started us. Its function is called there, and in no runner.
 //
-// Standard input is a SOCK_SEQPACKET socket to it. Its greeting is there from the start. Each of
-// ours is then one call, as JSON, with the descriptor of the memory that holds the tensors. It
+// Standard input is a SOCK_SEQPACKET socket to it. Its greeting is there from the start. For each
+// call we send a packet of JSON, with the descriptor of the memory that holds the tensors. It
 // answers with one byte.
 #pragma once
 

@@ -2,6 +2,7 @@
 #include "harness/batches/manifest.h"
 #include "harness/bench/hottest_loop.h"
 #include "harness/cases/case_text.h"
+#include "harness/catalog/client_function.h"
 #include "harness/catalog/function_name.h"
 #include "harness/claims/claims.h"
 #include "harness/io/shape_list.h"
@@ -20,7 +21,7 @@
 #include "reports/document.h"
 #include "reports/gate/policy.h"
 
-enum { MOST_USED_ELEMENTS = 4096, PARSER_COUNT = 13 };
+enum { MOST_USED_ELEMENTS = 4096, PARSER_COUNT = 14 };
 
 static void *loaded;
 
@@ -137,6 +138,20 @@ static void try_claims(const char *text) {
   }
 }
 
+// The first line is the operation, and the rest is what a Python client sends.
+static void try_greeting(const char *text) {
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  g_auto(GStrv) lines = g_strsplit(valid, "\n", 2);
+  const operation *op = count_of(lines) == 2 ? operation_named(lines[0]) : NULL;
+  const selection wanted = {.ops = (char *[]){lines[0], NULL}};
+  g_autoptr(GArray) functions = op ? client_functions(lines[1], &wanted, NULL) : NULL;
+  for (guint i = 0; functions && i < functions->len; i++) {
+    const call_terms *terms = &g_array_index(functions, client_function, i).terms;
+    call_terms_refuse_params(terms, op, &terms->usual);
+    call_terms_usual_params(terms, op);
+  }
+}
+
 static void try_qemu_log(const char *text, size_t bytes, const char *architecture_name) {
   g_autoptr(qemu_log) log = qemu_log_new(architecture_named(architecture_name));
   qemu_log_watch(log, 0x10);
@@ -200,9 +215,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     try_qemu_log((const char *)data + 1, size - 1, "riscv64");
     try_qemu_log((const char *)data + 1, size - 1, "hexagon");
     break;
+  case 13:
+    try_greeting(text);
+    break;
   default:
     try_scalable_code(contents, "riscv64");
-    library_from_image(data + 1, size - 1, "ulpbench_backend", &(const char *){0});
+    library_from_image(data + 1, size - 1);
   }
   return 0;
 }

@@ -26,12 +26,6 @@ static size_t count_of(const ulpb_call *call) {
   return ulpb_all_rows(call->inputs[0]) * ulpb_cols(call->inputs[0]);
 }
 
-static size_t element_bytes(const ulpb_tensor *tensor) {
-  static const uint8_t BYTES[] = {[ULPB_F64] = 8, [ULPB_F32] = 4, [ULPB_F16] = 2, [ULPB_BF16] = 2,
-                                  [ULPB_S32] = 4, [ULPB_S16] = 2, [ULPB_S8] = 1,  [ULPB_U8] = 1};
-  return BYTES[tensor->type];
-}
-
 // The inputs, and then the outputs.
 static const ulpb_tensor *operand(const ulpb_call *call, size_t index) {
   return index < call->input_count ? call->inputs[index] : call->outputs[index - call->input_count];
@@ -281,9 +275,8 @@ static const struct {
 static void run(const ulpb_call *call) {
   enum { MOST_SLOWLY_WATCHED = 256, LEAST_UNWATCHED = 1 << 15 };
   entry = selected->address;
-  const bool is_by_value =
-      described->signature == WIRE_SCALAR || described->signature == WIRE_VECTOR;
-  if (is_watched && !(is_by_value && count_of(call) >= LEAST_UNWATCHED)) {
+  if (is_watched &&
+      !(wire_passes_values(described->signature) && count_of(call) >= LEAST_UNWATCHED)) {
     entry = cpu_watch;
     cpu_watched = selected->address;
     cpu_watch_checks =
@@ -299,14 +292,14 @@ static uint32_t checks_for(const wire_function *function, const void *address) {
     return marked | WATCH_SCALABLE;
   }
   // A function of pointers may be marked for another reason, such as SME's streaming mode.
-  const bool by_value = function->signature == WIRE_VECTOR || function->signature == WIRE_SCALAR;
+  const bool by_value = wire_passes_values(function->signature);
   return marked | (function->vector_convention || (by_value && marked) ? WATCH_VECTOR : 0);
 }
 
 const ulpb_backend *bare_functions_begin(uint32_t count) {
   static ulpb_backend table = {.size = sizeof table, .kernel_size = sizeof(ulpb_kernel)};
   const size_t bytes = count * (sizeof(callee) + sizeof(ulpb_kernel));
-  callees = (callee *)runner_map((bytes / WIRE_PAGE + 1) * WIRE_PAGE, NULL);
+  callees = (callee *)runner_map(wire_room_for(bytes), NULL);
   ulpb_kernel *rows = (ulpb_kernel *)(callees + count);
   for (uint32_t i = 0; i < count; i++) { // the harness knows the operation and the types
     rows[i] = (ulpb_kernel){.op = "", .types = "", .variant = "", .run = run};

@@ -79,7 +79,8 @@ static void add_window(const wire_request *request, uint32_t slot) {
   }
 }
 
-static void run_watched(kernel_function *run, const wire_request *request) {
+// Tells lockstep what the kernel may write.
+static void run_once(kernel_function *run, const wire_request *request) {
   current->code = (uintptr_t)loaded_kernel(request->kernel)->run;
   add_buffer(state, ULPB_STATE_BYTES);
   add_window(request, WIRE_SCRATCH_SLOT);
@@ -108,7 +109,7 @@ static void run_kernel(const wire_request *request) {
   }
   ran_at_once = false;
   if (request->command == WIRE_RUN) {
-    run_watched(loaded_run(request->kernel, true), request);
+    run_once(loaded_run(request->kernel, true), request);
   } else if (request->command == WIRE_TIME) {
     run_timed(loaded_run(request->kernel, false), request, &reply);
   } else {
@@ -128,13 +129,13 @@ static void prepare_kernel(const wire_request *request) {
 }
 
 // The harness keeps a runner on one processor, until it knows of the library's threads.
-static void free_threads(const wire_request *request) {
-  static bool freed_own;
-  const bool has_new_own = !freed_own && platform_has_own_threads();
+static void unpin_threads(const wire_request *request) {
+  static bool has_unpinned_own;
+  const bool has_new_own = !has_unpinned_own && platform_has_own_threads();
   if (has_new_own || (request->threads > 1 && request->schedule != WIRE_IN_TURN)) {
     platform_use_all_processors();
   }
-  freed_own |= has_new_own;
+  has_unpinned_own |= has_new_own;
 }
 
 void call_kernel(const wire_request *request) {
@@ -167,7 +168,7 @@ void call_kernel(const wire_request *request) {
                         }};
   current = &call;
   is_counted = request->command == WIRE_TIME && !request->lap_calls;
-  free_threads(request);
+  unpin_threads(request);
   runner_watch_harness(request);
   (running ? run_kernel : prepare_kernel)(request);
   current = NULL;

@@ -7,15 +7,13 @@
 
 extern const bool LIBRARY_OPENS_FILES;
 
-// Each returns the address of the exported `symbol`, or NULL: with a reason, unless the
-// symbol is all that is missing.
-const void *library_from_path(const char *path, const char *symbol, const char **reason);
-const void *library_from_image(const void *image, size_t bytes, const char *symbol,
-                               const char **reason);
+// Each returns NULL, or why it cannot.
+const char *library_from_path(const char *path);
+const char *library_from_image(const void *image, size_t bytes);
 
 // The rest is about the library that was loaded.
 
-// Another symbol, or NULL. An image must still be there.
+// An exported symbol, or NULL. An image must still be there.
 const void *library_symbol(const char *symbol);
 
 // A digest of its code and data, and of the libraries that came in with it.

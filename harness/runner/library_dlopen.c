@@ -17,8 +17,6 @@
 const bool LIBRARY_OPENS_FILES = true;
 
 static void *handle;
-static struct link_map *loaded;
-static struct link_map *last_of_runner; // the loader appends what comes in later
 static uint64_t build;
 
 // Adds its digest, so that the order of loading does not count, and mends what an emulator cannot
@@ -41,16 +39,17 @@ static void take_in(const struct link_map *library) {
   munmap(image, bytes);
 }
 
-const void *library_from_path(const char *path, const char *symbol, const char **reason) {
+const char *library_from_path(const char *path) {
+  struct link_map *last_of_runner = NULL; // the loader appends what comes in later
   dlinfo(dlopen(NULL, RTLD_NOW), RTLD_DI_LINKMAP, &last_of_runner);
   while (last_of_runner->l_next) {
     last_of_runner = last_of_runner->l_next;
   }
   handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   if (!handle) {
-    *reason = dlerror();
-    return NULL;
+    return dlerror();
   }
+  struct link_map *loaded = NULL;
   dlinfo(handle, RTLD_DI_LINKMAP, &loaded);
   take_in(loaded);
   for (const struct link_map *other = last_of_runner->l_next; other; other = other->l_next) {
@@ -58,21 +57,19 @@ const void *library_from_path(const char *path, const char *symbol, const char *
       take_in(other);
     }
   }
-  return library_symbol(symbol);
+  return NULL;
 }
 
 const void *library_symbol(const char *symbol) { return dlsym(handle, symbol); }
 
-const void *library_from_image(const void *image, size_t bytes, const char *symbol,
-                               const char **reason) {
+const char *library_from_image(const void *image, size_t bytes) {
   const int file = memfd_create("backend", MFD_CLOEXEC);
   if (file < 0 || write(file, image, bytes) != (ssize_t)bytes) {
-    *reason = "the target cannot hold it in memory";
-    return NULL;
+    return "the target cannot hold it in memory";
   }
   char path[32];
   snprintf(path, sizeof path, "/proc/self/fd/%d", file);
-  return library_from_path(path, symbol, reason);
+  return library_from_path(path);
 }
 
 uint64_t library_build(void) { return build; }

@@ -93,7 +93,7 @@ static const char *measure(loader *elf, const elf_section *section) {
   if (!fits(section->address, section->bytes, MAX_LOADED_BYTES)) {
     return "it takes more than 64 MiB";
   }
-  const size_t end = ((section->address + section->bytes) / WIRE_PAGE + 1) * WIRE_PAGE;
+  const size_t end = (size_t)wire_room_for(section->address + section->bytes);
   elf->memory_bytes = end > elf->memory_bytes ? end : elf->memory_bytes;
   if (section->type == SECTION_SYMBOLS) {
     elf->symbols = *section;
@@ -221,12 +221,10 @@ static const char *load(loader *elf) {
   return defect ? defect : each_loaded_section(elf, initialise);
 }
 
-const void *library_from_image(const void *image, size_t bytes, const char *symbol,
-                               const char **reason) {
+const char *library_from_image(const void *image, size_t bytes) {
   loaded = (loader){.file = image, .file_bytes = bytes};
   build = elf_image_digest(image, bytes);
-  *reason = load(&loaded);
-  return *reason ? NULL : library_symbol(symbol);
+  return load(&loaded);
 }
 
 const void *library_symbol(const char *symbol) { return find(&loaded, symbol); }
@@ -242,9 +240,7 @@ bool library_marks_variant_convention(const void *function) {
 
 const bool LIBRARY_OPENS_FILES = false;
 
-const void *library_from_path(const char *path, const char *symbol, const char **reason) {
+const char *library_from_path(const char *path) {
   (void)path;
-  (void)symbol;
-  *reason = "this target has no files";
-  return NULL;
+  return "this target has no files";
 }

@@ -34,13 +34,12 @@ static char *read_sample(size_t *bytes) {
 static void relocates_the_table(void) {
   size_t bytes = 0;
   g_autofree char *image = read_sample(&bytes);
-  const char *reason = NULL;
-  const ulpb_backend *table = library_from_image(image, bytes, "ulpbench_backend", &reason);
+  g_assert_null(library_from_image(image, bytes));
+  const ulpb_backend *table = library_symbol("ulpbench_backend");
   g_assert_nonnull(table);
   g_assert_cmpstr(table->kernels[0].op, ==, "rmax");
-  g_assert_null(library_from_image(image, bytes, "ulpbench_backen", &reason));
-  g_assert_null(library_from_image(image, bytes / 2, "ulpbench_backend", &reason));
-  g_assert_cmpstr(reason, ==, "it is a damaged ELF file");
+  g_assert_null(library_symbol("ulpbench_backen"));
+  g_assert_cmpstr(library_from_image(image, bytes / 2), ==, "it is a damaged ELF file");
 }
 
 static void survives_damage(void) {
@@ -53,9 +52,7 @@ static void survives_damage(void) {
       const size_t offset = (size_t)g_test_rand_int_range(0, 2000);
       damaged[g_test_rand_bit() ? offset : bytes - 1 - offset] = (char)g_test_rand_int();
     }
-    const char *reason = NULL;
-    g_assert_null(library_from_image(damaged, bytes, "ulpbench_backend", &reason));
-    g_assert_nonnull(reason);
+    g_assert_nonnull(library_from_image(damaged, bytes));
   }
 }
 

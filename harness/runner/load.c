@@ -59,8 +59,8 @@ static void run_watched(const ulpb_call *call) {
   call_watched((void (*)(void))last_row.run, call, NULL);
 }
 
-loaded_function *loaded_run(uint32_t index, bool watched) {
-  loaded_function *run = loaded_kernel(index)->run;
+kernel_function *loaded_run(uint32_t index, bool watched) {
+  kernel_function *run = loaded_kernel(index)->run;
   bare_function_select(index, watched);
   return watched ? run_watched : run;
 }
@@ -162,11 +162,9 @@ static const char *take_functions(const wire_function *functions, uint32_t count
   return reason;
 }
 
-// With room for a 0 after it.
-static uint64_t room_for(uint64_t bytes) { return (bytes / WIRE_PAGE + 1) * WIRE_PAGE; }
-
+// A 0 follows the bytes.
 static void *receive(uint64_t bytes) {
-  uint8_t *memory = runner_map(room_for(bytes), NULL);
+  uint8_t *memory = runner_map(wire_room_for(bytes), NULL);
   platform_read(memory, (size_t)bytes);
   return memory;
 }
@@ -174,15 +172,12 @@ static void *receive(uint64_t bytes) {
 void load_library(const wire_request *request) {
   const wire_function *functions = receive(request->repeat * sizeof *functions);
   void *payload = receive(request->bytes);
-  const char *reason = NULL;
   runner_watch_harness(request);
-  if (request->command == WIRE_LOAD_PATH) {
-    library_from_path(payload, functions->symbol, &reason);
-  } else {
-    library_from_image(payload, (size_t)request->bytes, functions->symbol, &reason);
-  }
+  const char *reason = request->command == WIRE_LOAD_PATH
+                           ? library_from_path(payload)
+                           : library_from_image(payload, (size_t)request->bytes);
   reason = reason ? reason : take_functions(functions, (uint32_t)request->repeat);
-  platform_unmap(payload, (size_t)room_for(request->bytes));
+  platform_unmap(payload, (size_t)wire_room_for(request->bytes));
   if (reason) {
     runner_reply((wire_reply){.status = WIRE_REFUSED}, reason);
     return;

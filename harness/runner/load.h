@@ -10,11 +10,11 @@ void load_library(const wire_request *request);
 
 const ulpb_kernel *loaded_kernel(uint32_t index);
 
-typedef void loaded_function(const ulpb_call *call);
+typedef void kernel_function(const ulpb_call *call);
 
 // A row's `run`. If watched, it and its tasks are held to the calling convention, at some cost in
 // time. Valid until another row is asked for.
-loaded_function *loaded_run(uint32_t index, bool watched);
+kernel_function *loaded_run(uint32_t index, bool watched);
 
 // Calls a row's `prepare`, watched.
 const char *loaded_prepare(uint32_t index, const ulpb_call *call, size_t *scratch_bytes);

@@ -12,8 +12,11 @@ enum {
   WIRE_PAGE = 65536, // the largest page of any target; slots and guards are multiples of it
   WIRE_SHARED_FD = 3,
   WIRE_TRANSIT_SECONDS = 1, // added to a deadline without shared memory, for bytes on their way
-  WIRE_PROCESS_ROUNDS = 4, // in lockstep, a new process takes over after this many
+  WIRE_PROCESS_ROUNDS = 4,  // in lockstep, a new process takes over after this many
 };
+
+// Whole pages, with at least one byte to spare.
+static inline uint64_t wire_room_for(uint64_t bytes) { return (bytes / WIRE_PAGE + 1) * WIRE_PAGE; }
 
 #define WIRE_REPLY_MARK 0x52504c55u
 

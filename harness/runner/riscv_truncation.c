@@ -36,7 +36,7 @@ static bool is_truncation(uint32_t word) {
 
 static void end_child(int signal) { _exit(signal == SIGABRT); }
 
-// Tried in a child, since nothing outlives it.
+// Tried in a child process, since the emulator itself may abort.
 static bool truncation_aborts(void) {
   const pid_t child = fork();
   if (child == 0) {

@@ -21,3 +21,9 @@ _Noreturn void runner_report_fault(int signal, uintptr_t address);
 
 // Appends to the string in `buffer` as much of `text` as fits. NULL is as "".
 void runner_append(char *buffer, size_t capacity, const char *text);
+
+static inline size_t element_bytes(const ulpb_tensor *tensor) {
+  static const uint8_t BYTES[] = {[ULPB_F64] = 8, [ULPB_F32] = 4, [ULPB_F16] = 2, [ULPB_BF16] = 2,
+                                  [ULPB_S32] = 4, [ULPB_S16] = 2, [ULPB_S8] = 1,  [ULPB_U8] = 1};
+  return BYTES[tensor->type];
+}

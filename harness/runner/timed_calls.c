@@ -1,6 +1,7 @@
 #include "harness/runner/timed_calls.h"
 
 #include "harness/runner/platform.h"
+#include "harness/runner/serve.h"
 
 enum {
   // Elements from one swap to the next. Swaps that are far apart make few cache lines dirty, and
@@ -23,15 +24,9 @@ typedef struct {
   bool passes_over_lines;      // that are shorter than the spacing
 } varied_input;
 
-static size_t width_of(const ulpb_tensor *tensor) {
-  static const uint8_t WIDTHS[] = {[ULPB_F64] = 8, [ULPB_F32] = 4, [ULPB_F16] = 2, [ULPB_BF16] = 2,
-                                   [ULPB_S32] = 4, [ULPB_S16] = 2, [ULPB_S8] = 1,  [ULPB_U8] = 1};
-  return WIDTHS[tensor->type];
-}
-
 static varied_input varied_input_of(const ulpb_call *call, uint32_t axis) {
   ulpb_tensor *tensor = (ulpb_tensor *)call->inputs[0];
-  varied_input input = {.tensor = tensor, .axis = axis, .width = width_of(tensor)};
+  varied_input input = {.tensor = tensor, .axis = axis, .width = element_bytes(tensor)};
   input.length = tensor->rank && tensor->stride[axis] ? tensor->shape[axis] : 1;
   size_t elements = input.length;
   size_t span = 1;
@@ -101,8 +96,7 @@ __attribute__((always_inline)) static inline void swap(uint8_t *a, uint8_t *b, s
 
 // Swaps one pair in each stretch of each line. The pairs are disjoint, so doing it again undoes it.
 static void swap_throughout(const varied_input *input, uint64_t variation) {
-  uint64_t random =
-      variation * 0x9e3779b97f4a7c15u; // by the golden ratio, so that successive ones differ
+  uint64_t random = variation * 0x9e3779b97f4a7c15u; // 2^64 over the golden ratio
   size_t index[ULPB_MAX_RANK] = {0};
   size_t unchanged = input->spacing;
   for (bool more = true; more; more = next_line(input, index)) {
@@ -201,7 +195,7 @@ void time_calls(kernel_function *run, const ulpb_call *call, const wire_request 
   const size_t lap = request->lap_calls < MOST_LAP_CALLS ? request->lap_calls : MOST_LAP_CALLS;
   const varied_input input = varied_input_of(call, request->varied_axis);
   uint8_t *marked = request->marks_output ? call->outputs[0]->data : NULL;
-  const size_t mark_bytes = marked ? width_of(call->outputs[0]) : 0;
+  const size_t mark_bytes = marked ? element_bytes(call->outputs[0]) : 0;
   if (!lap) {
     if (request->variation) {
       swap_throughout(&input, request->variation);

@@ -7,11 +7,7 @@
 // copies.
 #pragma once
 
-#include <stdbool.h>
-
-#include "harness/runner/protocol.h"
-
-typedef void kernel_function(const ulpb_call *call);
+#include "harness/runner/load.h"
 
 // Makes the request's calls, and sets the reply's `value` and `unwritten`.
 void time_calls(kernel_function *run, const ulpb_call *call, const wire_request *request,

@@ -1,6 +1,7 @@
 // The part of the protocol that describes a runner, and the library that it loads.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include <ulpbench/backend.h>
@@ -44,6 +45,10 @@ enum {
   WIRE_CMSIS_FLOAT,
   WIRE_CALL, // it takes the ulpb_call: the harness wrote it around a --call
 };
+
+static inline bool wire_passes_values(uint32_t signature) {
+  return signature == WIRE_SCALAR || signature == WIRE_VECTOR;
+}
 
 enum { WIRE_CMSIS_TABLE = 513 };
 

@@ -50,7 +50,7 @@ void session_reserve(struct session *session, size_t slot, size_t bytes) {
   const bool grows =
       bytes > LARGE_BYTES && session->target->shares_memory && !session->target->emulated;
   const size_t room = MAX(bytes + bytes / 8, grows ? MIN(GROWTH * bytes, MOST_SPARE_BYTES) : 0);
-  session->slots[slot].bytes = (room / WIRE_PAGE + 1) * WIRE_PAGE;
+  session->slots[slot].bytes = wire_room_for(room);
   session->slots[slot].memory = append_memory(session, session->slots[slot].bytes);
 }
 
