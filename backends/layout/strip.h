@@ -12,6 +12,17 @@ typedef enum {
   FEW_COLUMNS, // the same with only `width` lanes
 } strip_kind;
 
+// A file whose strips are all f32, or all of the kind ROW, says so before it includes this. The
+// other cases then go before anything is inlined, which spares the compiler up to half its time.
+#ifndef STRIPS_ARE_F32
+#define STRIPS_ARE_F32 false
+#endif
+#ifndef STRIPS_ARE_ROWS
+#define STRIPS_ARE_ROWS false
+#endif
+#define STRIP_TYPE(type) (STRIPS_ARE_F32 ? ULPB_F32 : (type))
+#define STRIP_KIND(kind) (STRIPS_ARE_ROWS ? ROW : (kind))
+
 // It is read from x and written to y. Only a ROW of at least a vector may be other than f32.
 typedef struct {
   strip_kind kind;
@@ -42,14 +53,16 @@ INLINE void *advanced(const void *p, uint32_t type, ptrdiff_t elements) {
   return (char *)p + elements * (ptrdiff_t)type_bytes(type);
 }
 
-INLINE bool is_row(strip_kind kind) { return kind == ROW || kind == STRIDED_ROW; }
+INLINE bool is_row(strip_kind kind) { return STRIP_KIND(kind) == ROW || kind == STRIDED_ROW; }
 
 INLINE const void *strip_input(strip s, size_t at) {
-  return advanced(s.x, s.x_type, (ptrdiff_t)at * (s.kind == ROW ? 1 : s.x_stride));
+  return advanced(s.x, STRIP_TYPE(s.x_type),
+                  (ptrdiff_t)at * (STRIP_KIND(s.kind) == ROW ? 1 : s.x_stride));
 }
 
 INLINE void *strip_output(strip s, size_t at) {
-  return advanced(s.y, s.y_type, (ptrdiff_t)at * (s.kind == ROW ? 1 : s.y_stride));
+  return advanced(s.y, STRIP_TYPE(s.y_type),
+                  (ptrdiff_t)at * (STRIP_KIND(s.kind) == ROW ? 1 : s.y_stride));
 }
 
 // How far one vector advances along the line.
@@ -62,20 +75,20 @@ INLINE size_t strip_tail(strip s) { return is_row(s.kind) ? s.length % v_lanes()
 // `fill`.
 INLINE vf32 strip_load_or(strip s, size_t at, bool tail, float fill) {
   const void *p = strip_input(s, at);
-  if (s.x_type != ULPB_F32 &&
+  if (STRIP_TYPE(s.x_type) != ULPB_F32 &&
       tail) { // converts the row's last v_lanes() elements, and keeps the tail
     float last[V_MAX_LANES];
     v_store(last, load_as_floats(s.x_type,
                                  advanced(p, s.x_type, (ptrdiff_t)(strip_tail(s) - v_lanes()))));
     return v_load_first(last + v_lanes() - strip_tail(s), strip_tail(s), fill);
   }
-  if (s.x_type != ULPB_F32) {
+  if (STRIP_TYPE(s.x_type) != ULPB_F32) {
     return load_as_floats(s.x_type, p);
   }
-  if (s.kind == STRIDED_ROW) {
+  if (STRIP_KIND(s.kind) == STRIDED_ROW) {
     return v_gather(p, s.x_stride, tail ? strip_tail(s) : v_lanes(), fill);
   }
-  if (s.kind == FEW_COLUMNS) {
+  if (STRIP_KIND(s.kind) == FEW_COLUMNS) {
     return v_load_first(p, s.width, s.fill);
   }
   return tail ? v_load_first(p, strip_tail(s), fill) : v_load(p);
@@ -94,7 +107,7 @@ INLINE vmask lanes_before(size_t count) {
 
 // The tail, or else -inf, in any lanes. That spares a narrow type the way through memory.
 INLINE vf32 strip_load_tail_unordered(strip s) {
-  if (s.x_type == ULPB_F32) {
+  if (STRIP_TYPE(s.x_type) == ULPB_F32) {
     return strip_load(s, s.length - strip_tail(s), true);
   }
   return v_select(lanes_before(v_lanes() - strip_tail(s)), v_set(-V_INFINITY),
@@ -103,15 +116,15 @@ INLINE vf32 strip_load_tail_unordered(strip s) {
 
 INLINE void strip_store(strip s, size_t at, bool tail, vf32 v) {
   void *p = strip_output(s, at);
-  if (s.y_type != ULPB_F32 && tail) {
+  if (STRIP_TYPE(s.y_type) != ULPB_F32 && tail) {
     _Alignas(64) char packed[V_MAX_LANES * sizeof(float)];
     store_from_floats(s.y_type, packed, v);
     copy_few_bytes(p, packed, strip_tail(s) * type_bytes(s.y_type));
-  } else if (s.y_type != ULPB_F32) {
+  } else if (STRIP_TYPE(s.y_type) != ULPB_F32) {
     store_from_floats(s.y_type, p, v);
-  } else if (s.kind == STRIDED_ROW) {
+  } else if (STRIP_KIND(s.kind) == STRIDED_ROW) {
     v_scatter(p, s.y_stride, tail ? strip_tail(s) : v_lanes(), v);
-  } else if (s.kind == FEW_COLUMNS || tail) {
+  } else if (STRIP_KIND(s.kind) == FEW_COLUMNS || tail) {
     v_store_first(p, tail ? strip_tail(s) : s.width, v);
   } else if (s.streams) {
     v_stream(p, v);
@@ -128,7 +141,7 @@ INLINE void strip_skip(strip *s, size_t count) {
 
 // The whole vector at `at` and the three after it.
 INLINE void strip_load4_in_order(strip s, size_t at, vf32 *a, vf32 *b, vf32 *c, vf32 *d) {
-  if (s.kind == ROW && s.x_type == ULPB_F32) {
+  if (STRIP_KIND(s.kind) == ROW && STRIP_TYPE(s.x_type) == ULPB_F32) {
     v_load4(strip_input(s, at), a, b, c, d);
     return;
   }
@@ -139,7 +152,7 @@ INLINE void strip_load4_in_order(strip s, size_t at, vf32 *a, vf32 *b, vf32 *c, 
 }
 
 INLINE void strip_store4_in_order(strip s, size_t at, vf32 a, vf32 b, vf32 c, vf32 d) {
-  if (s.kind == ROW && s.y_type == ULPB_F32 && !s.streams) {
+  if (STRIP_KIND(s.kind) == ROW && STRIP_TYPE(s.y_type) == ULPB_F32 && !s.streams) {
     v_store4(strip_output(s, at), a, b, c, d);
     return;
   }
@@ -152,7 +165,7 @@ INLINE void strip_store4_in_order(strip s, size_t at, vf32 a, vf32 b, vf32 c, vf
 // The same, but quicker for bf16, which comes as even and odd elements unless `in_order`: see
 // store_bf16_pairs.
 INLINE void strip_load4(strip s, size_t at, vf32 *a, vf32 *b, vf32 *c, vf32 *d) {
-  if (s.x_type == ULPB_BF16 && !s.in_order) {
+  if (STRIP_TYPE(s.x_type) == ULPB_BF16 && !s.in_order) {
     load_bf16_pairs(strip_input(s, at), a, b);
     load_bf16_pairs(strip_input(s, at + 2 * v_lanes()), c, d);
   } else {
@@ -161,12 +174,12 @@ INLINE void strip_load4(strip s, size_t at, vf32 *a, vf32 *b, vf32 *c, vf32 *d) 
 }
 
 INLINE void strip_store4(strip s, size_t at, vf32 a, vf32 b, vf32 c, vf32 d) {
-  if (s.y_type == ULPB_BF16 && s.in_order) {
+  if (STRIP_TYPE(s.y_type) == ULPB_BF16 && s.in_order) {
     store_bf16_quickly(strip_output(s, at), a);
     store_bf16_quickly(strip_output(s, at + v_lanes()), b);
     store_bf16_quickly(strip_output(s, at + 2 * v_lanes()), c);
     store_bf16_quickly(strip_output(s, at + 3 * v_lanes()), d);
-  } else if (s.y_type == ULPB_BF16) {
+  } else if (STRIP_TYPE(s.y_type) == ULPB_BF16) {
     store_bf16_pairs(strip_output(s, at), a, b);
     store_bf16_pairs(strip_output(s, at + 2 * v_lanes()), c, d);
   } else {

@@ -1,5 +1,6 @@
 // attention_softmax: the plan, and the way from a call to its rows. The row driver's lines
 // are all alike, where these each have a length, a mask and a sink of their own.
+#define STRIPS_ARE_ROWS true
 #include "backends/layout/rows.h"
 #include "backends/layout/subnormals.h"
 #include "backends/ops/attention/staging.h"

@@ -1,4 +1,5 @@
 // The accurate variant, which never guesses.
+#define STRIPS_ARE_F32 true
 #include "backends/ops/softmax/batch.h"
 
 DEFINE_VARIANT(PLAIN, ACCURATE_VARIANT)

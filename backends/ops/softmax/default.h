@@ -1,6 +1,7 @@
 // The default variant on f32, in every layout. See contiguous.h for what must be defined.
 #pragma once
 
+#define STRIPS_ARE_F32 true
 #define FIELDS DEFAULT_VARIANT, .rough_ln2 = LOGARITHM
 #include "backends/ops/softmax/contiguous.h"
 #include "backends/ops/softmax/packed_columns.h"

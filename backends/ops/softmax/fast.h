@@ -2,6 +2,8 @@
 // be defined; DEFAULT_DENSE takes the other rows.
 #pragma once
 
+#define STRIPS_ARE_F32 true
+#define STRIPS_ARE_ROWS true
 #define FIELDS FAST_VARIANT
 #include "backends/ops/softmax/contiguous.h"
 

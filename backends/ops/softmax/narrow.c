@@ -1,4 +1,5 @@
 // Long rows of a 16-bit or 8-bit type, converted on the way.
+#define STRIPS_ARE_ROWS true
 #include "backends/ops/softmax/batch.h"
 
 #define NARROW_TYPES(X, ...)                                                                       \
