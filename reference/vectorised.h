@@ -2,7 +2,8 @@
 // Other files cannot call the clones, so the function is static, behind a plain one if need be.
 #pragma once
 
-#if defined(__x86_64__)
+// Under a sanitizer no loop is vectorised, and the clones would only take time to compile.
+#if defined(__x86_64__) && !defined(SANITIZED)
 #define VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #else
 #define VECTORISED

@@ -66,6 +66,8 @@ FAULTS = {
     "stores_16_bytes_per_8": ("out_of_bounds", "wrote.* past the end of y", 12),
 }
 RIGHT_VALUES = {"acc2_adds_into_first", "acc4_adds_into_first", "tail_restarts"}
+# Few problems show these, and a sample may hold none of them.
+RARE = ("maximum_skips_tail", "offsets_in_32_bits")
 
 
 def build_faulty(ulpbench, *flags, **options):
@@ -79,10 +81,10 @@ def build_faulty(ulpbench, *flags, **options):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_each_fault_fails_for_its_own_reason(release, seed):
-    outcome = release(
-        "verify", "--backend=faulty", "--quick", "--timeout=1", f"--seed={seed}", status=1
-    )
-    results = {r["variant"]: r for r in outcome.results}
+    verify = ("verify", "--backend=faulty", "--timeout=1", f"--seed={seed}")
+    sampled = release(*verify, "--sample=2", status=1).results
+    whole = release(*verify, "--quick", *(f"--variant={name}" for name in RARE), status=1).results
+    results = {r["variant"]: r for r in sampled + whole}
     assert results.keys() == FAULTS.keys() | RIGHT_VALUES
     complaints = {name: complaint_about(release, results[name], *FAULTS[name]) for name in FAULTS}
     assert not [f"{name}: {text}" for name, text in complaints.items() if text]

@@ -164,4 +164,11 @@ def test_board_over_ssh_gives_the_same_bits(ulpbench, ssh):
 
 
 def test_faults_over_ssh(release, ssh):
-    assert_faults_are_caught(release, HOST, "--launcher", ssh)
+    """Each fault ends a runner, so the hundreds that follow share one login."""
+    program, *options = shlex.split(ssh)
+    shared = [program, "-S", str(release.folder / "login"), *options]
+    with subprocess.Popen([program, "-M", "-N", *shared[1:]]) as login:
+        try:
+            assert_faults_are_caught(release, HOST, "--launcher", shlex.join(shared))
+        finally:
+            login.terminate()
