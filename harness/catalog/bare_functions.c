@@ -3,6 +3,7 @@
 #include "harness/catalog/prototype.h"
 #include "harness/errors.h"
 #include "reference/operations/quantized_tflite.h"
+#include "reports/lists.h"
 
 typedef struct {
   const char *name;
@@ -154,9 +155,16 @@ static gboolean check_fit(const description *d, GError **error) {
   if (!d->request->signature && !d->request->call && d->name.inputs &&
       d->name.inputs != d->op->input_count) {
     return fail(error, ERROR_BAD_INPUT,
-                "by its name, %s takes %u inputs, and %s has %zu; if the name is wrong, give "
-                "--signature",
-                d->symbol, d->name.inputs, d->op->name, d->op->input_count);
+                "by its name, %s takes %s, and %s has %zu; if the name is wrong, give --signature",
+                d->symbol, count_text(d->name.inputs, "input"), d->op->name, d->op->input_count);
+  }
+  // XNNPACK changed this sum's type, and kept the names.
+  if (code == WIRE_XNNPACK && !d->request->signature && d->op->output_count > 1 &&
+      d->types.output->bytes == 2) {
+    return fail(error, ERROR_BAD_INPUT,
+                "%s may store its sum as %s or as a float: give --signature xnnpack for the first, "
+                "or --call 'float s; f(2 * n, x, &max, y, &s, NULL); sum = s'",
+                d->symbol, d->types.output->name);
   }
   return TRUE;
 }

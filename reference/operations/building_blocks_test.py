@@ -38,7 +38,9 @@ void xnn_f16_rmax_ukernel__compares_bits(size_t bytes, const short *x, short *ma
 
 def test_honest_f16_kernels_pass_and_faulty_ones_fail(ulpbench):
     library = ulpbench.compile("kernels", SOURCE)
-    outcome = ulpbench("verify", f"--backend={library}:xnn_*", "--shape=6x523", status=1)
+    selection = ["verify", f"--backend={library}:xnn_*", "--shape=6x523"]
+    assert "as f16 or as a float" in ulpbench.refuses(*selection)
+    outcome = ulpbench(*selection, "--signature=xnnpack", status=1)
     wrong = {r["variant"]: r.get("failure", {}).get("element", "")[:1] for r in outcome.results}
     assert wrong == {
         **dict.fromkeys(["in_f32", "in_f16", "plain"], ""),
