@@ -33,7 +33,8 @@ static void explain_violation(const dataset *data, const finding *wrong, GError 
          "gave %.*g, which is outside the range: %s is never %s %.*g, and the answer is %.*g",
          digits, got, data->op->name, below ? "below" : "above", digits,
          below ? data->op->range.lowest : data->op->range.highest, digits, exact);
-  } else if (wrong->forbidden && got != 0 && !signbit(got) == !signbit(exact)) {
+  } else if (wrong->forbidden && got != 0 && !signbit(got) == !signbit(exact) &&
+             fabs(exact) < type_least_normal(type)) {
     fail(error, FAULT_SPECIAL_VALUE,
          "gave %.*g where the answer is 0: this operation flushes subnormal results", digits, got);
   } else if (isinf(wrong->ulp)) {

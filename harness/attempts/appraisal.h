@@ -29,6 +29,13 @@ struct standard {
 // `claim` may be NULL.
 struct standard standard_for(trial_settings settings, const ulpb_claim *claim);
 
+// The same standard, with none of the kernel's choices yet.
+static inline struct standard standard_afresh(const struct standard *standard) {
+  return (struct standard){.settings = standard->settings,
+                           .claim = standard->claim,
+                           .has_own_bound = standard->has_own_bound};
+}
+
 typedef struct {
   GError *error;
   bool judged;

@@ -214,3 +214,12 @@ def test_the_gate_sees_a_new_excuse(ulpbench, choices, word):
     stored = json.loads((ulpbench.folder / "loose.json").read_text())["results"]
     ulpbench("report", "loose.json", "--json=again.json")
     assert json.loads((ulpbench.folder / "again.json").read_text())["results"] == stored
+
+
+@pytest.mark.parametrize(("x", "words"), [(0, "is 1"), (np.nan, "is nan"), (-92, "is 0: this")])
+def test_a_subnormal_result_is_told_the_true_answer(ulpbench, x, words):
+    x = ulpbench.save("x.npy", np.float32([x]))
+    y = ulpbench.save("y.npy", np.float32([1e-40]))
+    files = [f"--input={x}", f"--output={y}"]
+    [result] = ulpbench("judge", "--op=exp", *files, "--claim=max_ulp=2", status=1).results
+    assert words in result["reason"]
