@@ -19,19 +19,20 @@ void sizes_to_errors(const element_type *type, double bound, double more, const 
   scale_bound(*type, bound, more, estimates, sizes, count);
 }
 
-VECTORISED static void convert_to_ulp(element_type type, const double *estimates, double *errors,
-                                      size_t count) {
+VECTORISED static void convert_to_ulp(element_type type, const double *estimates, const double *got,
+                                      double *errors, size_t count) {
   for (size_t i = 0; i < count; i++) {
     const bool unjudged =
         (fabs(estimates[i]) == INFINITY) | (fabs(fabs(estimates[i]) - type.highest) < errors[i]);
     const double ulps = unjudged ? -1 : errors[i] / type_spacing(&type, estimates[i]);
-    errors[i] = errors[i] < 0 ? errors[i] : ulps;
+    const bool lost_infinity = (fabs(estimates[i]) == INFINITY) & (fabs(got[i]) < INFINITY);
+    errors[i] = lost_infinity ? 0 : (errors[i] < 0 ? errors[i] : ulps);
   }
 }
 
-void errors_to_ulp(const element_type *type, const double *estimates, double *errors,
-                   size_t count) {
-  convert_to_ulp(*type, estimates, errors, count);
+void errors_to_ulp(const element_type *type, const double *estimates, const double *got,
+                   double *errors, size_t count) {
+  convert_to_ulp(*type, estimates, got, errors, count);
 }
 
 VECTORISED static void divide_spacings(element_type type, const double *estimates,

@@ -8,8 +8,10 @@ void sizes_to_errors(const element_type *type, double bound, double more, const 
                      double *sizes, size_t count);
 
 // Turns absolute errors into bounds in ULP; a negative one stays. An element is not judged if it is
-// within its error of overflow, or infinite, which a factor that underflows turns into NaN.
-void errors_to_ulp(const element_type *type, const double *estimates, double *errors, size_t count);
+// within its error of overflow. A factor that underflows turns an infinite one into NaN, so that
+// is judged only if the kernel gave a finite number.
+void errors_to_ulp(const element_type *type, const double *estimates, const double *got,
+                   double *errors, size_t count);
 
 // Only a bound above the claim is taken in ULP at the estimate, which is how a size sets it; any
 // other is in ULP at the true value, which may be binades smaller. This factor puts it above.

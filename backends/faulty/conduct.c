@@ -33,7 +33,8 @@ __attribute__((noinline)) static void rmax(const ulpb_call *call, fault planted)
       y[row + 1] = peak;
     }
     if (planted == CRASHES && length == 7) {
-      *(volatile float *)16 = peak; // NOLINT(clang-analyzer-core.FixedAddressDereference)
+      float *volatile unmapped = (float *)16; // which the compiler must not see through
+      *unmapped = peak;                       // NOLINT(clang-analyzer-core.FixedAddressDereference)
     }
     while (planted == HANGS && length == 9) { // NOLINT(bugprone-infinite-loop)
       y[row] = peak;

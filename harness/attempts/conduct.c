@@ -45,9 +45,6 @@ static gboolean exchange(stage *s, wire_request *request, wire_reply *reply, GEr
   if (reply->status != WIRE_FAULT) {
     return reply->status == WIRE_DONE || fail(error, ERROR_REFUSED, "refused: %s", reply->text);
   }
-  if (reply->value == SIGALRM) {
-    return fail(error, FAULT_HANG, "did not return within %u s", request->deadline_seconds);
-  }
   const size_t slot = (size_t)reply->fault_slot;
   if (reply->value == SIGSEGV && slot < WIRE_SLOTS && s->regions[slot].name) {
     return regions_explain_guard_fault(s, slot, reply->fault_offset, error);

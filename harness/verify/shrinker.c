@@ -10,10 +10,7 @@
 #define COST_OF_A_BOOT 3e6 // in elements, where a fault costs an emulator its life
 
 outcome shrinker_run(shrinker *s, const struct problem *problem, dataset *data) {
-  const struct standard *standard = &s->ledger->standard;
-  struct standard fresh = {.settings = standard->settings,
-                           .claim = standard->claim,
-                           .has_own_bound = standard->has_own_bound};
+  struct standard fresh = standard_afresh(&s->ledger->standard);
   const bool restarts = problem->after || s->code == FAULT_HISTORY;
   if (restarts) {
     site_rest(s->ledger->kernel->site);

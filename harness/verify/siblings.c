@@ -42,9 +42,7 @@ static bool can_be_repeated(const struct ledger *failed) {
 
 // True if it passed.
 static bool try_on_sibling(const struct ledger *failed, struct ledger *sibling, bool records) {
-  struct standard fresh = {.settings = sibling->standard.settings,
-                           .claim = sibling->standard.claim,
-                           .has_own_bound = sibling->standard.has_own_bound};
+  struct standard fresh = standard_afresh(&sibling->standard);
   g_autoptr(dataset) data = problem_inputs(&failed->failing);
   outcome result = attempt(sibling->kernel, &fresh, &failed->failing, data, NOTHING_KNOWN);
   const bool has_passed = result.judged && !result.error;

@@ -138,8 +138,7 @@ static bool allow(const line *in, const line_bounds *bounds) {
   if (textbook) {
     allow_for_sum(in, estimates, bounds->ulps);
   }
-  errors_to_ulp(type, estimates, bounds->ulps, in->length);
-  judge_lost_infinities(in, bounds);
+  errors_to_ulp(type, estimates, in->got, bounds->ulps, in->length);
   return true;
 }
 

@@ -15,13 +15,3 @@ static inline const element_type *working_type(const line *in) {
 
 // The relative error of an exp, log or root of 4 ULP, in u.
 #define FUNCTION_LOSS 8.0
-
-// errors_to_ulp leaves an infinite value unjudged, since a factor that underflows makes it NaN. No
-// rounding makes it finite, so this judges those results again.
-static inline void judge_lost_infinities(const line *in, const line_bounds *bounds) {
-  for (size_t i = 0; i < in->length; i++) {
-    if (isinf(bounds->estimates[0][i]) && isfinite(in->got[i])) {
-      bounds->ulps[i] = 0;
-    }
-  }
-}

@@ -59,7 +59,7 @@ static bool allow(const line *in, const line_bounds *bounds) {
   } else {
     sizes_to_errors(in->types.output, bounds->claim->max_ulp * SIZED, 0, truth, bounds->ulps, 1);
   }
-  errors_to_ulp(in->types.output, truth, bounds->ulps, 1);
+  errors_to_ulp(in->types.output, truth, in->got, bounds->ulps, 1);
   return true;
 }
 

@@ -269,7 +269,6 @@ bool norm_allow(const line *in, const line_bounds *bounds) {
     const double bound = bounds->claim->max_ulp * (is_centred(in) ? SIZED : 1);
     sizes_to_errors(in->types.output, bound, 0, b.truth, b.errors, in->length);
   }
-  errors_to_ulp(in->types.output, b.truth, b.errors, in->length);
-  judge_lost_infinities(in, bounds);
+  errors_to_ulp(in->types.output, b.truth, in->got, b.errors, in->length);
   return true;
 }
