@@ -134,7 +134,7 @@ static void remove_unused(time_t now) {
     g_autofree char *file = cache_file(name);
     struct stat status;
     if (lstat(file, &status) == 0 && status.st_mtime < now - KEPT_SECONDS &&
-        g_regex_match_simple("\\.(entry|so|work)$", name, G_REGEX_RAW, 0)) {
+        g_regex_match_simple("\\.(entry|so|work|case)$", name, G_REGEX_RAW, 0)) {
       remove_tree(file);
     }
   }
