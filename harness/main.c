@@ -20,7 +20,7 @@ static const command *const COMMANDS[] = {&LIST_COMMAND,   &VERIFY_COMMAND, &BEN
 
 static void print_help(FILE *stream) {
   fputs("Usage: ulpbench COMMAND [OPTION...]\n\n"
-        "Verifies and benchmarks softmax, exp and elementwise kernels.\n\nCommands:\n",
+        "Verifies and benchmarks softmax, exp, activation and norm kernels.\n\nCommands:\n",
         stream);
   for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
     fprintf(stream, "  %-7s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
