@@ -92,7 +92,7 @@ def test_every_input_of_the_default_exp(release):
 def test_gcc_build(release):
     gcc = Ulpbench(release.program.parent.parent / "gcc" / "ulpbench", release.folder)
     on_two_shapes = LIKE_EXP | {"attention_softmax", "logsumexp", "rms_norm", "layer_norm"}
-    results = verify_all(gcc, on_two_shapes, "--sample=3", variant=["default", "accurate"])
+    results = verify_all(gcc, on_two_shapes, "--quick", variant=["default", "accurate"])
     assert len([r for r in results if r["verdict"] == "pass"]) >= 16
     assert not any("Clang" in r.get("compiler", "") for r in results)
 

@@ -218,8 +218,13 @@ def test_the_gate_sees_a_new_excuse(ulpbench, choices, word):
 
 @pytest.mark.parametrize(("x", "words"), [(0, "is 1"), (np.nan, "is nan"), (-92, "is 0: this")])
 def test_a_subnormal_result_is_told_the_true_answer(ulpbench, x, words):
-    x = ulpbench.save("x.npy", np.float32([x]))
-    y = ulpbench.save("y.npy", np.float32([1e-40]))
-    files = [f"--input={x}", f"--output={y}"]
-    [result] = ulpbench("judge", "--op=exp", *files, "--claim=max_ulp=2", status=1).results
+    inputs = {"x": [x, 0], "max": [0]}
+    outputs = {"y": [1e-40, 1], "sum": [1 + np.exp(x)]}
+    files = [
+        f"--{option}={ulpbench.save(f'{name}.npy', np.float32(values))}"
+        for option, tensors in (("input", inputs), ("output", outputs))
+        for name, values in tensors.items()
+    ]
+    call = ["judge", "--op=raddstoreexpminusmax", "--claim=max_ulp=2"]
+    [result] = ulpbench(*call, *files, status=1).results
     assert words in result["reason"]
