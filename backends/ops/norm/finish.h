@@ -38,6 +38,12 @@ static inline size_t join_moments(const batch *b) {
   return b->shares->length;
 }
 
+// A line with an infinity has a factor of 0, and a line of zeros may have an infinite one. Their
+// products are exact.
+static inline bool is_outside(double factor, double least, double most) {
+  return (factor < least && factor > 0) || (factor > most && factor < V_INFINITY);
+}
+
 // Splits each factor outside [least, most] into scale * factor, where the scale is 2^-48 or 2^48
 // and goes on x. x 2^-48 may underflow, which is harmless only if gamma * factor is at most 1/2.
 static void choose_scales(norm_state *state, size_t count, double least, double most) {
@@ -48,7 +54,7 @@ static void choose_scales(norm_state *state, size_t count, double least, double 
     const double factor = state->squares[i] / scale;
     state->scale[i] = (float)scale;
     state->factor[i] = (float)factor;
-    state->needs_doubles |= factor < least || factor > (scale < 1 ? most * 0x1p-128 : most);
+    state->needs_doubles |= is_outside(factor, least, scale < 1 ? most * 0x1p-128 : most);
   }
 }
 
@@ -65,7 +71,7 @@ static inline void finish_rms_norm(const batch *b) {
     state->squares[i] = factor;
     state->factor[i] = (float)factor;
     state->scale[i] = 1;
-    needs_scales |= factor < least || factor > most;
+    needs_scales |= is_outside(factor, least, most);
   }
   state->needs_scales = needs_scales;
   state->needs_doubles = false;

@@ -152,7 +152,7 @@ INLINE bool sum_part(const softmax_variant *variant, sum_pass pass, vf32 centre,
   }
 
   int at_peak = 1;
-  if (__builtin_expect(is_stopped(variant, f, s, pass.guessed && !is_row(w.kind)), 0)) {
+  if (__builtin_expect(is_stopped(f, s, f.is_guess && pass.guessed && !is_row(w.kind)), 0)) {
     if (variant->logarithm && is_row(w.kind)) { // a greater element is to come
       sum_add(sum.total, term_of(variant, f, sum, *sum.held));
     }

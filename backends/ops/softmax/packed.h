@@ -126,7 +126,7 @@ static bool make_common_terms(const softmax_variant *variant, term_range range, 
     strip s = row_strip(b->x + (ptrdiff_t)run * b->x_stride, terms + run * b->width,
                         gapless ? b->slabs * b->length * b->width : b->width);
     sum_blocks(&plain, f, sum, &s, (neighbours){0});
-    if (is_stopped(&plain, f, s, true)) {
+    if (is_stopped(f, s, true)) {
       return false;
     }
     sum_rest(&plain, f, sum, s, NULL);

@@ -111,10 +111,11 @@ INLINE void finish_block(const softmax_variant *variant, accumulator sum, strip 
 // Of these, a NaN hides no other, unless the result is NaN.
 INLINE vf32 max_in_turn(vf32 a, vf32 b, vf32 c, vf32 d) { return v_max(a, v_max(b, v_max(c, d))); }
 
-// A NaN may hide a larger element, which matters only if that is of another line.
-INLINE bool exceeds_ceiling(const softmax_variant *variant, frame f, vf32 x) {
-  return variant->mixes_lines ? v_count(v_less(x, *f.ceiling)) != (int)v_lanes()
-                              : f.is_guess && v_any(v_less(*f.ceiling, x));
+INLINE vmask above_ceiling(frame f, vf32 x) { return v_less(*f.ceiling, x); }
+
+INLINE bool any_above_ceiling(frame f, vector_block x) {
+  return v_any(v_either(v_either(above_ceiling(f, *x.a), above_ceiling(f, *x.b)),
+                        v_either(above_ceiling(f, *x.c), above_ceiling(f, *x.d))));
 }
 
 INLINE bool has_nan(frame f, vector_block x) {
@@ -141,7 +142,12 @@ INLINE block_kind kind_of(const softmax_variant *variant, frame f, bool one_fram
   if (V_MAX_KEEPS_NAN && V_MAX_LANES == 4 && one_frame && !variant->mixes_lines) {
     return kind_by_maximum(f, largest);
   }
-  if (__builtin_expect(exceeds_ceiling(variant, f, largest), 0)) {
+  // A NaN may hide a larger element, which matters only if that is of another line.
+  if (variant->mixes_lines) {
+    if (__builtin_expect(v_count(v_less(largest, *f.ceiling)) != (int)v_lanes(), 0)) {
+      return any_above_ceiling(f, x) ? BLOCK_TOO_HIGH : BLOCK_COUNTS;
+    }
+  } else if (__builtin_expect(f.is_guess && v_any(above_ceiling(f, largest)), 0)) {
     return BLOCK_TOO_HIGH;
   }
   if (__builtin_expect(v_any(v_less(*f.floor, frame_shift(f, largest))), 1)) {
@@ -221,12 +227,13 @@ INLINE void sum_blocks(const softmax_variant *variant, frame f, accumulator sum,
 
 // Of what sum_blocks left: whether it has a block that exceeds the ceiling, or if the caller
 // `tests_rest`, any element that does.
-INLINE bool is_stopped(const softmax_variant *variant, frame f, strip s, bool tests_rest) {
-  bool stopped = s.length >= 4 * strip_advance(s);
-  if (!stopped && tests_rest && s.length) {
-    vmask saw_nan;
-    stopped = exceeds_ceiling(variant, f, strip_max(s, &saw_nan)) ||
-              (variant->mixes_lines && v_any(saw_nan));
+INLINE bool is_stopped(frame f, strip s, bool tests_rest) {
+  const size_t advance = strip_advance(s);
+  bool stopped = s.length >= 4 * advance;
+  const size_t tested = tests_rest && !stopped ? s.length : 0;
+#pragma GCC unroll 1
+  for (size_t at = 0; at < tested; at += advance) {
+    stopped |= v_any(above_ceiling(f, strip_load(s, at, at + advance > s.length)));
   }
   return stopped;
 }
