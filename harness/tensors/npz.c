@@ -224,7 +224,7 @@ void npz_set(npz *file, const char *name, const element_type *type, const shape 
   zip_source_t *source = zip_source_buffer_fragment(file->zip, parts, parts[1].length ? 2 : 1, 0);
   g_autofree char *member = g_strconcat(name, EXTENSION, NULL);
   const zip_int64_t index =
-      zip_file_add(file->zip, member, source, ZIP_FL_OVERWRITE | ZIP_FL_ENC_UTF_8);
+      source ? zip_file_add(file->zip, member, source, ZIP_FL_OVERWRITE | ZIP_FL_ENC_UTF_8) : -1;
   if (index < 0) {
     zip_source_free(source);
   }
