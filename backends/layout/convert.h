@@ -23,7 +23,8 @@ INLINE vf32 load_as_floats(uint32_t type, const void *p) {
 INLINE vf32 round_to_bf16(vf32 v) {
   const vf32 odd = v_bits_and(v_bits_shift_right(v, 16), v_bits_set(1));
   const vf32 rounded = v_bits_add(v, v_bits_add(odd, v_bits_set(0x7fff)));
-  return v_bits_shift_right(v_select(v_unordered(v, v), v_bits_set(0x7fc00000), rounded), 16);
+  const vf32 quieted = v_bits_or(v, v_bits_set(0x400000));
+  return v_bits_shift_right(v_select(v_unordered(v, v), quieted, rounded), 16);
 }
 
 // Two vectors of bf16 as their even and odd elements, which need no shuffle.

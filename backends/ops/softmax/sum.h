@@ -33,7 +33,8 @@ INLINE vf32 release_held(const softmax_variant *variant, frame f, accumulator su
   const vf32 excess = term_split(variant, f, *sum.held, &power);
   *at_peak = v_count(largest);
   *sum.held = peak;
-  return term_join(variant, sum, v_select(largest, v_set(0), power), excess);
+  // Selecting 0 would become a masked load of it; see peak_shift.
+  return term_join(variant, sum, v_sub(power, v_select(largest, power, v_set(0))), excess);
 }
 
 // A sum of four is widened in the next iteration, which shortens the dependency chain. With AVX2
