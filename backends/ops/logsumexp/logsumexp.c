@@ -1,5 +1,6 @@
 // logsumexp on the row driver. Of each line of the driver's output, only the first element exists.
 #include "backends/layout/map.h"
+#include "backends/layout/subnormals.h"
 #include "backends/layout/typed_rows.h"
 #include "backends/ops/logsumexp/passes.h"
 #include "backends/ops/logsumexp/table.h"
@@ -26,7 +27,11 @@ static void reduce_lines(batch *b, pass_function *find_peaks, pass_function *fin
     join_peaks(state, b->count);
   }
   set_frames(state, b->count);
+  // No term is subnormal, but a tiny element would stall on the way to its own.
+  const uint32_t mode =
+      flush_begin(b->x.type != ULPB_F16 && is_worth_flushing(b->length * b->count));
   run_pass(b, find_sums);
+  flush_end(mode);
   for (size_t i = 1; b->shares && i < b->count; i++) {
     state->sum[0] += state->sum[i];
     state->ties[0] += state->ties[i];
