@@ -65,8 +65,7 @@ def test_a_slow_call_is_no_hang():
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGKILL])
 def test_an_interpreter_that_ends(sent, tmp_path):
     script = """if True:
-        import signal, time, ulpbench
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        import time, ulpbench
         ulpbench.verify(lambda x: print(flush=True) or time.sleep(60), op="exp")"""
     environment = os.environ | {"PYTHONPATH": str(ROOT / "python"), "TMPDIR": str(tmp_path)}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import subprocess
 
 from testing import ROOT
@@ -81,7 +80,6 @@ def test_run_and_peers_in_any_order_and_after_an_interrupt(tmp_path):
             env=environment | {"PIP_NO_INDEX": "1"},
             capture_output=True,
             text=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         assert done.returncode == status, done.stderr
 

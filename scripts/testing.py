@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 from collections.abc import Generator
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = "exitcode=99"
 os.environ["G_SLICE"] = "always-malloc"
 os.environ["G_DEBUG"] = "fatal-warnings"
 os.environ["XDG_CACHE_HOME"] = str(ROOT / "out" / "cache")
+# A shell's background job ignores SIGINT, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def rvv_launcher(bits: int, sets_ones: bool = True) -> str:
