@@ -9,6 +9,7 @@ typedef enum {
   EACH_VECTOR_LENGTH = 1 << 0, // a scalable kernel appears once for each of `verified`
   WITH_PEERS = 1 << 1,
   ONLY_LISTED = 1 << 2, // no kernel will be called, so one value of an option may select nothing
+  ONLY_NATIVE = 1 << 3, // without --backend, leaves out those of ours that need an emulator
 } catalog_flags;
 
 typedef struct {

@@ -264,6 +264,25 @@ def test_run_with_a_given_max(ulpbench):
     assert "one kernel" in ulpbench.refuses("run", "--input=input0.npy", "--output=y.npy")
 
 
+def test_run_starts_an_emulator_only_if_it_may_need_one(ulpbench):
+    started = ulpbench.folder / "started"
+    spy = ulpbench.folder / "qemu-hexagon"
+    spy.write_text(f"#!/bin/sh\n: > {started}\n")
+    spy.chmod(0o755)
+    environment = os.environ | {"PATH": f"{ulpbench.folder}:{os.environ['PATH']}"}
+    call = ["run", "--op=exp", "--values=0"]
+    assert "native" in ulpbench(*call, env=environment).stderr
+    assert not started.exists()
+    assert "sve exp f32 fexpa" in ulpbench(*call, "--variant=fexpa", env=environment).stderr
+    assert started.exists()
+
+
+def test_the_scalar_backend_has_every_default_kernel(release):
+    rows = release("list", "--variant=default").results
+    scalar = {(r["op"], r["types"]) for r in rows if r["backend"] == "scalar"}
+    assert scalar == {(r["op"], r["types"]) for r in rows}
+
+
 def test_progress_shows_only_on_a_terminal(ulpbench):
     slow = "int usleep(unsigned); usleep(40000);"
     arguments = [

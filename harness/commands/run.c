@@ -251,7 +251,9 @@ static int run(const struct options *given) {
   complete_options(&all, given, assignments->files);
   char *default_variant[] = {"default", NULL};
   all.options.variants = given->variants ? given->variants : default_variant;
-  g_autoptr(owned_catalog) catalog = select_kernels(&all.options, 0);
+  // The scalar backend has every default kernel, so an emulator would start only to be passed over.
+  const bool is_native = !given->variants && !given->emulate && !given->launcher;
+  g_autoptr(owned_catalog) catalog = select_kernels(&all.options, is_native ? ONLY_NATIVE : 0);
   const struct kernel *first = first_of_one_operation(catalog);
   return first && is_batch(&all, assignments->files, first->op, first->types)
              ? run_batch(&all, catalog, assignments->files)

@@ -4,6 +4,7 @@
 #include "harness/commands/settings.h"
 #include "harness/errors.h"
 #include "harness/project/requests.h"
+#include "harness/sources/instruction_sets.h"
 
 struct assignments *read_inputs(const struct options *options, bool one_call) {
   problem_settings settings = problem_settings_of(options);
@@ -17,6 +18,12 @@ struct assignments *read_inputs(const struct options *options, bool one_call) {
   return assignments;
 }
 
+// Our backends are named after their instruction sets.
+static bool needs_emulator(const backend_request *own) {
+  const instruction_set *isa = instruction_set_named(own->name, NULL);
+  return isa && !instruction_set_is_native(isa);
+}
+
 struct catalog *select_kernels(const struct options *options, catalog_flags flags) {
   GError *error = NULL;
   const catalog_settings settings = catalog_settings_of(options, flags);
@@ -28,8 +35,10 @@ struct catalog *select_kernels(const struct options *options, catalog_flags flag
   struct catalog *catalog = catalog_create(settings, &error);
   die_on(error);
   EACH_STRUCT(const backend_request, request, requests) {
-    open_request(catalog, request, "", &error);
-    die_on(error);
+    if (!(own && (flags & ONLY_NATIVE) && needs_emulator(request))) {
+      open_request(catalog, request, "", &error);
+      die_on(error);
+    }
   }
   catalog_validate(catalog, &error);
   die_on(error);

@@ -36,11 +36,15 @@ const instruction_set *instruction_set_named(const char *name, GError **error) {
   return NULL;
 }
 
+bool instruction_set_is_native(const instruction_set *isa) {
+  return architecture_is_host(instruction_set_architecture(isa)) && machine_has(isa->features);
+}
+
 const instruction_set *instruction_set_usual(const architecture *arch) {
   const instruction_set *usual = NULL;
   for (const instruction_set *isa = SETS; isa->name; isa++) {
     if (instruction_set_architecture(isa) == arch &&
-        (!usual || (architecture_is_host(arch) && machine_has(isa->features)))) {
+        (!usual || instruction_set_is_native(isa))) {
       usual = isa;
     }
   }

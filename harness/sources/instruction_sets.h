@@ -13,6 +13,9 @@ typedef struct {
 // In any letter case. Fails with the names that there are.
 const instruction_set *instruction_set_named(const char *name, GError **error);
 
+// Whether this CPU runs it.
+bool instruction_set_is_native(const instruction_set *isa);
+
 // The widest of an architecture that this CPU runs; of another architecture, the narrowest.
 const instruction_set *instruction_set_usual(const architecture *arch);
 
