@@ -38,9 +38,18 @@ def test_generated_inputs(release, execution):
 
     Backends in one run share the inputs and their references."""
     native = native_backends(release)
-    shared = [name for name in BACKENDS if name != "rvv"]  # which has rvv/rvv_test.py
-    backends = [name for name in shared if (name in native) == (execution == "native")]
+    backends = native if execution == "native" else {"avx2", "neon", "hvx"} - native
     results = verify_all(release, set() if execution == "native" else LIKE_EXP, backend=backends)
+    for backend in backends:
+        assert_claims_hold(backend, [r for r in results if r["backend"] == backend])
+
+
+def test_generated_inputs_where_emulation_is_slow(release):
+    """Every kernel gets a sample of the problems, and the main ones get all. See also rvv/."""
+    backends = {"avx512", "sve"} - native_backends(release)
+    main = ["--op=exp", "--op=softmax", "--op=log_softmax", "--types=f32", "--variant=default"]
+    results = release("verify", *options_for(backend=backends), *main).results
+    results += verify_all(release, LIKE_EXP, "--sample=5", backend=backends)
     for backend in backends:
         assert_claims_hold(backend, [r for r in results if r["backend"] == backend])
 
@@ -61,8 +70,7 @@ def assert_claims_hold(backend, results):
 
 
 def test_avx512_under_bochs(release):
-    """test_generated_inputs gives these kernels all the problems. If it has done so natively, it
-    remains to show that Bochs runs each of them."""
+    """If these kernels got their problems natively, it remains to show that Bochs runs each."""
     selection = [] if "avx512" in native_backends(release) else ["--types=f32", "--op=exp"]
     results = release(
         "verify", "--backend=avx512", "--emulate", "--shape=3x100", *selection
@@ -92,7 +100,7 @@ def test_every_input_of_the_default_exp(release):
 def test_gcc_build(release):
     gcc = Ulpbench(release.program.parent.parent / "gcc" / "ulpbench", release.folder)
     on_two_shapes = LIKE_EXP | {"attention_softmax", "logsumexp", "rms_norm", "layer_norm"}
-    results = verify_all(gcc, on_two_shapes, "--quick", variant=["default", "accurate"])
+    results = verify_all(gcc, on_two_shapes, "--sample=3", variant=["default", "accurate"])
     assert len([r for r in results if r["verdict"] == "pass"]) >= 16
     assert not any("Clang" in r.get("compiler", "") for r in results)
 

@@ -43,8 +43,7 @@ bool instruction_set_is_native(const instruction_set *isa) {
 const instruction_set *instruction_set_usual(const architecture *arch) {
   const instruction_set *usual = NULL;
   for (const instruction_set *isa = SETS; isa->name; isa++) {
-    if (instruction_set_architecture(isa) == arch &&
-        (!usual || instruction_set_is_native(isa))) {
+    if (instruction_set_architecture(isa) == arch && (!usual || instruction_set_is_native(isa))) {
       usual = isa;
     }
   }
