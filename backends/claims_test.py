@@ -4,27 +4,9 @@ import numpy as np
 import pytest
 from testing import BACKENDS, FLOAT_BACKENDS, TENSORS, Ulpbench
 
-# These take exp's way through every layout, so where that is slow only their formulas are tried.
-LIKE_EXP = {"log", "tanh", "sigmoid", "silu", "gelu", "gelu_tanh"}
 
-
-def options_for(**names):
-    return [f"--{option}={name}" for option, values in names.items() for name in values]
-
-
-def verify_all(ulpbench, on_two_shapes, *options, **names):
-    """Some operations get every kind of input on two shapes, and the others all the problems.
-
-    `names` has a list for `backend` or `variant`. A name that selects nothing is an error, so each
-    run is given only those that its operations have."""
-    rows = ulpbench("list", *options_for(**names)).results
-    results = []
-    for is_brief, shapes in ((False, []), (True, ["3x37", "2x300"])):
-        own = [row for row in rows if (row["op"] in on_two_shapes) == is_brief]
-        if own:
-            selection = {key: sorted({row[key] for row in own}) for key in ("op", *names)}
-            results += ulpbench("verify", *options, *options_for(**selection, shape=shapes)).results
-    return results
+def each(option, values):
+    return [f"--{option}={value}" for value in sorted(values)]
 
 
 def native_backends(ulpbench):
@@ -32,29 +14,36 @@ def native_backends(ulpbench):
     return {row["backend"] for row in rows if row["execution"] == "native"}
 
 
-@pytest.mark.parametrize("execution", ["native", "emulated"])
-def test_generated_inputs(release, execution):
+def test_generated_inputs(release):
     """These also put rows of every length, and lone elements, against guard pages.
 
     Backends in one run share the inputs and their references."""
-    native = native_backends(release)
-    backends = native if execution == "native" else {"avx2", "neon", "hvx"} - native
-    results = verify_all(release, set() if execution == "native" else LIKE_EXP, backend=backends)
+    backends = native_backends(release)
+    assert_claims_hold(backends, release("verify", *each("backend", backends)).results)
+
+
+@pytest.mark.parametrize(
+    ("names", "sample"),
+    [({"avx2", "neon", "hvx"}, 1), ({"avx512", "sve"}, 6)],  # rvv has rvv/rvv_test.py
+    ids=["quick_to_emulate", "slow_to_emulate"],
+)
+def test_generated_inputs_under_emulators(release, names, sample):
+    """Where the others get a sample of the problems, the main kernels still get all."""
+    backends = names - native_backends(release)
+    verify = ["verify", *each("backend", backends)]
+    results = release(*verify, f"--sample={sample}").results
+    if sample > 1:
+        main = each("op", ["exp", "softmax", "log_softmax"])
+        results += release(*verify, *main, "--types=f32", "--variant=default").results
+    assert_claims_hold(backends, results)
+
+
+def assert_claims_hold(backends, results):
     for backend in backends:
-        assert_claims_hold(backend, [r for r in results if r["backend"] == backend])
+        assert_backend_keeps_claims(backend, [r for r in results if r["backend"] == backend])
 
 
-def test_generated_inputs_where_emulation_is_slow(release):
-    """Every kernel gets a sample of the problems, and the main ones get all. See also rvv/."""
-    backends = {"avx512", "sve"} - native_backends(release)
-    main = ["--op=exp", "--op=softmax", "--op=log_softmax", "--types=f32", "--variant=default"]
-    results = release("verify", *options_for(backend=backends), *main).results
-    results += verify_all(release, LIKE_EXP, "--sample=5", backend=backends)
-    for backend in backends:
-        assert_claims_hold(backend, [r for r in results if r["backend"] == backend])
-
-
-def assert_claims_hold(backend, results):
+def assert_backend_keeps_claims(backend, results):
     passed = [r for r in results if r["verdict"] == "pass"]
     assert all(r["variant"].startswith("qfloat") for r in results if r not in passed)
     assert {r["types"] for r in passed if r["op"] == "greater"} >= {"u8", "s16:u8"}
@@ -99,8 +88,7 @@ def test_every_input_of_the_default_exp(release):
 
 def test_gcc_build(release):
     gcc = Ulpbench(release.program.parent.parent / "gcc" / "ulpbench", release.folder)
-    on_two_shapes = LIKE_EXP | {"attention_softmax", "logsumexp", "rms_norm", "layer_norm"}
-    results = verify_all(gcc, on_two_shapes, "--sample=3", variant=["default", "accurate"])
+    results = gcc("verify", "--sample=4", "--variant=default", "--variant=accurate").results
     assert len([r for r in results if r["verdict"] == "pass"]) >= 16
     assert not any("Clang" in r.get("compiler", "") for r in results)
 

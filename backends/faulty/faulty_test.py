@@ -98,7 +98,7 @@ def test_kernels_pass_without_their_faults(release):
     for row in release("list", "--backend=faulty").results:
         rows[row["op"], row["types"], json.dumps(row.get("claim"))] = f"--variant={row['variant']}"
     library = build_faulty(release, "-DPLANTED=0")
-    results = release("verify", "--quick", "--backend", library, *rows.values()).results
+    results = release("verify", "--sample=2", "--backend", library, *rows.values()).results
     assert [r["verdict"] for r in results] == ["pass"] * len(rows)
 
 

@@ -104,10 +104,7 @@ def test_base_convention(release, freestanding, architecture, where):
     if architecture == "riscv64":  # and QEMU, for each kind of vectors
         where = [f"--launcher={RISCV_BOARD},v=true"]
     if architecture == "aarch64" and where:
-        where = [
-            *where,
-            "--launcher=qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu max,pauth-impdef=on",
-        ]
+        where = ["--launcher=qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu max,pauth-impdef=on"]
     selection = ["--backend", freestanding(architecture, source), "--values=1", *where]
     assert_verdicts(release("verify", *selection, status=1).results, "variant", expected)
 
