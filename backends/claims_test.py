@@ -24,7 +24,7 @@ def test_generated_inputs(release):
 
 @pytest.mark.parametrize(
     ("names", "sample"),
-    [({"avx2", "neon", "hvx"}, 1), ({"avx512", "sve"}, 6)],  # rvv has rvv/rvv_test.py
+    [({"avx2", "neon", "hvx"}, 1), ({"avx512", "sve"}, 8)],  # rvv has rvv/rvv_test.py
     ids=["quick_to_emulate", "slow_to_emulate"],
 )
 def test_generated_inputs_under_emulators(release, names, sample):
@@ -88,7 +88,7 @@ def test_every_input_of_the_default_exp(release):
 
 def test_gcc_build(release):
     gcc = Ulpbench(release.program.parent.parent / "gcc" / "ulpbench", release.folder)
-    results = gcc("verify", "--sample=4", "--variant=default", "--variant=accurate").results
+    results = gcc("verify", "--sample=8", "--variant=default", "--variant=accurate").results
     assert len([r for r in results if r["verdict"] == "pass"]) >= 16
     assert not any("Clang" in r.get("compiler", "") for r in results)
 
