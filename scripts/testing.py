@@ -20,7 +20,10 @@ SANITIZE = ROOT / "out" / "sanitize"
 TENSORS = sorted((ROOT / "reference" / "tensors").glob("*.npy"))
 FLOAT_BACKENDS = ["scalar", "avx2", "avx512", "neon", "sve", "rvv"]
 BACKENDS = [*FLOAT_BACKENDS, "hvx"]
-# QEMU as a board, without vectors unless ",v=true" follows.
+# QEMU as a board. Its own kind of pointer authentication is much quicker to emulate.
+ARM_QEMU = "qemu-aarch64 -L /usr/aarch64-linux-gnu"
+ARM_BOARD = f"{ARM_QEMU} -cpu max,pauth-impdef=on"
+# Another, without vectors unless ",v=true" follows.
 RISCV_BOARD = "qemu-riscv64 -L /usr/riscv64-linux-gnu -cpu rv64"
 
 # A sanitizer's report must not look like the status of a failed kernel.

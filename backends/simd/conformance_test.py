@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from testing import BACKENDS, RELEASE, ROOT, rvv_launcher
+from testing import ARM_BOARD, BACKENDS, RELEASE, ROOT, rvv_launcher
 
 SIMD = ROOT / "backends" / "simd"
 
@@ -26,8 +26,7 @@ def test_primitives_agree_with_plain_c(release, isa):
 
 @pytest.mark.parametrize("bits", [128, 256, 512, 2048])
 def test_sve_at_each_length(release, bits):
-    cpu = f"max,pauth-impdef=on,sve-default-vector-length={bits // 8}"
-    launcher = f"--launcher=qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu {cpu}"
+    launcher = f"--launcher={ARM_BOARD},sve-default-vector-length={bits // 8}"
     assert failures(release, "sve", launcher) == ""
 
 

@@ -8,8 +8,8 @@
 #include "harness/sources/flags.h"
 #include "harness/sources/function_pattern.h"
 #include "harness/targets/elf_file.h"
-#include "harness/targets/machine.h"
 #include "harness/targets/scalable_code.h"
+#include "reports/lists.h"
 
 static const architecture *architecture_of_library(const char *path, GError **error) {
   if (!strchr(path, '/')) {
@@ -90,8 +90,7 @@ static const instruction_set *choose_isa(const family_query *query, const char *
 
 static bool will_lack_libc(const family_query *query, const instruction_set *isa) {
   const architecture *arch = instruction_set_architecture(isa);
-  const bool is_native =
-      architecture_is_host(arch) && machine_has(isa->features) && !query->is_always_emulated;
+  const bool is_native = instruction_set_is_native(isa) && !query->is_always_emulated;
   return !arch->c_packages ||
          (is_source(query->file) && !arch->emulator_has_libc && !query->has_launcher && !is_native);
 }

@@ -4,7 +4,7 @@ import platform
 import shutil
 
 import pytest
-from testing import RISCV_BOARD
+from testing import ARM_QEMU, RISCV_BOARD
 
 HOST = platform.machine()
 
@@ -119,7 +119,7 @@ ROWS = """
 %s
 static const ulpb_kernel rows[] = {%s};
 ULPB_EXPORT(rows);"""
-OLD_ARM = "--launcher=qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu cortex-a53"
+OLD_ARM = f"--launcher={ARM_QEMU} -cpu cortex-a53"
 OLD_X86 = "--launcher=qemu-x86_64 -cpu Nehalem"
 FLOATS = "vsetivli zero, 1, e32, m2, ta, ma;"
 HALVES = "vsetivli zero, 1, e16, m2, ta, ma;"

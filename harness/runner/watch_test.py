@@ -3,7 +3,7 @@
 import platform
 
 import pytest
-from testing import RISCV_BOARD
+from testing import ARM_BOARD, RISCV_BOARD
 
 RETURN = {"x86_64": "ret", "aarch64": "ret", "riscv64": "ret", "hexagon": "jumpr r31"}
 RESTORE = "did not restore the callee-saved register "
@@ -104,7 +104,7 @@ def test_base_convention(release, freestanding, architecture, where):
     if architecture == "riscv64":  # and QEMU, for each kind of vectors
         where = [f"--launcher={RISCV_BOARD},v=true"]
     if architecture == "aarch64" and where:
-        where = ["--launcher=qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu max,pauth-impdef=on"]
+        where = [f"--launcher={ARM_BOARD}"]
     selection = ["--backend", freestanding(architecture, source), "--values=1", *where]
     assert_verdicts(release("verify", *selection, status=1).results, "variant", expected)
 
@@ -147,7 +147,7 @@ def test_vector_conventions_of_aarch64(release, freestanding):
     )
     library = freestanding("aarch64", source)
     selection = [f"--backend={library}:{name}" for name in VECTOR_FUNCTIONS]
-    launcher = "--launcher=qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu max,pauth-impdef=on"
+    launcher = f"--launcher={ARM_BOARD}"
     results = release("verify", *selection, launcher, "--values=0", status=1).results
     assert_verdicts(results, "backend", {name: deed[1] for name, deed in VECTOR_FUNCTIONS.items()})
 

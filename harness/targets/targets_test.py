@@ -12,6 +12,7 @@ import time
 
 import numpy as np
 import pytest
+from testing import ARM_QEMU
 
 HOST = platform.machine()
 FAULTS = {
@@ -96,7 +97,7 @@ def test_this_cpu_is_named(ulpbench):
 
 
 def test_emulator_as_launcher_is_seen_through(ulpbench):
-    launcher = "qemu-aarch64 -L /usr/aarch64-linux-gnu -cpu neoverse-n1"
+    launcher = f"{ARM_QEMU} -cpu neoverse-n1"
     selection = ["--backend=neon", "--backend=sve", "--launcher", launcher, *SMALL]
     neon, sve = ulpbench("verify", *selection).results
     assert (neon["verdict"], neon["execution"], neon["target"]) == ("pass", "emulated", launcher)
